@@ -1,0 +1,5 @@
+"""The ``lassolab`` command."""
+
+from lassolab.cli.root import main
+
+__all__ = ["main"]

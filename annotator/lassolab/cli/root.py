@@ -1,0 +1,68 @@
+"""The root command: finds the others, and turns a user's mistake into one message."""
+
+import importlib
+import logging
+import pkgutil
+from typing import Any
+
+import click
+
+from lassolab.cli import commands
+from lassolab.core.errors import LassolabError
+
+# A trailing underscore keeps a module's name from being a keyword, as in `import_`.
+_MODULES = {found.name.rstrip("_"): found.name for found in pkgutil.iter_modules(commands.__path__)}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            return None
+        module = importlib.import_module(f"{commands.__name__}.{_MODULES[cmd_name]}")
+        command: click.Command = module.command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except LassolabError as error:
+            raise click.ClickException(str(error)) from error
+        except BrokenPipeError:
+            raise  # click ends quietly, as `lassolab … | head` expects
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            raise click.ClickException(f"{place}{error.strerror or error}") from error
+        except MemoryError as error:
+            raise click.ClickException("There is not enough memory for this job.") from error
+
+
+class _Notices(logging.Handler):
+    """Show the library's notices on standard error, above any progress bar."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        click.echo(record.getMessage(), err=True)
+
+
+@click.group(
+    "lassolab",
+    cls=_Commands,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="lassolab")
+@click.pass_context
+def main(ctx: click.Context) -> None:
+    """Collect people's clusterings of 2-D points, and score algorithms against them.
+
+    With no command, lassolab opens on a default study of the 30 built-in sets.
+    """
+    logger = logging.getLogger("lassolab")
+    logger.setLevel(logging.INFO)
+    logger.handlers = [_Notices()]
+    if ctx.invoked_subcommand is None:
+        from lassolab.annotator.launch import open_default_study
+
+        open_default_study()

@@ -1,0 +1,10 @@
+from .builtin import NAMES as NAMES
+from .builtin import load as load
+from .enlarge import add_outliers as add_outliers
+from .enlarge import enlarge as enlarge
+from .label_files import read_labels as read_labels
+from .point_files import read_points as read_points
+from .synthetic import make_subspace_data as make_subspace_data
+from .table_writer import write_table as write_table
+from .true_files import read_true as read_true
+from .true_files import write_true as write_true

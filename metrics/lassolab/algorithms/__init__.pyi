@@ -1,0 +1,11 @@
+from .perceptual import Perceptual as Perceptual
+from .subspace.clique import Clique as Clique
+from .subspace.doc import Doc as Doc
+from .subspace.fires import Fires as Fires
+from .subspace.inscy import Inscy as Inscy
+from .subspace.mineclus import Mineclus as Mineclus
+from .subspace.p3c import P3C as P3C
+from .subspace.proclus import Proclus as Proclus
+from .subspace.schism import Schism as Schism
+from .subspace.statpc import Statpc as Statpc
+from .subspace.subclu import Subclu as Subclu

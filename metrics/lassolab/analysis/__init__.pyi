@@ -1,0 +1,1 @@
+from .indices import index_sweep as index_sweep

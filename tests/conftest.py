@@ -1,0 +1,40 @@
+import os
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import HealthCheck, settings
+
+from lassolab.cli import main
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=40,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def reference():
+    """The folder of outside data. In CI, its absence is a failure."""
+    folder = os.environ.get("LASSOLAB_REFERENCE_DATA")
+    if folder and Path(folder).is_dir():
+        return Path(folder).resolve()
+    stop = pytest.fail if os.environ.get("CI") else pytest.skip
+    return stop("needs outside data: set LASSOLAB_REFERENCE_DATA (see docs/development.md)")
+
+
+@pytest.fixture
+def lassolab():
+    """Run a command in this process. A traceback fails the test, as does an unexpected status."""
+
+    def run(*arguments, ok=True):
+        result = CliRunner().invoke(main, [str(a) for a in arguments], catch_exceptions=False)
+        assert (result.exit_code == 0) == ok, result.output
+        return result
+
+    return run
