@@ -118,9 +118,14 @@ class Clustering:
         return read_only(np.bincount(self.members, minlength=self.n_objects))
 
     @cached_property
+    def n_covered(self) -> int:
+        """The number of objects that are in some cluster."""
+        return int(np.count_nonzero(self.depth))
+
+    @cached_property
     def overlaps(self) -> bool:
         """Whether some object is in more than one cluster."""
-        return bool(self.depth.max(initial=0) > 1)
+        return len(self.members) > self.n_covered
 
     def to_labels(self) -> Labels:
         """Give each object the number of the first cluster that holds it, or −1."""

@@ -1,8 +1,8 @@
+from .comparison import Comparison as Comparison
 from .gap import gap_statistic as gap_statistic
 from .indices import davies_bouldin as davies_bouldin
 from .indices import dunn as dunn
 from .indices import silhouette_width as silhouette_width
-from .measures import Comparison as Comparison
 from .measures import adjusted_rand as adjusted_rand
 from .measures import clustering_error as clustering_error
 from .measures import entropy as entropy
@@ -13,3 +13,4 @@ from .measures import rnia as rnia
 from .prediction import accuracy as accuracy
 from .profile import cluster_distribution as cluster_distribution
 from .profile import coverage as coverage
+from .profile import mean_dimensionality as mean_dimensionality
