@@ -14,3 +14,4 @@ from .prediction import accuracy as accuracy
 from .profile import cluster_distribution as cluster_distribution
 from .profile import coverage as coverage
 from .profile import mean_dimensionality as mean_dimensionality
+from .all_pairs import all_pairs as all_pairs

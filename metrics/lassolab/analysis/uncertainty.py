@@ -1,0 +1,57 @@
+"""Bootstrap intervals for a mean over people and then over sets."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from lassolab.core import Floats
+
+RESAMPLES = 2000
+CONFIDENCE = 0.95
+
+
+class Estimate(NamedTuple):
+    """A mean with its 95% interval, which is NaN if there is nothing to resample."""
+
+    mean: float
+    low: float
+    high: float
+
+
+def by_set_and_person(rows: pd.DataFrame, measure: str) -> pd.DataFrame:
+    """A sets × people table of a measure. A person's showings of a set count as one value."""
+    return rows.groupby(["set", "participant"])[measure].mean().unstack()
+
+
+def estimate(table: pd.DataFrame | Floats, *, random_state: int = 0) -> Estimate:
+    """Average a sets × people table over people and then over sets, skipping NaN.
+
+    The interval resamples both the people and the sets (Owen's pigeonhole bootstrap), so it speaks
+    of other people on other such sets. For a paired difference, pass the difference of two tables.
+    """
+    values = np.asarray(table, dtype=np.float64)
+    known = ~np.isnan(values)
+    kept = np.ix_(known.any(axis=1), known.any(axis=0))
+    values, seen = np.nan_to_num(values[kept]), known[kept].astype(np.float64)
+    if values.size == 0:
+        return Estimate(math.nan, math.nan, math.nan)
+    mean = float((values.sum(axis=1) / seen.sum(axis=1)).mean())
+    if values.size == 1:
+        return Estimate(mean, math.nan, math.nan)
+
+    rng = np.random.default_rng(random_state)
+    sets, people = (_draw_counts(rng, size) for size in values.shape)
+    totals, counts = people @ values.T, people @ seen.T
+    sets = sets * (counts > 0)
+    drawn = sets.sum(axis=1) > 0
+    means = (sets * totals / np.maximum(counts, 1)).sum(axis=1)[drawn] / sets.sum(axis=1)[drawn]
+    low, high = np.quantile(means, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2])
+    return Estimate(mean, float(low), float(high))
+
+
+def _draw_counts(rng: np.random.Generator, size: int) -> Floats:
+    """How often each of ``size`` units is drawn in each resample."""
+    draws = rng.integers(size, size=(RESAMPLES, size)) + size * np.arange(RESAMPLES)[:, None]
+    return np.bincount(draws.ravel(), minlength=draws.size).reshape(draws.shape).astype(np.float64)
