@@ -1,0 +1,88 @@
+"""Thirty sets after Santos and Embrechts (2014), and one to practise on.
+
+They are reconstructions. The names, the numbers of clusters and the separable flags are the
+paper's; the points are drawn anew, and their labels are designed, not any person's answer.
+"""
+
+import difflib
+import zlib
+from collections.abc import Callable
+from functools import cache
+
+from lassolab.core import InputError, PointSet, read_only
+from lassolab.datasets.builtin import figures, nature
+from lassolab.datasets.builtin.sketch import Sketch
+
+GROUPS = ("well separated", "different densities", "crossing", "nested", "spiral")
+FEATURES = ("connectedness", "direction", "density", "morphology")
+
+_APART, _DENSITIES, _CROSSING, _NESTED, _SPIRAL = GROUPS
+_CONNECTEDNESS, _DIRECTION, _DENSITY, _MORPHOLOGY = FEATURES
+
+# In the order of the paper's Table 1: the drawing, whether it is linearly separable, and its tags.
+_CATALOGUE: list[tuple[Callable[[Sketch], None], bool | None, tuple[str, ...]]] = [
+    (figures.one, None, (_APART, _CONNECTEDNESS)),
+    (figures.three, False, (_NESTED, _CONNECTEDNESS)),
+    (figures.kites, False, (_APART, _CONNECTEDNESS)),
+    (figures.citroen, False, (_APART, _DIRECTION)),
+    (figures.bermuda, False, (_NESTED, _CONNECTEDNESS)),
+    (figures.clock, True, (_APART, _MORPHOLOGY)),
+    (nature.snake, True, (_APART, _CONNECTEDNESS)),
+    (nature.anthills, True, (_APART, _DENSITY)),
+    (nature.birds, True, (_APART, _CONNECTEDNESS)),
+    (figures.anvils, True, (_APART, _CONNECTEDNESS)),
+    (figures.anchor, False, (_DENSITIES, _CROSSING, _DENSITY, _DIRECTION, _MORPHOLOGY)),
+    (figures.cross, False, (_CROSSING, _DIRECTION)),
+    (nature.starfish, False, (_SPIRAL, _DIRECTION, _MORPHOLOGY)),
+    (nature.swarm, False, (_DENSITIES, _NESTED, _DENSITY)),
+    (figures.helix, True, (_APART, _SPIRAL, _CONNECTEDNESS)),
+    (nature.eye, False, (_NESTED, _CONNECTEDNESS)),
+    (figures.hockey, False, (_CROSSING, _DIRECTION)),
+    (nature.bean, False, (_DENSITIES, _DENSITY, _MORPHOLOGY)),
+    (figures.rings, False, (_NESTED, _CONNECTEDNESS)),
+    (figures.boomerang, False, (_APART, _CONNECTEDNESS, _DIRECTION)),
+    (figures.stamp, True, (_APART, _MORPHOLOGY)),
+    (figures.layers, True, (_DENSITIES, _DENSITY, _DIRECTION)),
+    (figures.sticks, True, (_APART, _DIRECTION)),
+    (nature.lips, True, (_APART, _CONNECTEDNESS)),
+    (nature.duck, False, (_DENSITIES, _NESTED, _DENSITY)),
+    (figures.food, False, (_NESTED, _CONNECTEDNESS)),
+    (nature.epiglottis, False, (_NESTED, _MORPHOLOGY)),
+    (nature.penguin, False, (_DENSITIES, _DENSITY)),
+    (nature.sunset, False, (_NESTED, _DIRECTION, _MORPHOLOGY)),
+    (figures.spiral, False, (_SPIRAL, _CONNECTEDNESS, _DIRECTION)),
+]
+_ENTRIES = {entry[0].__name__: entry for entry in _CATALOGUE}
+
+NAMES = tuple(_ENTRIES)
+
+
+def load(name: str) -> PointSet:
+    """Return a built-in set, with its designed labels. Its arrays are read-only.
+
+    Parameters
+    ----------
+    name : str
+        One of `NAMES`, in any letter case.
+    """
+    key = str(name).strip().lower()
+    if key not in _ENTRIES:
+        near = difflib.get_close_matches(key, NAMES)
+        hint = f"Did you mean {' or '.join(near)}?" if near else f"There are: {', '.join(NAMES)}."
+        raise InputError(f"No built-in set is named {name!r}. {hint}")
+    return _draw(*_ENTRIES[key])
+
+
+def practice_set() -> PointSet:
+    """Return three plain shapes on which to learn the lasso. They are none of the thirty."""
+    return _draw(figures.practice, True, ())
+
+
+@cache
+def _draw(
+    drawing: Callable[[Sketch], None], separable: bool | None, tags: tuple[str, ...]
+) -> PointSet:
+    sketch = Sketch(seed=zlib.crc32(drawing.__name__.encode()))
+    drawing(sketch)
+    points, labels = sketch.finish()
+    return PointSet(drawing.__name__, read_only(points), read_only(labels), separable, tags)
