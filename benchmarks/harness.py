@@ -8,6 +8,14 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+# A child's peak memory starts from its parent's, so a small process stands between.
+_WATCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
+"""
+
 
 class Run(NamedTuple):
     seconds: float
@@ -26,14 +34,9 @@ def best_seconds(work: Callable[[], object], budget: float = 1.0) -> float:
 
 def run_python(*arguments: object, **environment: str) -> Run:
     """Time a new Python process, start-up included, and take its peak memory (Linux)."""
-    start = time.perf_counter()
-    command = [sys.executable, *map(str, arguments)]
-    child = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=os.environ | environment)
-    _, status, usage = os.wait4(child.pid, 0)
-    child.returncode = os.waitstatus_to_exitcode(status)
-    if child.returncode:
-        raise subprocess.CalledProcessError(child.returncode, command)
-    return Run(time.perf_counter() - start, usage.ru_maxrss / 1024)
+    command = [sys.executable, "-S", "-c", _WATCHER, sys.executable, *map(str, arguments)]
+    output = subprocess.check_output(command, env=os.environ | environment)
+    return Run(*map(float, output.split()))
 
 
 def reference_folder() -> Path:
