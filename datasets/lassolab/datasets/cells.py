@@ -1,0 +1,45 @@
+"""What one cell's text means: a number, a missing value, or text that is safe in a spreadsheet."""
+
+import re
+
+MISSING = frozenset({"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "?"})
+
+_NUMBER = re.compile(r"[-+−]?((\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|inf|infinity)", re.I | re.A)
+_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}([.,'’ \xa0\u202f]\d{3})+([.,]\d+)?", re.A)
+_ESCAPE = "'"
+_UNSAFE_START = re.compile(rf"{_ESCAPE}*[-+=@\s]")
+
+
+def is_number(cell: str) -> bool:
+    """Whether this is a number, with either decimal mark."""
+    return _NUMBER.fullmatch(cell) is not None
+
+
+def to_number(cell: str) -> float:
+    """The value of a cell that `is_number`."""
+    return float(cell.replace(",", ".").replace("−", "-"))
+
+
+def may_group_thousands(cell: str) -> bool:
+    """Whether this can be read as a number with thousands separators, as 1,234 can."""
+    return _THOUSANDS.fullmatch(cell) is not None
+
+
+def proves_decimal(cell: str, mark: str) -> bool:
+    """Whether the mark can only be a decimal mark here: in 1,5 or 0,125, but not in 1,125."""
+    return mark in cell and is_number(cell) and not may_group_thousands(cell)
+
+
+def escape(text: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would run, or that a reader would trim."""
+    return _ESCAPE + text if _needs_escape(text) else text
+
+
+def unescape(cell: str) -> str:
+    """Undo `escape`. Any other cell only loses the spaces round it."""
+    return cell[1:] if cell.startswith(_ESCAPE) and _needs_escape(cell[1:]) else cell.strip()
+
+
+def _needs_escape(text: str) -> bool:
+    runs = _UNSAFE_START.match(text) and not (is_number(text) and text[-1].isdigit())
+    return bool(runs) or text[-1:].isspace()

@@ -1,0 +1,86 @@
+"""The bytes of a user's file: unpacked, within the size limit, and known to be UTF-8."""
+
+import gzip
+import zlib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from lassolab.core import InputError, limits
+from lassolab.core.files import PathLike, writing_file
+
+_UNCHECKED_BYTES = 2**27  # of a gzipped file, held in memory before its whole size is known
+
+
+def file_format(path: PathLike) -> str:
+    """The suffix in lower case, looking past ``.gz``."""
+    return Path(Path(path).name.lower().removesuffix(".gz")).suffix
+
+
+def read_bytes(path: PathLike) -> bytes:
+    """Read a file, and unpack it if its name ends in ``.gz``."""
+    path = Path(path)
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Give the name of a file.")
+    try:
+        check_size(path, path.stat().st_size)
+        if not _is_gzipped(path):
+            return path.read_bytes()
+        with gzip.open(path) as file:
+            start = file.read(_UNCHECKED_BYTES)
+            check_size(path, file.seek(limits.MAX_FILE_BYTES + 1))  # unpacks, but keeps nothing
+            file.seek(min(file.tell(), len(start)))
+            return start + file.read()
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"{path} is damaged, or is not a gzip file: {error}.") from error
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
+
+
+def read_text(path: PathLike) -> str:
+    """Read UTF-8 text, with or without a byte-order mark."""
+    try:
+        text = read_bytes(path).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise _not_utf8(path, error.object.count(b"\n", 0, error.start)) from error
+    if "\0" in text:  # parsers written in C would end the cell there
+        raise _not_utf8(path, text.count("\n", 0, text.index("\0")))
+    return text
+
+
+def check_size(path: PathLike, unpacked_bytes: int) -> None:
+    """Refuse a file that is past the limit."""
+    if unpacked_bytes > limits.MAX_FILE_BYTES:
+        raise InputError(
+            f"{path} is too large: the limit is {limits.MAX_FILE_BYTES / 2**30:g} GiB, unpacked."
+        )
+
+
+def error_at(path: PathLike, line: int, cause: str) -> InputError:
+    """An error that names the file and the line, counted from 1."""
+    return InputError(f"{path}, line {line}: {cause}")
+
+
+def write_bytes(path: PathLike, parts: Iterable[bytes]) -> None:
+    """Write a file whole or not at all, gzipped if its name ends in ``.gz``."""
+    with writing_file(path) as scratch, scratch.open("wb") as file:
+        file.writelines(pack(parts) if _is_gzipped(scratch) else parts)
+
+
+def pack(parts: Iterable[bytes]) -> Iterator[bytes]:
+    """Gzip a stream. Unlike the gzip module's files, it holds no name and no clock time."""
+    packer = zlib.compressobj(level=3, wbits=31)
+    yield from map(packer.compress, parts)
+    yield packer.flush()
+
+
+def _is_gzipped(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
+
+
+def _not_utf8(path: PathLike, lines_above: int) -> InputError:
+    return error_at(
+        path,
+        lines_above + 1,
+        "this is not UTF-8 text. Save the file again with the encoding UTF-8 "
+        '(in a spreadsheet, as "CSV UTF-8" or .xlsx).',
+    )

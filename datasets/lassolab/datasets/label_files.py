@@ -1,0 +1,131 @@
+"""Read and write files that give each point a cluster."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from lassolab.core import UNASSIGNED, Clustering, InputError, Labels, PointSet, check_labels
+from lassolab.core.files import PathLike
+from lassolab.datasets.file_bytes import file_format
+from lassolab.datasets.label_columns import (
+    Zero,
+    ask_about_zero,
+    cluster_cells,
+    cluster_numbers,
+    order_by_point,
+)
+from lassolab.datasets.npy_files import read_npy
+from lassolab.datasets.point_files import PointTable
+from lassolab.datasets.table_writer import write_table
+from lassolab.datasets.tables import Table, read_table
+
+CLUSTBENCH_LABELS = re.compile(r"(?P<stem>.+)\.labels(?P<number>\d+)(\.gz)?", re.I)
+
+
+def read_labels(path: PathLike, *, n: int | None = None, zero: Zero | None = None) -> Labels:
+    """Read one label for each point: clusters from 0, and −1 for unassigned.
+
+    Parameters
+    ----------
+    path
+        A ``point,cluster`` table, a bare list, a clustbench label file, a .npy array, or a file of
+        points with a class column. An empty cell, NA and −1 mean unassigned.
+    n
+        The number of points, which the file must match.
+    zero : "cluster" or "noise"
+        What 0 means. By default it is noise in a clustbench file and a cluster elsewhere, but a
+        bare list that holds 0 and no unassigned point is refused.
+    """
+    if zero not in {None, "cluster", "noise"}:
+        raise InputError(f'zero must be "cluster" or "noise", not {zero!r}.')
+    if CLUSTBENCH_LABELS.fullmatch(Path(path).name):
+        zero = zero or "noise"
+    labels = _read_array(path, zero) if file_format(path) == ".npy" else _read_rows(path, n, zero)
+    if n is not None and len(labels) != n:
+        raise InputError(f"{path} has {len(labels)} labels, but there are {n} points.")
+    return labels
+
+
+def read_set_labels(path: PathLike, sets: Mapping[str, PointSet]) -> dict[str, Labels]:
+    """Read a ``set,point,cluster`` table. It may leave sets out, but no point of a set it lists."""
+    table = read_table(path, ("set", "point", "cluster"))
+    if not len(table):
+        raise InputError(f"{path} has no rows below its header.")
+    listed = table.text("set")
+    spelling = {unicodedata.normalize("NFC", name): name for name in sets}
+    names = [
+        name if name in sets else spelling.get(unicodedata.normalize("NFC", name))
+        for name in listed.categories.tolist()
+    ]
+    unknown = np.array([name is None for name in names])[listed.codes]
+    table.refuse(unknown, "set", "but there is no set of that name")
+    points, clusters = table.integers("point"), cluster_numbers(table, "cluster")
+    codes, distinct = pd.factorize(np.array(names, dtype=object))
+    labels = {}
+    for name, group in zip(distinct, Clustering.from_labels(codes[listed.codes]), strict=True):
+        rows, n = group.objects, len(sets[name].points)
+        labels[name] = clusters[order_by_point(table, rows, points[rows], n, f'the set "{name}"')]
+    return labels
+
+
+def write_labels(labels: ArrayLike, path: PathLike) -> None:
+    """Write ``point,cluster``: points from 0, clusters from 1, and empty for unassigned."""
+    if file_format(path) in {".npy", ".arff", ".true"}:
+        raise InputError(f"Cannot write {path}: labels are written as CSV. End the name in .csv.")
+    clusters = cluster_cells(check_labels(labels))
+    write_table(pd.DataFrame({"point": np.arange(len(clusters)), "cluster": clusters}), path)
+
+
+def _read_rows(path: PathLike, n: int | None, zero: Zero | None) -> Labels:
+    source = PointTable.read(path, ("point", "cluster"))
+    table = source.table
+    if len(table.names) == 2 and not table.layout.has_header:
+        table.names = ["point", "cluster"]
+        table.integers("point")  # or these are coordinates
+    places = [place for place in range(len(table.names)) if not source.is_index(place)]
+    if source.class_place is None:
+        if len(places) != 1:
+            raise InputError(f"{path} has no column named cluster, class or label.")
+        source = replace(source, class_place=places[0])
+    if len(table.names) == 1:
+        return _read_list(table, n, zero)
+    bare = len(places) == 1 and "point" not in table and not source.declared_classes
+    return source.labels(zero if bare else zero or "cluster")[source.order(n)]
+
+
+def _read_list(table: Table, n: int | None, zero: Zero | None) -> Labels:
+    """In one column, an empty line may be an unassigned point or mean nothing."""
+    written = table.quoted_empty_positions()
+    needed = int(max(table.positions[-1], written.max(initial=0))) + 1
+    if n is not None:
+        length = n if len(table) < n and needed <= n <= table.n_positions else len(table)
+    elif needed == len(table) + len(written):
+        length = needed
+    else:
+        gaps = np.diff(table.positions, prepend=-1) > 1
+        raise table.error(
+            int(gaps.argmax()),
+            "the empty line above may be an unassigned point. Write NA there, or remove it.",
+        )
+    if length == len(table):
+        return cluster_numbers(table, 0, zero=zero)
+    labels = np.full(length, UNASSIGNED, dtype=np.int32)
+    labels[table.positions] = cluster_numbers(table, 0, zero=zero or "cluster")
+    return labels
+
+
+def _read_array(path: PathLike, zero: Zero | None) -> Labels:
+    array = read_npy(path)
+    try:
+        labels = check_labels(array[:, 0] if array.shape[1:] == (1,) else array)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+    if zero is None and 0 in labels and UNASSIGNED not in labels:
+        raise ask_about_zero(str(path))
+    return np.maximum(labels - 1, UNASSIGNED) if zero == "noise" else labels

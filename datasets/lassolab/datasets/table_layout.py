@@ -1,0 +1,180 @@
+"""Find where a table starts, what its columns are called, and its decimal mark."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice, takewhile
+from statistics import median_high
+from typing import NamedTuple
+
+from lassolab.core import InputError
+from lassolab.core.files import PathLike
+from lassolab.datasets.cells import MISSING, is_number, proves_decimal, unescape
+from lassolab.datasets.file_bytes import error_at
+
+CLASS_NAMES = ("cluster", "class", "label", "clusters", "classes", "labels")
+
+_HEAD_ROWS = 100
+_HEAD_CHARACTERS = 2**22
+_SEPARATORS = "\t;,| "  # by preference: the rows 1,5;2,5 are split at the semicolon
+_QUOTED_OR_COMMENT = re.compile(r'"[^"]*"|^#.*', re.M)
+_SPACED_NUMBERS = re.compile(r"^ *(?:[-+]?\d+(?:,\d+)?(?:[eE][-+]?\d+)?(?: +|\r?$)){2,}$", re.M)
+
+
+class Row(NamedTuple):
+    line: int  # on which it starts, from 1
+    cells: list[str]  # trimmed, and without the empty ones at the end
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How to parse a table. Its first row is on ``first_line``; an unnamed column is ""."""
+
+    names: Sequence[str]
+    first_line: int
+    separator: str
+    decimal: str = "."
+    quote: str = '"'
+    has_header: bool = True
+
+
+def column_key(name: str) -> str:
+    """A column's name as it is matched: whatever its letter case and the spaces round it."""
+    return unicodedata.normalize("NFC", name).strip().casefold()
+
+
+def split_rows(
+    path: PathLike, lines: Iterable[str], separator: str, quote: str = '"', first_line: int = 1
+) -> Iterator[Row]:
+    """Split lines into rows, empty ones too. Slow, so it is for a file's head and for messages."""
+    if separator == " ":
+        lines = (line.replace("\t", " ") for line in lines)
+    reader = csv.reader(lines, delimiter=separator, quotechar=quote, skipinitialspace=True)
+    line = first_line
+    try:
+        for cells in reader:
+            while cells and not cells[-1].strip():
+                cells.pop()
+            yield Row(line, [cell.strip() for cell in cells])
+            line = first_line + reader.line_num
+    except csv.Error as error:
+        raise error_at(path, line, "a cell is too long, or its quote is never closed.") from error
+
+
+def find_layout(
+    path: PathLike, text: str, expected: Sequence[str], separator: str | None = None
+) -> Layout:
+    """Work out a table's layout from its first rows. The header may hold the expected names."""
+    head = io.StringIO(text[:_HEAD_CHARACTERS], newline="").readlines()
+    separator = separator or _sniff("".join(head[: 2 * _HEAD_ROWS]))
+    filled = (row for row in split_rows(path, head, separator) if row.cells)
+    rows = list(islice(filled, _HEAD_ROWS))
+    if not rows:
+        raise InputError(f"{path} is empty.")
+    header = _named_header(rows, expected)
+    if header is None:
+        header, body = _skip_headings(path, rows)
+    else:
+        body = rows[rows.index(header) + 1 :]
+    if header is None:
+        names = [""] * max(len(row.cells) for row in body)
+    else:
+        names = [unescape(name) for name in _uncomment(header.cells)]
+        if body and _has_row_names(body, len(names), head[body[0].line - 1]):
+            names.insert(0, "")
+    cells = [cell for row in body for cell in row.cells]
+    commas = any(proves_decimal(cell, ",") for cell in cells) or (
+        separator == ";" and not any("." in cell and is_number(cell) for cell in cells)
+    )
+    if header is None:  # empty rows count from here, for a bare list may begin with an empty cell
+        first_line = 1 if body[0] is rows[0] else body[0].line
+    else:
+        first_line = next(
+            (row.line for row in split_rows(path, head, separator) if row.line > header.line),
+            len(head) + 1,
+        )
+    return Layout(names, first_line, separator, "," if commas else ".", '"', header is not None)
+
+
+def _sniff(head: str) -> str:
+    """Show the sniffer which marks stand between cells in the later lines, below any title."""
+    head = _SPACED_NUMBERS.sub("0 0", _QUOTED_OR_COMMENT.sub("", head))
+    marks = [found for line in head.splitlines() if (found := set(line) & set(_SEPARATORS))]
+    sample = ["".join(found | {" "}) for found in marks[len(marks) // 2 :] or [set()]]
+    sniffer = csv.Sniffer()
+    sniffer.preferred = list(_SEPARATORS)
+    return sniffer.sniff("\n".join(sample), _SEPARATORS).delimiter
+
+
+def _named_header(rows: list[Row], expected: Sequence[str]) -> Row | None:
+    """The row that holds the expected names, if no row of numbers comes before it."""
+    wanted = {column_key(name) for name in expected}
+    width = _usual_width(rows)
+    named = [
+        row
+        for row in takewhile(lambda row: not all(map(is_number, row.cells)), rows)
+        if (keys := [column_key(cell) for cell in _uncomment(row.cells)])
+        and ((wanted and wanted <= set(keys)) or (width == len(keys) and keys[-1] in CLASS_NAMES))
+    ]
+    # A title split at its spaces may hold the names too, among other words.
+    return min(named, key=lambda row: abs(len(row.cells) - width), default=None)
+
+
+def _skip_headings(path: PathLike, rows: list[Row]) -> tuple[Row | None, list[Row]]:
+    """Take the rows above the first numbers for titles, and the last of them for the header."""
+    width, later = _usual_width(rows), rows[len(rows) // 2 :]
+    numeric = {i for row in later for i, cell in enumerate(row.cells) if is_number(cell)}
+    if not numeric:
+        return None, rows
+    start = next((i for i, row in enumerate(rows) if _is_data(row, numeric, width)), 0)
+    first, rest = rows[start], rows[start + 1 :]
+    places = [str(place) for place in range(width)]
+    if width > 1 and first.cells == ["", *places[:-1]]:  # pandas names columns 0, 1, …
+        return first, rest
+    if not start and rest and first.cells == places and all(map(_has_fraction, rest)):
+        cause = "this may be a header or a row of numbers. Give the file a header such as x,y."
+        raise error_at(path, first.line, cause)
+    above = _uncomment(rows[start - 1].cells) if start else []
+    if width == 1:
+        is_header = len(above) == 1
+    elif start and rows[start - 1].cells[0].startswith("#"):
+        is_header = len(above) == width
+    else:
+        is_header = len(above) > 1 and (len(above) <= width or not _is_sentence(above))
+    return rows[start - 1] if is_header else None, rows[start:]
+
+
+def _is_data(row: Row, numeric: set[int], width: int) -> bool:
+    """Whether a row is data, even faulty data, which must be reported and not skipped."""
+    values = [is_number(cell) or cell in MISSING for cell in row.cells]
+    if not values[0] and (row.cells[0].startswith("#") or len(values) != width):
+        return len(values) > 1 and 0 not in numeric and all(values[1:])
+    return any(values[i] and row.cells[i] for i in numeric if i < len(values))
+
+
+def _has_row_names(body: list[Row], n_names: int, first_line: str) -> bool:
+    """R's write.table puts no name above its row names."""
+    if _usual_width(body) != n_names + 1:
+        return False
+    firsts = [row.cells[0] for row in body]
+    return first_line.startswith('"') or firsts == [str(i + 1) for i in range(len(body))]
+
+
+def _usual_width(rows: list[Row]) -> int:
+    return median_high(len(row.cells) for row in rows[len(rows) // 2 :])
+
+
+def _has_fraction(row: Row) -> bool:
+    return any("." in cell or "," in cell for cell in row.cells)
+
+
+def _is_sentence(cells: list[str]) -> bool:
+    return not {column_key(cell) for cell in cells} & {"point", *CLASS_NAMES}
+
+
+def _uncomment(cells: list[str]) -> list[str]:
+    """numpy.savetxt starts its header with "# "."""
+    return [cells[0].removeprefix("# "), *cells[1:]] if cells[0] != "#" else cells[1:]

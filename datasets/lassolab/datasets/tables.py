@@ -1,0 +1,261 @@
+"""The one reader of tables: CSV and other separated text, gzipped or not, and .xlsx."""
+
+import io
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from lassolab.core import Floats, Indices, InputError, Mask
+from lassolab.core.files import PathLike
+from lassolab.datasets import cells
+from lassolab.datasets.file_bytes import error_at, file_format, read_text
+from lassolab.datasets.table_layout import Layout, Row, column_key, find_layout, split_rows
+from lassolab.datasets.workbooks import read_sheet
+
+Column: TypeAlias = str | int  # a name, in any letter case, or a place from 0
+
+_SAMPLE_ROWS = 50
+
+
+def read_table(
+    path: PathLike,
+    required: Sequence[str] = (),
+    *,
+    likely: Sequence[str] = (),
+    max_rows: int | None = None,
+) -> "Table":
+    """Read a table as people save it: see docs/formats.md.
+
+    Parameters
+    ----------
+    required
+        The columns that it must have. A file without a header has just these, in this order.
+    likely
+        Names that mark the header if none are required.
+    max_rows
+        A longer table is refused.
+    """
+    workbook = file_format(path) == ".xlsx"
+    text = read_sheet(path) if workbook else read_text(path)
+    layout = find_layout(path, text, required or likely, "\t" if workbook else None)
+    if not layout.has_header and len(required) - len(layout.names) in {0, 1} and required:
+        layout = replace(layout, names=required)  # the last column may start with empty cells
+    table = Table(path, text, layout, max_rows)
+    for name in required:
+        table.place(name)
+    return table
+
+
+class Table:
+    """A table whose cells get a type only when a column is asked for. Empty rows are left out.
+
+    Attributes
+    ----------
+    names
+        The columns' names as written; "" where there is none.
+    positions
+        Each row's position below the header, if the empty rows are counted too.
+    n_positions
+        The number of rows below the header, with the empty ones.
+    """
+
+    def __init__(self, path: PathLike, text: str, layout: Layout, max_rows: int | None) -> None:
+        self.path, self.layout, self.names = path, layout, list(layout.names)
+        self._bytes = text.encode()
+        self._start = sum(len(line.encode()) for line in self._lines(0, layout.first_line - 1))
+        too_long = InputError(f"{path} is too long: the limit is {max_rows or 0:,} rows.")
+        if max_rows and text.count("\n") > 2 * max_rows + layout.first_line:
+            raise too_long
+        try:
+            frame = self._parse(self._float_places())
+        except InputError:
+            raise
+        except ValueError:  # some cell is no number, which matters only if its column is asked for
+            frame = self._parse([])
+        empty = [_empty_cells(frame[place]) for place in frame]
+        if not empty[-1].all():
+            raise self._misshapen()
+        self.n_positions = len(frame)
+        self.positions = np.flatnonzero(~np.logical_and.reduce(empty))
+        self._frame = frame if len(self) == len(frame) else frame.take(self.positions)
+        if max_rows and len(self) > max_rows:
+            raise too_long
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    def __contains__(self, name: str) -> bool:
+        return column_key(name) in map(column_key, self.names)
+
+    def place(self, column: Column) -> int:
+        """A column's place, from 0. A name must be there exactly once."""
+        if isinstance(column, int):
+            return column
+        places = [i for i, name in enumerate(self.names) if column_key(name) == column_key(column)]
+        if len(places) > 1:
+            places = [i for i in places if self.names[i] == column] or places
+        if len(places) == 1:
+            return places[0]
+        if places:
+            raise InputError(f"{self.path} has {len(places)} columns named {column}. Keep one.")
+        named = ", ".join(name for name in self.names[:20] if name)
+        found = f"Its columns are: {named}." if named else "No header was found."
+        raise InputError(f"{self.path} has no column named {column}. {found}")
+
+    def text(self, column: Column) -> pd.Categorical:
+        """A column as it is spelt, with categories in order of appearance. Empty cells are ""."""
+        place = self.place(column)
+        if self._is_float(place):
+            self._frame[place] = self._parse([])[place]
+        raw = self._frame[place].array
+        used = pd.unique(raw.codes)
+        spelt = np.array([cells.unescape(cell) for cell in raw.categories[used].tolist()], object)
+        recode = np.zeros(len(raw.categories), raw.codes.dtype)
+        recode[used], names = pd.factorize(spelt)
+        return pd.Categorical.from_codes(recode[raw.codes], names, validate=False)
+
+    def numbers(self, column: Column, *, allow_empty: bool = False) -> Floats:
+        """A column of finite numbers. Empty and NA cells are refused, or are NaN if allowed."""
+        place = self.place(column)
+        values: Floats = (
+            self._frame[place].to_numpy() if self._is_float(place) else self._convert(place)
+        )
+        self.refuse(np.isinf(values), column, "which is infinite")
+        if not allow_empty and np.isnan(values).any():
+            raise self.error(int(np.isnan(values).argmax()), f"{self.title(column)} is missing.")
+        return values
+
+    def integers(self, column: Column, *, minimum: int = 0) -> Indices:
+        """A column of whole numbers, none missing and none below the minimum."""
+        values = self.numbers(column)
+        bad = (values != np.floor(values)) | (values < minimum)
+        self.refuse(bad, column, f"but must be a whole number from {minimum}")
+        self.refuse(values >= 2**53, column, "which is too large")
+        return values.astype(np.int64)
+
+    def is_numeric(self, column: Column) -> bool:
+        """Whether at least half of a column's filled cells are numbers."""
+        place = self.place(column)
+        if self._is_float(place):
+            return True
+        text = self.text(place)
+        spelt = text.categories.tolist()
+        counts = np.bincount(text.codes, minlength=len(spelt))
+        numbers = counts @ [cells.is_number(c) or cells.may_group_thousands(c) for c in spelt]
+        return bool(numbers and 2 * numbers >= counts @ [c not in cells.MISSING for c in spelt])
+
+    def quoted_empty_positions(self) -> Indices:
+        """The positions of the rows "", which is how CSV writes a lone empty cell."""
+        lines = self._lines(self._start) if len(self) < self.n_positions else ()
+        return np.flatnonzero([line.strip() == '""' for line in lines])
+
+    def title(self, column: Column) -> str:
+        """What messages call a column."""
+        place = self.place(column)
+        name = self.names[place]
+        return name if name and not name.isdigit() else f"column {place + 1}"
+
+    def refuse(self, bad: Mask, column: Column, why: str) -> None:
+        """Raise an error for the first bad row, if there is one, quoting its cell."""
+        if bad.any():
+            row = int(bad.argmax())
+            cell = self.text(column)[row]
+            raise self.error(row, f'{self.title(column)} is "{cell[:60]}", {why}.')
+
+    def error(self, row: int, cause: str) -> InputError:
+        """An error that names the file and the line on which a row, counted from 0, stands."""
+        found = next(islice(self._rows(), self.positions[row], None))
+        return error_at(self.path, found.line, cause)
+
+    def _is_float(self, place: int) -> bool:
+        return bool(self._frame[place].dtype == np.float64)
+
+    def _convert(self, place: int) -> Floats:
+        text = self.text(place)
+        spelt = text.categories.tolist()
+
+        def refuse(bad: list[bool], why: str) -> None:
+            if any(bad):
+                self.refuse(np.array(bad)[text.codes], place, why)
+
+        faulty = [c not in cells.MISSING and not cells.is_number(c) for c in spelt]
+        grouped = "which may have a thousands separator. Save the numbers without any"
+        if any(faulty):
+            first = spelt[faulty.index(True)]
+            refuse(faulty, grouped if cells.may_group_thousands(first) else "which is not a number")
+        marks = [mark for mark in ".," if any(mark in cell for cell in spelt)]
+        other = "," if self.layout.decimal == "." else "."
+        if len(marks) == 2:
+            refuse([other in c for c in spelt], "but other numbers have the other decimal mark")
+        if other in marks and not any(cells.proves_decimal(cell, other) for cell in spelt):
+            refuse([other in c for c in spelt], f"{grouped}, and with a decimal point")
+        values = [math.nan if c in cells.MISSING else cells.to_number(c) for c in spelt]
+        return np.array(values, dtype=np.float64)[text.codes]  # type: ignore[no-any-return]
+
+    def _float_places(self) -> list[int]:
+        """Columns of many different numbers parse fastest as floats, and others as categories."""
+        sample = [row.cells for row in islice(self._rows(), _SAMPLE_ROWS) if row.cells]
+        places = []
+        for place in range(len(self.names)):
+            seen = {row[place] for row in sample if place < len(row)} - {""}
+            varied = 2 * len(seen) > len(sample) or any("." in cell for cell in seen)
+            if varied and all(map(cells.is_number, seen)):
+                places.append(place)
+        return places
+
+    def _parse(self, floats: list[int]) -> pd.DataFrame:
+        """Parse every row. One more column than the header has catches rows that are too long."""
+        places = range(len(self.names) + 1)
+        types: dict[int, Any] = dict.fromkeys(places, "category") | dict.fromkeys(floats, float)
+        separator = self.layout.separator
+        # A first row of full width stops pandas from taking surplus cells for an index.
+        source = (separator.join(2 * self.layout.quote for _ in places) + "\n").encode()
+        try:
+            frame = pd.read_csv(
+                io.BytesIO(source + memoryview(self._bytes)[self._start :]),
+                sep=r"\s+" if separator == " " else separator,
+                quotechar=self.layout.quote,
+                decimal=self.layout.decimal,
+                header=0,
+                names=places,
+                dtype=types,
+                keep_default_na=False,
+                na_values={place: [""] for place in floats},
+                skipinitialspace=True,
+                skip_blank_lines=False,
+            )
+        except pd.errors.ParserError as error:
+            raise self._misshapen() from error
+        if not isinstance(frame.index, pd.RangeIndex):
+            raise self._misshapen()
+        return frame
+
+    def _misshapen(self) -> InputError:
+        line, width = self.layout.first_line, len(self.names)
+        for line, found in self._rows():
+            if len(found) > width:
+                cause = f"there are {len(found)} cells, but the table has {width} columns."
+                return error_at(self.path, line, cause)
+        return error_at(self.path, line, "a quote is never closed.")
+
+    def _lines(self, start: int, count: int | None = None) -> Iterator[str]:
+        source = io.BytesIO(self._bytes)
+        source.seek(start)
+        return islice(io.TextIOWrapper(source, "utf-8", newline=""), count)
+
+    def _rows(self) -> Iterator[Row]:
+        layout = self.layout
+        lines = self._lines(self._start)
+        return split_rows(self.path, lines, layout.separator, layout.quote, layout.first_line)
+
+
+def _empty_cells(column: pd.Series) -> Mask:
+    if column.dtype == np.float64:
+        return np.isnan(column.to_numpy())  # type: ignore[no-any-return]
+    blank = np.array([not cell.strip() for cell in column.array.categories.tolist()], bool)
+    return blank[column.array.codes]  # type: ignore[no-any-return]
