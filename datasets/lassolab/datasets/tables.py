@@ -213,16 +213,15 @@ class Table:
         places = range(len(self.names) + 1)
         types: dict[int, Any] = dict.fromkeys(places, "category") | dict.fromkeys(floats, float)
         separator = self.layout.separator
-        # A first row of full width stops pandas from taking surplus cells for an index.
-        source = (separator.join(2 * self.layout.quote for _ in places) + "\n").encode()
+        # A first row of ours fixes the width, and stops pandas from turning 007 into a number.
+        guide = separator.join("0" if place in floats else "text" for place in places) + "\n"
         try:
             frame = pd.read_csv(
-                io.BytesIO(source + memoryview(self._bytes)[self._start :]),
+                io.BytesIO(guide.encode() + memoryview(self._bytes)[self._start :]),
                 sep=r"\s+" if separator == " " else separator,
                 quotechar=self.layout.quote,
                 decimal=self.layout.decimal,
-                header=0,
-                names=places,
+                header=None,
                 dtype=types,
                 keep_default_na=False,
                 na_values={place: [""] for place in floats},
@@ -231,9 +230,7 @@ class Table:
             )
         except pd.errors.ParserError as error:
             raise self._misshapen() from error
-        if not isinstance(frame.index, pd.RangeIndex):
-            raise self._misshapen()
-        return frame
+        return frame.iloc[1:]
 
     def _misshapen(self) -> InputError:
         line, width = self.layout.first_line, len(self.names)
