@@ -1,0 +1,141 @@
+"""DBSCAN as FIRES defines it, in memory that does not grow with the radius."""
+
+import numpy as np
+
+from lassolab.algorithms.subspace.budget import Budget, batches
+from lassolab.algorithms.subspace.components import find_root
+from lassolab.algorithms.subspace.neighbourhoods import squared_radius
+from lassolab.core import UNASSIGNED, Indices, Labels, Mask, Points
+from lassolab.core.arrays import renumber
+from lassolab.core.jit import kernel, kernel_with
+
+
+def dbscan(points: Points, eps: float, min_points: int, budget: Budget) -> Labels:
+    """Label the clusters in the order of their first objects, with −1 for noise.
+
+    An object is core if ``min_points`` others are within ``eps``. A border object follows its
+    lowest-numbered core neighbour. Neighbours are sought along the sorted first column.
+    """
+    n = len(points)
+    order = np.argsort(points[:, 0])
+    points = np.ascontiguousarray(points[order])
+    limit = squared_radius(float(eps))
+    calls = batches(n, points.size)
+
+    core = np.empty(n, dtype=np.bool_)
+    starts = np.zeros(n, dtype=np.int64)
+    for start, stop in calls:
+        budget.spend(_find_cores(points, limit, int(min_points), starts, core, start, stop))
+
+    labels = np.full(n, UNASSIGNED, dtype=np.int32)
+    next_unseen = np.arange(n + 1, dtype=np.int32)
+    next_unseen[:n] += ~core
+    queue = np.empty(np.count_nonzero(core), dtype=np.int64)
+    tail = 0
+    for start, stop in batches(len(queue), points.size):
+        tail, steps = _spread(points, limit, starts, next_unseen, labels, queue, tail, start, stop)
+        budget.spend(steps)
+
+    for start, stop in calls:
+        budget.spend(_attach_borders(points, limit, starts, core, order, labels, start, stop))
+    by_row = np.empty_like(labels)
+    by_row[order] = labels
+    return renumber(by_row)
+
+
+@kernel_with(inline="always")
+def _square(points: Points, first: int, second: int) -> float:
+    total = 0.0
+    for dim in range(points.shape[1]):
+        gap = points[first, dim] - points[second, dim]
+        total += gap * gap
+    return total
+
+
+@kernel_with(inline="always")
+def _in_window(points: Points, limit: float, first: int, second: int) -> bool:
+    gap: float = points[first, 0] - points[second, 0]
+    return gap * gap <= limit
+
+
+@kernel
+def _find_cores(
+    points: Points,
+    limit: float,
+    min_points: int,
+    starts: Indices,
+    core: Mask,
+    start: int,
+    stop: int,
+) -> int:
+    """Note where each object's window starts and whether it is core; count the steps."""
+    steps = 0
+    for i in range(start, stop):
+        other = starts[i - 1] if i else 0
+        while not _in_window(points, limit, i, other):
+            other += 1
+        starts[i] = other
+        count = 0
+        while count <= min_points and other < len(points) and _in_window(points, limit, i, other):
+            count += _square(points, i, other) <= limit
+            other += 1
+        core[i] = count > min_points  # it has counted itself
+        steps += other - starts[i]
+    return steps * points.shape[1]
+
+
+@kernel
+def _spread(
+    points: Points,
+    limit: float,
+    starts: Indices,
+    next_unseen: Labels,
+    labels: Labels,
+    queue: Indices,
+    tail: int,
+    start: int,
+    stop: int,
+) -> tuple[int, int]:
+    """Pass labels on from the cores ``queue[start:stop]``; give the queue's length and the steps.
+
+    ``next_unseen`` skips all but the unlabelled cores, so a wide radius costs little.
+    """
+    steps = 0
+    for head in range(start, stop):
+        if head == tail:
+            seed = find_root(next_unseen, np.int64(0))
+            labels[seed], queue[tail], next_unseen[seed] = seed, seed, seed + 1
+            tail += 1
+        i = queue[head]
+        other = find_root(next_unseen, starts[i])
+        while other < len(points) and _in_window(points, limit, i, other):
+            if _square(points, i, other) <= limit:
+                labels[other], queue[tail], next_unseen[other] = labels[i], other, other + 1
+                tail += 1
+            other = find_root(next_unseen, other + 1)
+            steps += 1
+    return tail, steps * points.shape[1]
+
+
+@kernel
+def _attach_borders(
+    points: Points,
+    limit: float,
+    starts: Indices,
+    core: Mask,
+    rows: Indices,
+    labels: Labels,
+    start: int,
+    stop: int,
+) -> int:
+    steps = 0
+    for i in range(start, stop):
+        if core[i]:
+            continue
+        lowest, other = len(points), starts[i]
+        while other < len(points) and _in_window(points, limit, i, other):
+            if core[other] and rows[other] < lowest and _square(points, i, other) <= limit:
+                lowest, labels[i] = rows[other], labels[other]
+            other += 1
+        steps += other - starts[i]
+    return steps * points.shape[1]

@@ -1,0 +1,170 @@
+"""INSCY: density-connected clusters that are denser than chance and not redundant."""
+
+import math
+from typing import ClassVar
+
+import numpy as np
+
+from lassolab.algorithms.subspace.base import SubspaceClusterer
+from lassolab.algorithms.subspace.bitsets import Bits, pack
+from lassolab.algorithms.subspace.budget import STEPS_PER_CALL, Budget
+from lassolab.algorithms.subspace.collector import Collector
+from lassolab.algorithms.subspace.neighbourhoods import Cores, Neighbourhoods
+from lassolab.algorithms.subspace.search import Search, Subspace
+from lassolab.core import Clustering, Indices, Labels, Mask, Points
+from lassolab.core.jit import kernel
+from lassolab.core.parameters import Rule, number, whole
+
+
+class Inscy(SubspaceClusterer):
+    """Find density-connected clusters in two or more dimensions, without their projections.
+
+    Clusters may overlap; those with the most dimensions come first. Redundancy is judged once
+    the search is complete, so the result does not depend on the order of search.
+
+    Parameters
+    ----------
+    eps : float
+        ε, the Euclidean radius of a neighbourhood, in the data's units.
+    min_points : float
+        The density that connects an object: the summed weights of its neighbours and itself.
+    min_size : int
+        The fewest members of a cluster.
+    density_factor : float
+        F. A member must be this many times as dense as uniform data would be, in a cube that
+        spans the smallest to the largest value of all columns.
+    redundancy : float
+        R, from 0 to 1. A cluster is dropped if a cluster in a larger subspace consists of at
+        least this fraction of its members, and of no others. 0 drops the most.
+    kernel : {1, 2, 3}
+        A neighbour at z = distance / ε weighs 1 (rectangular), 1 − z² (Epanechnikov) or
+        (1 − z²)² (bisquare).
+
+    References
+    ----------
+    .. [1] Assent, Krieger, Müller and Seidl (2008), "INSCY: Indexing Subspace Clusters with
+       In-Process-Removal of Redundancy", ICDM.
+    """
+
+    _rules: ClassVar[dict[str, Rule]] = {
+        "eps": number(above=0),
+        "min_points": number(above=0),
+        "min_size": whole(1),
+        "density_factor": number(at_least=0),
+        "redundancy": number(at_least=0, at_most=1),
+        "kernel": whole(1, 3),
+    }
+
+    def __init__(
+        self,
+        eps: float = 4.0,
+        min_points: float = 8,
+        min_size: int = 5,
+        density_factor: float = 10.0,
+        redundancy: float = 0.0,
+        kernel: int = 1,
+    ) -> None:
+        self.eps = eps
+        self.min_points = min_points
+        self.min_size = min_size
+        self.density_factor = density_factor
+        self.redundancy = redundancy
+        self.kernel = kernel
+
+    def _cluster(self, points: Points) -> Clustering:
+        n, d = points.shape
+        budget = Budget("INSCY", "Lower eps, or raise min_points or min_size.")
+        found = Collector(n, d, budget, self.min_size)
+        near = Neighbourhoods(
+            points, budget, self.eps, self.min_points, self.min_size, power=self.kernel - 1
+        )
+        least = self._least_densities(points)
+
+        def visit(subspace: Subspace, cores: Cores) -> None:
+            if len(subspace) >= 2:
+                dense = cores.densities >= least[len(subspace)]
+                found.add(subspace, cores.objects[dense], cores.labels[dense])
+
+        Search(near.extend, visit, budget, reports_all=False).run(near.root, range(d))
+        return _drop_redundant(found.result(), float(self.redundancy), budget)
+
+    def _least_densities(self, points: Points) -> list[float]:
+        """For each dimensionality, F times the density expected of uniform data."""
+        n, d = points.shape
+        if self.density_factor == 0:
+            return [0.0] * (d + 1)
+        s = np.arange(d + 1)
+        log_unit_ball = s / 2 * math.log(math.pi) - [math.lgamma(k / 2 + 1) for k in s]
+        mean_weight = (1, 2 / (s + 2), 8 / ((s + 2) * (s + 4)))[self.kernel - 1]
+        with np.errstate(all="ignore"):  # if all values are equal, nothing is denser than chance
+            share = np.exp(log_unit_ball + s * np.log(self.eps / np.ptp(points)))
+            return list(share * mean_weight * n * self.density_factor)
+
+
+def _drop_redundant(clusters: Clustering, redundancy: float, budget: Budget) -> Clustering:
+    """Filter clusters that are ordered from the most dimensions to the fewest."""
+    assert clusters.subspaces is not None
+    kept = np.zeros(len(clusters), dtype=np.bool_)
+    arrays = (clusters.offsets, clusters.members, pack(clusters.subspaces))
+    latest, holder = np.full((2, clusters.n_objects), -1, dtype=np.int64)
+    earlier = np.empty(len(clusters), dtype=np.int64)
+    done = 0
+    while done < len(clusters):
+        done, steps = _judge(*arrays, redundancy, latest, earlier, holder, kept, done)
+        budget.spend(steps)
+    return Clustering.from_arrays(
+        np.append(0, np.cumsum(clusters.sizes[kept])),
+        clusters.members[np.repeat(kept, clusters.sizes)],
+        clusters.subspaces[kept],
+        clusters.n_objects,
+    )
+
+
+@kernel
+def _judge(
+    offsets: Indices,
+    members: Labels,
+    subspaces: Bits,
+    redundancy: float,
+    latest: Indices,
+    earlier: Indices,
+    holder: Indices,
+    kept: Mask,
+    cluster: int,
+) -> tuple[int, int]:
+    """Decide on clusters from ``cluster`` on until a pause is due; give the next and the steps.
+
+    Kept clusters are chained under their first member, through ``latest`` and ``earlier``, so
+    only those that start inside a cluster are compared with it. Clusters of one subspace are
+    disjoint, so one that lies inside another has a different subspace.
+    """
+    steps = 0
+    while cluster < len(kept) and steps < STEPS_PER_CALL:
+        start, stop = offsets[cluster], offsets[cluster + 1]
+        for i in range(start, stop):
+            holder[members[i]] = cluster
+        steps += stop - start
+        redundant = False
+        for i in range(start, stop):
+            other = latest[members[i]]
+            while other >= 0 and not redundant:
+                steps += 4
+                redundant = True
+                for word in range(subspaces.shape[1]):
+                    if subspaces[cluster, word] & ~subspaces[other, word]:
+                        redundant = False
+                if redundant and offsets[other + 1] - offsets[other] < redundancy * (stop - start):
+                    redundant = False
+                place = offsets[other]
+                while redundant and place < offsets[other + 1]:
+                    redundant = holder[members[place]] == cluster
+                    place += 1
+                    steps += 1
+                other = earlier[other]
+            if redundant:
+                break
+        if not redundant:
+            kept[cluster] = True
+            earlier[cluster], latest[members[start]] = latest[members[start]], cluster
+        cluster += 1
+    return cluster, steps

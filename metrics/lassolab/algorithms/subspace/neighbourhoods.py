@@ -1,0 +1,259 @@
+"""ε-neighbourhoods and their connected cores, narrowed one dimension at a time."""
+
+import math
+import sys
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lassolab.algorithms.subspace.budget import MAX_NEIGHBOURS, STEPS_PER_CALL, Budget
+from lassolab.algorithms.subspace.components import find_root, join
+from lassolab.core import Floats, Indices, Labels, Points
+from lassolab.core.jit import kernel
+
+_Neighbours: TypeAlias = NDArray[np.uint32]  # unsigned, which spares kernels a test of each index
+
+_NOT_CORE = 2**31 - 1
+_UNSEEN = -1
+
+
+class Cores(NamedTuple):
+    """The core objects of a subspace, in rising order, with a row for each in every array."""
+
+    objects: Labels
+    labels: Labels  # of their connected components
+    densities: Floats
+    spans: Indices  # where each one's neighbours start and stop on the stack
+    top: int  # where the stack's free part starts; 0 for the empty subspace
+    only_dim: int = -1  # set if the subspace has one dimension
+
+
+def squared_radius(eps: float) -> float:
+    """The largest number whose square root is at most ``eps``: the same test, without the root."""
+    limit = min(eps * eps, sys.float_info.max)
+    while math.sqrt(limit) > eps:
+        limit = math.nextafter(limit, 0)
+    while math.sqrt(wider := math.nextafter(limit, math.inf)) <= eps < math.inf:
+        limit = wider
+    return limit
+
+
+class Neighbourhoods:
+    """Finds the cores of each subspace of a depth-first search from those of its parent.
+
+    Objects are neighbours if they are within ``eps`` in each dimension and in Euclidean distance.
+    An object's density is the sum of (1 − (distance / eps)²) ** ``power`` over its neighbours,
+    itself included, and it is core if that reaches ``min_points``. Components of fewer than
+    ``min_size`` cores are dropped. In one dimension, every neighbour weighs 1.
+
+    The neighbour lists along the search's path lie on one stack. In one dimension they are
+    windows on the sorted column, and so take no room.
+    """
+
+    def __init__(
+        self,
+        points: Points,
+        budget: Budget,
+        eps: float,
+        min_points: float,
+        min_size: int = 1,
+        power: int = 0,
+    ) -> None:
+        n = len(points)
+        self._columns = np.array(points.T, order="C")
+        self._budget = budget
+        self._eps = float(eps)
+        self._min_points = float(min_points)
+        self._min_size = int(min_size)
+        self._rule = (self._eps, squared_radius(self._eps), self._min_points, int(power))
+        self._neighbours = np.empty(4 * n, dtype=np.uint32)
+        self._squares = np.empty(4 * n)  # the squared distance to each of those neighbours
+        self._objects = np.empty(n, dtype=np.int32)
+        self._densities = np.empty(n)
+        self._spans = np.empty((n, 2), dtype=np.int64)
+        self._scratch = np.full((5, n), _NOT_CORE, dtype=np.int32)
+        self.root = Cores(self._objects, self._objects, self._densities, self._spans, top=0)
+
+    def extend(self, cores: Cores, dim: int, sibling: Cores) -> Cores | None:
+        """Add a dimension. Only objects that are also among ``sibling`` can stay core."""
+        if cores.top == 0:
+            return self._along(dim)
+        row = count = 0
+        top = cores.top
+        while row < len(cores.objects):
+            self._reserve(top + len(self._objects))
+            row, count, top, steps = _narrow(
+                cores.objects,
+                cores.spans,
+                sibling.objects,
+                self._columns,
+                (cores.only_dim, dim),
+                self._rule,
+                self._neighbours,
+                self._squares,
+                self._objects,
+                self._densities,
+                self._spans,
+                (row, count, top),
+            )
+            self._budget.spend(steps)
+        if count < self._min_size:
+            return None
+        self._budget.spend(top - cores.top)
+        labels = np.empty(count, dtype=np.int32)
+        count = _connect(
+            self._objects,
+            self._densities,
+            self._spans,
+            self._neighbours,
+            self._min_size,
+            self._scratch,
+            labels,
+        )
+        if count == 0:
+            return None
+        objects, densities = self._objects[:count].copy(), self._densities[:count].copy()
+        return Cores(objects, labels[:count], densities, self._spans[:count].copy(), top)
+
+    def _along(self, dim: int) -> Cores | None:
+        order = np.argsort(self._columns[dim])
+        values = self._columns[dim][order]
+        with np.errstate(over="ignore"):
+            starts = np.searchsorted(values, values - self._eps, side="left")
+            stops = np.searchsorted(values, values + self._eps, side="right")
+        places = np.flatnonzero(stops - starts >= self._min_points)
+        before, after = places[:-1], places[1:]
+        labels = np.zeros(len(places), dtype=np.int32)
+        labels[1:] = np.cumsum((stops[before] <= after) & (starts[after] > before))
+        large = np.flatnonzero(np.bincount(labels)[labels] >= self._min_size)
+        if len(large) == 0:
+            return None
+        rising = large[np.argsort(order[places[large]])]
+        places = places[rising]
+        self._neighbours[: len(order)] = order
+        spans = np.column_stack([starts[places], stops[places]])
+        densities = (spans[:, 1] - spans[:, 0]).astype(np.float64)
+        objects = order[places].astype(np.int32)
+        return Cores(objects, labels[rising], densities, spans, len(order), only_dim=dim)
+
+    def _reserve(self, size: int) -> None:
+        if size <= len(self._neighbours):
+            return
+        if size > MAX_NEIGHBOURS:
+            self._budget.refuse(MAX_NEIGHBOURS, "pairs of neighbours held at once")
+        room = min(size + size // 2, MAX_NEIGHBOURS)
+        self._neighbours.resize(room, refcheck=False)  # no views of the stack are kept
+        self._squares.resize(room, refcheck=False)
+
+
+@kernel
+def _narrow(
+    parents: Labels,
+    parent_spans: Indices,
+    allowed: Labels,
+    columns: Floats,
+    dims: tuple[int, int],
+    rule: tuple[float, float, float, int],
+    neighbours: _Neighbours,
+    squares: Floats,
+    objects: Labels,
+    densities: Floats,
+    spans: Indices,
+    progress: tuple[int, int, int],
+) -> tuple[int, int, int, int]:
+    """Filter the parents' neighbour lists onto the stack, and write down those still core.
+
+    Pauses when the stack may be too short for another list. ``progress`` is the next parent,
+    the number of cores and the stack's top; it is returned with the steps taken.
+    """
+    only_dim, dim = dims
+    eps, limit, min_points, power = rule
+    row, count, top = progress
+    column, sorted_column = columns[dim], columns[only_dim]
+    place = steps = 0
+    while row < len(parents) and top + len(column) <= len(neighbours) and steps < STEPS_PER_CALL:
+        core = parents[row]
+        start, stop = np.uint64(parent_spans[row, 0]), np.uint64(parent_spans[row, 1])
+        row += 1
+        while place < len(allowed) - 1 and allowed[place] < core:
+            place += 1
+        if allowed[place] != core:
+            continue
+        centre, sorted_centre = column[core], sorted_column[core]
+        low, high = centre - eps, centre + eps
+        end = np.uint64(top)
+        for i in range(start, stop):
+            other = neighbours[i]
+            value = column[other]
+            before = squares[i] if only_dim < 0 else (sorted_column[other] - sorted_centre) ** 2
+            square = before + (value - centre) * (value - centre)
+            neighbours[end], squares[end] = other, square
+            end += np.uint64((square <= limit) & (value >= low) & (value <= high))
+        steps += np.int64(stop - start) + 10
+        density = float(np.int64(end) - top)
+        if power and density >= min_points:
+            density = 0.0
+            for i in range(np.uint64(top), end):
+                weight = 1 - squares[i] / eps / eps
+                density += weight if power == 1 else weight * weight
+        if density >= min_points:
+            objects[count], densities[count] = core, density
+            spans[count, 0], spans[count, 1] = top, end
+            count += 1
+            top = np.int64(end)
+    return row, count, top, steps
+
+
+@kernel
+def _connect(
+    objects: Labels,
+    densities: Floats,
+    spans: Indices,
+    neighbours: _Neighbours,
+    min_size: int,
+    scratch: Labels,
+    labels: Labels,
+) -> int:
+    """Label the cores by component, move those of large ones to the front, and count them."""
+    state, row_of, queue, parents, sizes = (
+        scratch[0],
+        scratch[1],
+        scratch[2],
+        scratch[3],
+        scratch[4],
+    )
+    for row in range(len(labels)):
+        state[objects[row]], row_of[objects[row]] = _UNSEEN, row
+        parents[row], sizes[row] = row, 0
+    for seed in range(len(labels)):
+        if state[objects[seed]] != _UNSEEN:
+            continue
+        state[objects[seed]], queue[0], waiting = seed, seed, 1
+        while waiting:
+            waiting -= 1
+            row = queue[waiting]
+            for i in range(np.uint64(spans[row, 0]), np.uint64(spans[row, 1])):
+                other = neighbours[i]
+                if state[other] >= seed:
+                    continue
+                if state[other] == _UNSEEN:
+                    state[other], queue[waiting] = seed, row_of[other]
+                    waiting += 1
+                else:  # rounding made this pair neighbours in one direction only
+                    join(parents, seed, np.int64(state[other]))
+    for row in range(len(labels)):
+        labels[row] = find_root(parents, np.int64(state[objects[row]]))
+        sizes[labels[row]] += 1
+        state[objects[row]] = _NOT_CORE
+    count = 0
+    for row in range(len(labels)):
+        if sizes[labels[row]] >= min_size:
+            objects[count], labels[count], densities[count] = (
+                objects[row],
+                labels[row],
+                densities[row],
+            )
+            spans[count, 0], spans[count, 1] = spans[row, 0], spans[row, 1]
+            count += 1
+    return count

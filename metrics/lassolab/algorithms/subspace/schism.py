@@ -1,0 +1,231 @@
+"""SCHISM: maximal grid cells that are fuller than chance would make them."""
+
+import math
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from lassolab.algorithms.subspace.base import SubspaceClusterer
+from lassolab.algorithms.subspace.bitsets import Bits, bit, list_members, popcount, word_count
+from lassolab.algorithms.subspace.budget import STEPS_PER_CALL, Budget, batches
+from lassolab.algorithms.subspace.grid import MAX_BINS, Intervals, cut_columns
+from lassolab.core import Clustering, Indices, Labels, Points
+from lassolab.core.jit import kernel
+from lassolab.core.parameters import Rule, number, whole
+
+
+class Schism(SubspaceClusterer):
+    """Find the maximal grid cells whose counts pass a threshold that falls with dimensionality.
+
+    Clusters may overlap; those with the most dimensions come first. Constant columns are
+    ignored. Neighbouring cells are not joined, and similar results are not merged. The grid, the
+    thresholds and the order of search follow OpenSubspace.
+
+    Parameters
+    ----------
+    n_bins : int
+        ξ, the number of equal intervals into which each column's range is cut.
+    significance : float
+        τ, the Chernoff-Hoeffding bound on the probability that chance fills a cell so well.
+    max_threshold : float
+        u, a cap on the fraction of the objects that a cell of few dimensions must hold.
+
+    References
+    ----------
+    .. [1] Sequeira and Zaki (2004), "SCHISM: A New Approach for Interesting Subspace Mining", ICDM.
+    """
+
+    _rules: ClassVar[dict[str, Rule]] = {
+        "n_bins": whole(2, MAX_BINS),
+        "significance": number(above=0, below=1),
+        "max_threshold": number(above=0),
+    }
+
+    def __init__(
+        self, n_bins: int = 10, significance: float = 0.0045, max_threshold: float = 0.0025
+    ) -> None:
+        self.n_bins = n_bins
+        self.significance = significance
+        self.max_threshold = max_threshold
+
+    def _cluster(self, points: Points) -> Clustering:
+        n, d = points.shape
+        # The root's children need the count of one item. Others need that of their parent.
+        least = np.array([self._threshold(max(p, 1), n, d) for p in range(d + 1)], dtype=np.int64)
+        items = _frequent_items(points, self.n_bins, least[0])
+        budget = Budget("SCHISM", "Raise max_threshold or n_bins, or lower significance.")
+        cells, sizes = _maximal_cells(items, least, budget)
+
+        order = np.argsort(-np.count_nonzero(cells >= 0, axis=1), kind="stable")
+        cells, offsets = cells[order], np.append(0, np.cumsum(sizes[order]))
+        members = np.empty(offsets[-1], dtype=np.int32)
+        inside = np.empty(word_count(n), dtype=np.uint64)
+        for start, stop in batches(len(cells), d * len(inside)):
+            _list_cells(cells[start:stop], items.objects, inside, members[offsets[start] :])
+        return Clustering.from_arrays(offsets, members, cells >= 0, n)
+
+    def _threshold(self, p: int, n: int, d: int) -> int:
+        """The least count of a cell of ``p`` dimensions."""
+        surprise = -math.log(self.significance)
+        if p >= math.ceil(math.log(n) / math.log(self.n_bins)):
+            return math.ceil(n * math.sqrt(surprise / (2 * n)))
+        scale = 2 * n * p // d
+        bound = float(self.n_bins) ** -p + math.sqrt(surprise / scale) if scale else math.inf
+        return math.ceil(n * min(self.max_threshold, bound, 2))
+
+
+class _Items(NamedTuple):
+    """The frequent intervals, sorted by dimension and then by position."""
+
+    dims: Indices
+    objects: Bits
+
+
+class _Path(NamedTuple):
+    """The search's stack, with one row for each depth. The root is at depth 0."""
+
+    objects: Bits  # in the node's cell
+    children: Labels  # the items that extend it
+    n_children: Indices
+    position: Indices  # of the child being visited
+    first_superset: Indices  # the results from this place in their order on contain the node
+
+
+def _frequent_items(points: Points, n_bins: int, least: int) -> _Items:
+    intervals, dims = cut_columns(points, n_bins)
+    frequent = np.zeros((len(intervals), n_bins + 1), dtype=np.bool_)
+    for dim in dims:
+        frequent[dim] = np.bincount(intervals[dim], minlength=n_bins + 1) >= least
+    numbers = np.where(frequent, np.cumsum(frequent).reshape(frequent.shape) - 1, -1)
+    objects = np.zeros((frequent.sum(), word_count(len(points))), dtype=np.uint64)
+    _fill_items(intervals, numbers, objects)
+    return _Items(np.nonzero(frequent)[0].copy(), objects)
+
+
+def _maximal_cells(items: _Items, least: Indices, budget: Budget) -> tuple[Labels, Indices]:
+    """Give each result's item in every dimension (or −1), and its number of objects."""
+    n_items, words = items.objects.shape
+    d = len(least) - 1
+    path = _Path(
+        np.empty((d + 1, words), dtype=np.uint64),
+        np.empty((d + 1, n_items), dtype=np.int32),
+        *np.zeros((3, d + 1), dtype=np.int64),
+    )
+    path.objects[0] = ~np.uint64(0)
+    path.children[0] = np.arange(n_items)
+    path.n_children[0], path.position[0] = n_items, -1
+    cells = np.empty((0, d), dtype=np.int32)
+    sizes, order = np.empty((2, 0), dtype=np.int64)
+    depth = count = 0
+    while depth >= 0:
+        if count == len(cells):
+            room = count + count // 2 + 256
+            cells.resize((room, d), refcheck=False)
+            sizes, order = np.resize(sizes, room), np.resize(order, room)
+        depth, count, steps = _explore(*items, least, *path, cells, sizes, order, depth, count)
+        budget.spend(steps)
+        budget.check_result(count, sizes[:count].sum(), d)
+    return cells[:count], sizes[:count]
+
+
+@kernel
+def _fill_items(intervals: Intervals, numbers: Indices, objects: Bits) -> None:
+    for dim in range(len(intervals)):
+        for member in range(intervals.shape[1]):
+            item = numbers[dim, intervals[dim, member]]
+            if item >= 0:
+                objects[item, member >> 6] |= bit(member)
+
+
+@kernel
+def _explore(
+    item_dims: Indices,
+    item_objects: Bits,
+    least: Indices,
+    objects: Bits,
+    children: Labels,
+    n_children: Indices,
+    position: Indices,
+    first_superset: Indices,
+    cells: Labels,
+    sizes: Indices,
+    order: Indices,
+    depth: int,
+    count: int,
+) -> tuple[int, int, int]:
+    """Go on with the search until it ends (depth −1), ``cells`` is full, or a pause is due.
+
+    ``order`` lists the results so that those containing the current node come last, which makes
+    the test for maximality local. Returns the depth, the number of results and the steps taken.
+    """
+    words = objects.shape[1]
+    steps = 0
+    while depth >= 0 and count < len(cells) and steps < STEPS_PER_CALL:
+        position[depth] += 1
+        if position[depth] == n_children[depth]:
+            depth -= 1
+            continue
+        item, below = children[depth, position[depth]], depth + 1
+        size = 0
+        for word in range(words):
+            objects[below, word] = objects[depth, word] & item_objects[item, word]
+            size += popcount(objects[below, word])
+
+        n_kept = 0
+        for place in range(position[depth] + 1, n_children[depth]):
+            sibling = children[depth, place]
+            common = 0
+            for word in range(words):
+                common += popcount(objects[below, word] & item_objects[sibling, word])
+            children[below, n_kept] = sibling
+            n_kept += common >= least[below]
+        steps += (n_children[depth] - position[depth]) * (4 + words // 4)
+
+        first = count
+        for place in range(count - 1, first_superset[depth] - 1, -1):
+            result = order[place]
+            if cells[result, item_dims[item]] == item:
+                first -= 1
+                order[place], order[first] = order[first], result
+        steps += 4 * (count - first_superset[depth]) + 20
+
+        # If one result holds the node and all its children, nothing new lies below.
+        known = False
+        for place in range(first, count):
+            known = True
+            for child in range(n_kept):
+                sibling = children[below, child]
+                steps += 2
+                if cells[order[place], item_dims[sibling]] != sibling:
+                    known = False
+                    break
+            if known:
+                break
+        if known:
+            continue
+        if n_kept:
+            depth = below
+            n_children[depth], position[depth], first_superset[depth] = n_kept, -1, first
+            continue
+        for dim in range(cells.shape[1]):
+            cells[count, dim] = -1
+        for level in range(below):
+            chosen = children[level, position[level]]
+            cells[count, item_dims[chosen]] = chosen
+        sizes[count], order[count] = size, count
+        count += 1
+    return depth, count, steps
+
+
+@kernel
+def _list_cells(cells: Labels, item_objects: Bits, inside: Bits, members: Labels) -> None:
+    filled = 0
+    for cell in range(len(cells)):
+        for word in range(len(inside)):
+            inside[word] = ~np.uint64(0)
+        for dim in range(cells.shape[1]):
+            item = cells[cell, dim]
+            if item >= 0:
+                for word in range(len(inside)):
+                    inside[word] &= item_objects[item, word]
+        filled += list_members(inside, members[filled:])
