@@ -60,11 +60,10 @@ _HOURGLASS = [0.2, 1 + 1.1j, -1 + 1.1j, -0.2, -1 - 1.1j, 1 - 1.1j]
 
 MARKER_REACH = 1.5
 _DOT = _shape("dot", _star(32, 1))
-_SHAPES = (
+_SHAPES = (  # no solid square: when small, it passes for a dot
     _shape("triangle", _TRIANGLE),
-    _shape("square", _star(4, 1.3), turn=45),
+    _shape("diamond", _star(2, 1.5, 0.95)),
     _shape("plus", _spokes(4, 1.3, 0.38)),
-    _shape("diamond", _star(2, 1.5, 1.05)),
     _shape("cross", _spokes(4, 1.35, 0.36), turn=45),
     _shape("triangle down", _TRIANGLE, turn=180),
     _shape("star", _star(5, 1.5, 0.65)),
@@ -76,6 +75,7 @@ _SHAPES = (
     _shape("pillar", _BAR, turn=90),
     _shape("open triangle", _star(3, 1.5), hole=0.48),
     _shape("bow tie", _HOURGLASS, turn=90),
+    _shape("chevron", [-1.2j, 1.2 + 0.85j, 0.4 + 0.85j, 0.15j, -0.4 + 0.85j, -1.2 + 0.85j]),
     _shape("fork", _spokes(3, 1.4, 0.36), turn=180),
     _shape("open diamond", _star(4, 1.5), hole=0.55),
     _shape("slash", _BAR, turn=45),
@@ -83,11 +83,11 @@ _SHAPES = (
     _shape("backslash", _BAR, turn=-45),
 )
 
-# Each row is middling, light and dark.
+# Each row is middling, light and dark. They stay apart under all three kinds of dichromacy.
 COLOURS = (
-    *("#0a78d0", "#eda200", "#9a1030"),
-    *("#008a70", "#62bdf0", "#3a24a8"),
-    *("#cf4f00", "#f598b4", "#405200"),
+    *("#157fe4", "#f9a300", "#91004c"),
+    *("#5e8658", "#00cbfd", "#4619cb"),
+    *("#d75512", "#c9a2b2", "#584200"),
 )
 _N_DOTS = 2  # a third would be dark, and in grey would pass for unassigned
 

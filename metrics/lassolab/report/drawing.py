@@ -8,19 +8,24 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from matplotlib import style
+from matplotlib import font_manager, style
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.path import Path as Outline
+from matplotlib.transforms import Affine2D
 from numpy.typing import ArrayLike
 
 from lassolab.core import UNASSIGNED, InputError, Labels, Points, check_labels, check_points
+from lassolab.core.box import bounding_box
 from lassolab.core.files import PathLike, writing_file
 from lassolab.core.palette import BACKGROUND, COLOURS, Shape, look, look_numbers
 
 INK = "#303030"
 FAINT = "#d9d9d9"
+
+# The first comes with matplotlib. The others, where installed, add the scripts that it lacks.
+_FONTS = ("DejaVu Sans", "Noto Sans CJK JP", "Arial Unicode MS", "Microsoft YaHei", "Malgun Gothic")
 
 _STYLE: dict[str, Any] = {
     "axes.edgecolor": "#808080",
@@ -30,6 +35,7 @@ _STYLE: dict[str, Any] = {
     "axes.spines.top": False,
     "axes.titlesize": 10,
     "figure.facecolor": BACKGROUND,
+    "font.family": sorted(set(_FONTS) & set(font_manager.get_font_names()), key=_FONTS.index),
     "font.size": 9,
     "grid.color": FAINT,
     "legend.frameon": False,
@@ -107,20 +113,21 @@ def save_figure(figure: Figure, path: PathLike, *, dpi: int = 150) -> None:
 @cache
 def _outline(shape: Shape) -> Outline:
     rings = (Outline([*ring, ring[0]], closed=True) for ring in shape.rings)
-    return Outline.make_compound_path(*rings)
+    # Level edges would be snapped to whole pixels, and a small plus would vanish.
+    return Outline.make_compound_path(*rings).transformed(Affine2D().rotate_deg(0.1))
 
 
 def _fit_unit_square(points: Points) -> Points:
     if len(points) == 0:
         return points
-    low, high = np.array([(column.min(), column.max()) for column in points.T]).T
+    low, high = bounding_box(points)
     fitted: Points = (points - (low + high) / 2) / ((high - low).max() or 1) + 0.5
     return fitted
 
 
 def _dot_size(axes: Axes, n: int) -> float:
     side = 72 * min(axes.bbox.size) / axes.figure.dpi
-    return float(np.clip(0.4 * side / math.sqrt(max(n, 300)), 0.8, 7))
+    return float(np.clip(0.35 * side / math.sqrt(max(n, 300)), 1, 7))
 
 
 def _rasterise(places: Points, looks: Labels) -> Points:

@@ -55,13 +55,14 @@ def bermuda(sketch: Sketch) -> None:
 
 
 def clock(sketch: Sketch) -> None:
-    hands = path("46,38 46,68 54,68 54,46 72,46 72,38")
-    sketch.fill(0, arc(50 + 42j, 35), 3.8, hands)
+    hands = path("44,37 44,62 50,70 56,62 56,48 69,48 76,42 69,37")
+    sketch.fill(0, arc(50 + 42j, 35), 3.6, hands)
+    bell = placed(arc(0, 15, 0, 180), 23 + 78j, turn=37)
     foot = path("28,14 21,3 27,3 33,10")
-    bell = placed(arc(0, 15, 0, 180), 22 + 79j, turn=37)
-    for cluster, side, leg in [(1, bell, foot), (2, mirrored(bell, 50), mirrored(foot, 50))]:
-        sketch.fill(cluster, side, 3.2)
-        sketch.fill(0, leg, 3.2)
+    sketch.fill(0, foot, 3.6)
+    sketch.fill(0, mirrored(foot, 50), 3.6)
+    sketch.fill(1, bell, 3.6)
+    sketch.fill(2, mirrored(bell, 50), 3.6)
 
 
 def anvils(sketch: Sketch) -> None:
@@ -72,13 +73,13 @@ def anvils(sketch: Sketch) -> None:
 
 
 def anchor(sketch: Sketch) -> None:
-    sketch.line(0, arc(50 + 90j, 8), 2.2, rows=2)
-    sketch.line(1, path("27,71 73,71"), 2.1, rows=3)
+    sketch.line(0, arc(50 + 90j, 8), 2.4, rows=2)
+    sketch.line(1, path("25,71 75,71"), 2.2, rows=3)
     sketch.line(2, arc(50 + 42j, 38, 195, 345), 2.4, rows=3)
     fluke = path("5,30 10,46 22,34")
     sketch.fill(2, fluke, 2.4)
     sketch.fill(2, mirrored(fluke, 50), 2.4)
-    sketch.line(3, path("50,79 50,10"), 3.4, rows=3)
+    sketch.line(3, path("50,78 50,10"), 4.2, rows=3)
 
 
 def cross(sketch: Sketch) -> None:
@@ -87,11 +88,11 @@ def cross(sketch: Sketch) -> None:
 
 
 def helix(sketch: Sketch) -> None:
-    angle = np.linspace(-180, 4 * 360 - 180, 160)
+    angle = np.linspace(-90, 4 * 360 + 90, 160)
     loop = polar(1, angle)
-    coil = 15 * loop.real + 1j * (angle / 17 - 9 * loop.imag + 14)
-    sketch.line(0, coil + 24, 1.9)
-    sketch.line(1, mirrored(coil + 24, 50), 1.9)
+    coil = -15 * loop.real + 1j * (angle / 19 - 8 * loop.imag + 12)
+    sketch.line(0, coil + 24, 2)
+    sketch.line(1, coil + 74, 2)
 
 
 def hockey(sketch: Sketch) -> None:
@@ -106,10 +107,10 @@ def rings(sketch: Sketch) -> None:
 
 
 def boomerang(sketch: Sketch) -> None:
-    wing = ribbon(bend("-26,-12 -12,0 0,12 12,0 26,-12"), 4, 7, 10, 7, 4)
-    for cluster in range(4):
-        turn = 90 * cluster
-        sketch.fill(cluster, placed(placed(wing, 24 + 15j, turn=-15), 50 + 50j, turn=turn), 2.7)
+    wing = ribbon(bend("-24,-13 -11,-1 0,12 11,-1 24,-13"), 5, 7, 10, 7, 5)
+    flight = [(22 + 76j, 25, 1), (32 + 55j, 25, 0.8), (86 + 26j, -60, 1), (66 + 14j, -60, 0.8)]
+    for cluster, (place, turn, scale) in enumerate(flight):
+        sketch.fill(cluster, placed(wing, place, scale=scale, turn=turn), 2.7)
 
 
 def stamp(sketch: Sketch) -> None:
@@ -121,15 +122,15 @@ def stamp(sketch: Sketch) -> None:
 
 def layers(sketch: Sketch) -> None:
     x = np.linspace(2, 98, 33)
-    wave = x + 1.6j * np.sin(x / 8)
-    sketch.fill(0, ribbon(wave + 18j, 11), 2.6)
-    sketch.fill(1, ribbon(wave + 42j, 22), 6)
-    sketch.fill(2, ribbon(wave + 68j, 14), 3.6)
+    wave = x + 1.5j * np.sin(x / 8)
+    sketch.fill(0, ribbon(wave + 16j, 12), 2.7)
+    sketch.fill(1, ribbon(wave + 44j, 28), 7)
+    sketch.fill(2, ribbon(wave + 73j, 14), 3.5)
 
 
 def sticks(sketch: Sketch) -> None:
-    sketch.line(0, path("10,8 36,94"), 2.6, rows=3)
-    sketch.line(1, path("88,10 60,90"), 2.6, rows=3)
+    sketch.fill(0, ribbon(bend("10,6 19,36 24,62 36,94"), 9, 7), 2.7)
+    sketch.fill(1, ribbon(bend("90,12 78,38 72,64 60,88"), 9, 7), 2.7)
 
 
 def food(sketch: Sketch) -> None:

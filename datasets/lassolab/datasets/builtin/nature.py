@@ -7,23 +7,23 @@ from lassolab.datasets.builtin.sketch import Sketch
 
 
 def snake(sketch: Sketch) -> None:
-    spine = bend("2,30 8,58 22,62 26,22 42,20 44,62 60,66 64,44 72,44")
-    sketch.fill(0, blob("68,44 73,52 84,48 87,44 83,40 73,37"), 2.2)
-    sketch.fill(0, ribbon(spine, 1, 5, 6, 6, 6, 5), 2.2)
-    sketch.fill(1, blob("100,36 112,36 114,47 106,59 98,47"), 2.2)
+    spine = bend("0,14 18,8 46,8 54,28 28,34 6,40 8,62 34,60 50,56 52,74 60,78")
+    sketch.fill(0, blob("54,78 60,87 72,84 77,79 72,73 60,70"), 2.6)
+    sketch.fill(0, ribbon(spine, 1, 6, 8, 8, 8, 7, 6), 2.6)
+    sketch.fill(1, blob("84,18 102,18 104,34 93,52 82,34"), 2.6)
 
 
 def anthills(sketch: Sketch) -> None:
     mound = blob("-18,0 -18,0 18,0 18,0 9,12 3,25 -3,25 -9,12")
     hills = [
-        (20 + 12j, 1.0, "-4,22 6,38 44,5"),
-        (78 + 10j, 1.1, "99,32 88,44"),
-        (46 + 62j, 1.15, "18,72 30,90 66,86 76,70"),
+        (20 + 12j, 1.0, "-2,26 6,39 24,2"),
+        (78 + 10j, 1.1, "99,30 90,42"),
+        (46 + 62j, 1.15, "18,74 30,90 64,88 75,74"),
     ]
     for cluster, (foot, scale, satellites) in enumerate(hills):
-        sketch.fill(cluster, placed(mound, foot, scale=scale), 2.6)
+        sketch.fill(cluster, placed(mound, foot, scale=scale), 2.7)
         for centre in path(satellites):
-            sketch.heap(cluster, centre, 2.6, 5)
+            sketch.heap(cluster, centre, 3.6, 6)
 
 
 def birds(sketch: Sketch) -> None:
@@ -34,9 +34,12 @@ def birds(sketch: Sketch) -> None:
 
 
 def starfish(sketch: Sketch) -> None:
-    arm = ribbon(bend("2,6 12,11 25,12 38,6 47,-6"), 5, 15, 12, 7, 1)
+    radius = np.linspace(5, 54, 25)
+    twist = 125 * np.exp((5 - radius) / 9) + np.interp(radius, [30, 54], [0, -5])
+    half_width = np.interp(radius, [5, 14, 22, 34, 54], [4, 15, 21, 11, 1])
+    arm = np.append(polar(radius, twist + half_width), polar(radius, twist - half_width)[::-1])
     for cluster in range(5):
-        sketch.fill(cluster, placed(arm, 50 + 50j, turn=90 + 72 * cluster), 2.7)
+        sketch.fill(cluster, placed(arm, 50 + 50j, turn=90 + 72 * cluster), 2.9)
 
 
 def swarm(sketch: Sketch) -> None:
@@ -53,10 +56,9 @@ def eye(sketch: Sketch) -> None:
 
 
 def bean(sketch: Sketch) -> None:
-    sketch.fill(1, arc(50 + 58j, 10), 2.2)
-    sketch.fill(
-        0, blob("2,50 10,74 28,74 38,50 50,44 62,50 72,74 90,74 98,50 80,18 50,10 20,18"), 4.2
-    )
+    kidney = blob("-50,0 -42,22 -22,24 -10,10 10,10 22,24 42,22 50,0 34,-22 0,-28 -34,-22")
+    sketch.fill(1, placed(arc(20j, 9), 50 + 50j, turn=35), 2.3)
+    sketch.fill(0, placed(kidney, 50 + 50j, turn=35), 4.3)
 
 
 def lips(sketch: Sketch) -> None:

@@ -68,7 +68,7 @@ class Sketch:
         self._clusters += [cluster] * len(free)
 
     def _uniform(self, n: int) -> Floats:
-        return np.array([self._random() for _ in range(n)])
+        return np.fromiter(iter(self._random, None), np.float64, n)
 
     def _shake(self, places: Curve, reach: float) -> Curve:
         distance, angle = self._uniform(2 * len(places)).reshape(2, -1)
@@ -81,8 +81,7 @@ def _count(steps: float) -> int:
 
 
 def _near(places: Curve, others: Curve, spacing: float) -> Mask:
-    across, up = places.real[:, None] - others.real, places.imag[:, None] - others.imag
-    return np.asarray(across * across + up * up < (_ELBOW_ROOM * spacing) ** 2)
+    return np.asarray(np.abs(places[:, None] - others) < _ELBOW_ROOM * spacing)
 
 
 def _honeycomb(outline: Curve, spacing: float) -> Curve:

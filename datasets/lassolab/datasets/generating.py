@@ -1,0 +1,106 @@
+"""The whole job of ``lassolab generate``, as one call."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from lassolab.core import InputError, PointSet, Progress, silent
+from lassolab.core.files import PathLike
+from lassolab.datasets.arff import coordinate_names
+from lassolab.datasets.enlarge import Source, add_outliers, enlarge, find_set
+from lassolab.datasets.file_names import name_of_file
+from lassolab.datasets.label_columns import cluster_cells
+from lassolab.datasets.point_files import write_points
+from lassolab.datasets.synthetic import make_subspace_data
+from lassolab.datasets.true_files import write_true
+
+SUBSPACE = "subspace"
+
+
+def generate(
+    source: Source,
+    out: PathLike | None = None,
+    *,
+    points: int | None = None,
+    spread: float | None = None,
+    outliers: int | None = None,
+    dimensions: int | None = None,
+    overlap: float | None = None,
+    noise: float | None = None,
+    random_state: int | None = 0,
+    progress: Progress = silent,
+) -> pd.DataFrame:
+    """Make a data set, and write it to ``out`` if that is given.
+
+    Parameters
+    ----------
+    source : built-in name, path, PointSet, array or "subspace"
+        A set goes through `enlarge` (``points``, ``spread``) and `add_outliers` (``outliers``).
+        "subspace" calls `make_subspace_data` (``points``, ``dimensions``, ``overlap``, ``noise``)
+        and writes its hidden clusters beside ``out``, as a .true file.
+
+    Returns
+    -------
+    DataFrame
+        The coordinates and, if there are labels, ``cluster``: from 1, and empty for an outlier.
+    """
+    if is_subspace(source):
+        _refuse("is for 2-D sets; subspace data has noise", outliers=outliers, spread=spread)
+        given = _given(n_objects=points, n_dims=dimensions, overlap=overlap, noise=noise)
+        data = make_subspace_data(**given, random_state=random_state)
+        made = PointSet(SUBSPACE, data.points, data.labels)
+        if out is not None:
+            beside = true_path(out)
+            _write(made, out, progress)
+            write_true(data.hidden, beside)
+    else:
+        _refuse("is for subspace data only", dimensions=dimensions, overlap=overlap, noise=noise)
+        made = find_set(source)
+        if points is None:
+            _refuse("needs a number of points to enlarge the set to", spread=spread)
+        else:
+            given = _given(spread=spread)
+            made = enlarge(made, points, **given, random_state=random_state, progress=progress)
+        if outliers is not None:
+            made = add_outliers(made, outliers, random_state=random_state, progress=progress)
+        if out is not None:
+            _protect(source, Path(out))
+            _write(made, out, progress)
+    frame = pd.DataFrame(made.points, columns=coordinate_names(made.points.shape[1]), copy=True)
+    return frame if made.labels is None else frame.assign(cluster=cluster_cells(made.labels))
+
+
+def is_subspace(source: Source) -> bool:
+    """Whether the source asks for synthetic subspace data."""
+    return isinstance(source, str) and source.lower() == SUBSPACE
+
+
+def true_path(out: PathLike) -> Path:
+    """Name the file of hidden clusters that goes with a file of subspace data."""
+    if Path(out).suffix.lower() == ".true" or Path(out).is_dir():
+        raise InputError(f"{out}: name a file for the points, such as data.arff.")
+    return Path(out).with_name(f"{name_of_file(out)}.true")
+
+
+def _given(**options: float | None) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _refuse(why: str, **options: float | None) -> None:
+    if given := list(_given(**options)):
+        raise InputError(f"The option {given[0]} {why}.")
+
+
+def _protect(source: Source, out: Path) -> None:
+    if isinstance(source, str | os.PathLike):
+        original = Path(source)
+        if original.exists() and out.exists() and out.samefile(original):
+            raise InputError(f"{out} holds the original points. Write to another file.")
+
+
+def _write(made: PointSet, out: PathLike, progress: Progress) -> None:
+    progress("Writing the points", 0, 1)
+    write_points(made, out)
+    progress("Writing the points", 1, 1)
