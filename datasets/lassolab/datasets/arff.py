@@ -57,7 +57,11 @@ def read_arff(path: PathLike) -> Arff:
     first_row = body.lstrip()[:10_000].partition("\n")[0]
     separator = "," if "," in first_row or len(names) == 1 else " "  # the format allows both
     layout = Layout(names, number + 1, separator, quote="'" if "'" in body else '"')
-    table = Table(path, "\n" * number + body, layout, limits.MAX_POINTS)
+    table = Table(path, ("\n" * number + body).encode(), layout, limits.MAX_POINTS)
+    if len(names) - 1 in classes and (short := table.text(len(names) - 1) == "").any():
+        raise table.error(
+            int(short.argmax()), f'{names[-1]} is missing. Write "?" if it is unknown.'
+        )
     return Arff(table, numeric, classes)
 
 

@@ -1,5 +1,6 @@
 """The bytes of a user's file: unpacked, within the size limit, and known to be UTF-8."""
 
+import codecs
 import gzip
 import zlib
 from collections.abc import Iterable, Iterator
@@ -36,15 +37,21 @@ def read_bytes(path: PathLike) -> bytes:
         raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
 
 
+def read_utf8(path: PathLike) -> bytes:
+    """Read UTF-8 text as bytes, which is how the table parser wants it, less a byte-order mark."""
+    data = read_bytes(path).removeprefix(codecs.BOM_UTF8)
+    try:
+        data.decode()
+    except UnicodeDecodeError as error:
+        raise _not_utf8(path, data.count(b"\n", 0, error.start)) from error
+    if b"\0" in data:  # a parser written in C would end the cell there
+        raise _not_utf8(path, data.count(b"\n", 0, data.index(b"\0")))
+    return data
+
+
 def read_text(path: PathLike) -> str:
     """Read UTF-8 text, with or without a byte-order mark."""
-    try:
-        text = read_bytes(path).decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise _not_utf8(path, error.object.count(b"\n", 0, error.start)) from error
-    if "\0" in text:  # parsers written in C would end the cell there
-        raise _not_utf8(path, text.count("\n", 0, text.index("\0")))
-    return text
+    return read_utf8(path).decode()
 
 
 def check_size(path: PathLike, unpacked_bytes: int) -> None:

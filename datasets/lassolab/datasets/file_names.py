@@ -23,15 +23,20 @@ def safe_file_names(names: Iterable[str]) -> dict[str, str]:
     No two stems are alike, even where letter case is ignored. A name that is already safe is kept.
     """
     wanted = {name: _safe_stem(name) for name in names}
+    reserved = {_fold(stem) for stem in wanted.values()}
     stems, taken = {}, set()
     for name in sorted(wanted, key=lambda name: (wanted[name] != name, name)):
         stem, copy = wanted[name], 1
-        while stem.upper().casefold() in taken:
+        while _fold(stem) in taken or (copy > 1 and _fold(stem) in reserved):
             copy += 1
             stem = f"{wanted[name]}-{copy}"
-        taken.add(stem.upper().casefold())
+        taken.add(_fold(stem))
         stems[name] = stem
     return {name: stems[name] for name in wanted}
+
+
+def _fold(stem: str) -> str:
+    return stem.upper().casefold()  # Windows compares in capitals
 
 
 def _safe_stem(name: str) -> str:

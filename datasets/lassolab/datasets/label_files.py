@@ -101,6 +101,8 @@ def _read_rows(path: PathLike, n: int | None, zero: Zero | None) -> Labels:
 
 def _read_list(table: Table, n: int | None, zero: Zero | None) -> Labels:
     """In one column, an empty line may be an unassigned point or mean nothing."""
+    if not table.layout.has_header and n != len(table):
+        _refuse_unknown_header(table)
     written = table.quoted_empty_positions()
     needed = int(max(table.positions[-1], written.max(initial=0))) + 1
     if n is not None:
@@ -118,6 +120,14 @@ def _read_list(table: Table, n: int | None, zero: Zero | None) -> Labels:
     labels = np.full(length, UNASSIGNED, dtype=np.int32)
     labels[table.positions] = cluster_numbers(table, 0, zero=zero or "cluster")
     return labels
+
+
+def _refuse_unknown_header(table: Table) -> None:
+    """Above a list of names, a header differs from a label only in that it never comes again."""
+    text = table.text(0)
+    first, *others = np.bincount(text.codes)
+    if first == 1 and min(others, default=0) > 1 and len(text[0]) > 3 and text[0][0].isalpha():
+        raise table.error(0, f'"{text[0]}" may be a header or a label. Name the column "cluster".')
 
 
 def _read_array(path: PathLike, zero: Zero | None) -> Labels:

@@ -115,7 +115,18 @@ class PointTable:
         """The places of x and y, or else of all the numeric columns."""
         if "x" in self.table and "y" in self.table:
             return [self.table.place("x"), self.table.place("y")]
-        return self.numeric_places()
+        places = self.numeric_places()
+        others = [
+            self.table.title(place)
+            for place in range(len(self.table.names))
+            if place not in {*places, self.class_place} and not self.is_index(place)
+        ]
+        if len(places) == 1 and others:  # more likely a spoilt column than points on a line
+            raise InputError(
+                f"{self.table.path} has only one column of numbers: {others[0]} is empty or holds "
+                "text. Mend or remove that column."
+            )
+        return places
 
     def numeric_places(self) -> list[int]:
         """The places of the columns of numbers, less an index and a class."""

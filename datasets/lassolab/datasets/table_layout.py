@@ -12,21 +12,23 @@ from typing import NamedTuple
 
 from lassolab.core import InputError
 from lassolab.core.files import PathLike
-from lassolab.datasets.cells import MISSING, is_number, proves_decimal, unescape
+from lassolab.datasets.cells import MISSING, is_number, proves_decimal, to_number, unescape
 from lassolab.datasets.file_bytes import error_at
 
 CLASS_NAMES = ("cluster", "class", "label", "clusters", "classes", "labels")
 
-_HEAD_ROWS = 100
-_HEAD_CHARACTERS = 2**22
+_MAX_COLUMNS = 20_000
+_HEAD_LINES = 200
+_HEAD_BYTES = 2**22
 _SEPARATORS = "\t;,| "  # by preference: the rows 1,5;2,5 are split at the semicolon
-_QUOTED_OR_COMMENT = re.compile(r'"[^"]*"|^#.*', re.M)
+_QUOTED_OR_COMMENT = re.compile(r'"[^"]*"|^# .*', re.M)
 _SPACED_NUMBERS = re.compile(r"^ *(?:[-+]?\d+(?:,\d+)?(?:[eE][-+]?\d+)?(?: +|\r?$)){2,}$", re.M)
 
 
 class Row(NamedTuple):
     line: int  # on which it starts, from 1
     cells: list[str]  # trimmed, and without the empty ones at the end
+    width: int  # with those
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,7 @@ class Layout:
     decimal: str = "."
     quote: str = '"'
     has_header: bool = True
+    padding: int = 0  # empty cells that may follow the last column
 
 
 def column_key(name: str) -> str:
@@ -56,24 +59,30 @@ def split_rows(
     line = first_line
     try:
         for cells in reader:
+            width = len(cells)
             while cells and not cells[-1].strip():
                 cells.pop()
-            yield Row(line, [cell.strip() for cell in cells])
+            yield Row(
+                line, [cell.strip() for cell in cells], len(cells) if separator == " " else width
+            )
             line = first_line + reader.line_num
     except csv.Error as error:
         raise error_at(path, line, "a cell is too long, or its quote is never closed.") from error
 
 
 def find_layout(
-    path: PathLike, text: str, expected: Sequence[str], separator: str | None = None
+    path: PathLike, data: bytes, expected: Sequence[str], separator: str | None = None
 ) -> Layout:
     """Work out a table's layout from its first rows. The header may hold the expected names."""
-    head = io.StringIO(text[:_HEAD_CHARACTERS], newline="").readlines()
-    separator = separator or _sniff("".join(head[: 2 * _HEAD_ROWS]))
-    filled = (row for row in split_rows(path, head, separator) if row.cells)
-    rows = list(islice(filled, _HEAD_ROWS))
+    start = io.TextIOWrapper(io.BytesIO(data[:_HEAD_BYTES]), "utf-8", "ignore", newline="")
+    head = list(islice(start, _HEAD_LINES))
+    separator = separator or _sniff("".join(head))
+    rows = [row for row in split_rows(path, head, separator) if row.cells]
     if not rows:
         raise InputError(f"{path} is empty.")
+    widest = max(row.width for row in rows)
+    if widest > _MAX_COLUMNS:
+        raise InputError(f"{path} is too wide: the limit is {_MAX_COLUMNS:,} columns.")
     header = _named_header(rows, expected)
     if header is None:
         header, body = _skip_headings(path, rows)
@@ -81,32 +90,40 @@ def find_layout(
         body = rows[rows.index(header) + 1 :]
     if header is None:
         names = [""] * max(len(row.cells) for row in body)
+        first_line = (
+            1 if body[0] is rows[0] else body[0].line
+        )  # a list may start with an empty cell
     else:
-        names = [unescape(name) for name in _uncomment(header.cells)]
-        if body and _has_row_names(body, len(names), head[body[0].line - 1]):
-            names.insert(0, "")
-    cells = [cell for row in body for cell in row.cells]
-    commas = any(proves_decimal(cell, ",") for cell in cells) or (
-        separator == ";" and not any("." in cell and is_number(cell) for cell in cells)
+        names = _column_names(header, body, head)
+        later = (row.line for row in split_rows(path, head, separator) if row.line > header.line)
+        first_line = next(later, len(head) + 1)
+    return Layout(
+        names,
+        first_line,
+        separator,
+        _decimal_mark(body, separator),
+        has_header=header is not None,
+        padding=max(widest - len(names), 0),
     )
-    if header is None:  # empty rows count from here, for a bare list may begin with an empty cell
-        first_line = 1 if body[0] is rows[0] else body[0].line
-    else:
-        first_line = next(
-            (row.line for row in split_rows(path, head, separator) if row.line > header.line),
-            len(head) + 1,
-        )
-    return Layout(names, first_line, separator, "," if commas else ".", '"', header is not None)
+
+
+def _decimal_mark(body: list[Row], separator: str) -> str:
+    """The likely mark. A column that disagrees with it is looked at again, cell by cell."""
+    cells = [cell for row in body for cell in row.cells]
+    if any(proves_decimal(cell, ",") for cell in cells):
+        return ","
+    return "," if separator == ";" and not any("." in c and is_number(c) for c in cells) else "."
 
 
 def _sniff(head: str) -> str:
     """Show the sniffer which marks stand between cells in the later lines, below any title."""
     head = _SPACED_NUMBERS.sub("0 0", _QUOTED_OR_COMMENT.sub("", head))
-    marks = [found for line in head.splitlines() if (found := set(line) & set(_SEPARATORS))]
-    sample = ["".join(found | {" "}) for found in marks[len(marks) // 2 :] or [set()]]
+    lines = [line.strip(" ") for line in head.splitlines() if line.strip()]
+    marks = [found for line in lines if (found := set(line) & set(_SEPARATORS))]
+    sample = {"".join(sorted(found | {" "})) for found in marks[len(marks) // 2 :] or [set()]}
     sniffer = csv.Sniffer()
     sniffer.preferred = list(_SEPARATORS)
-    return sniffer.sniff("\n".join(sample), _SEPARATORS).delimiter
+    return sniffer.sniff("\n".join(sorted(sample)), _SEPARATORS).delimiter
 
 
 def _named_header(rows: list[Row], expected: Sequence[str]) -> Row | None:
@@ -132,47 +149,53 @@ def _skip_headings(path: PathLike, rows: list[Row]) -> tuple[Row | None, list[Ro
     start = next((i for i, row in enumerate(rows) if _is_data(row, numeric, width)), 0)
     first, rest = rows[start], rows[start + 1 :]
     places = [str(place) for place in range(width)]
+    fractions = rest and all(_has_fraction(row.cells) for row in rest)
     if width > 1 and first.cells == ["", *places[:-1]]:  # pandas names columns 0, 1, …
         return first, rest
-    if not start and rest and first.cells == places and all(map(_has_fraction, rest)):
+    if not start and width > 1 and first.cells == places and fractions:
         cause = "this may be a header or a row of numbers. Give the file a header such as x,y."
         raise error_at(path, first.line, cause)
     above = _uncomment(rows[start - 1].cells) if start else []
-    if width == 1:
-        is_header = len(above) == 1
-    elif start and rows[start - 1].cells[0].startswith("#"):
+    if start and _is_comment(rows[start - 1]):
         is_header = len(above) == width
+    elif len(above) == 1:
+        is_header = width == 1 or column_key(above[0]) in {"x", *CLASS_NAMES}
     else:
-        is_header = len(above) > 1 and (len(above) <= width or not _is_sentence(above))
+        is_header = 1 < len(above) <= max(row.width for row in rows[start:])
     return rows[start - 1] if is_header else None, rows[start:]
 
 
 def _is_data(row: Row, numeric: set[int], width: int) -> bool:
     """Whether a row is data, even faulty data, which must be reported and not skipped."""
     values = [is_number(cell) or cell in MISSING for cell in row.cells]
-    if not values[0] and (row.cells[0].startswith("#") or len(values) != width):
+    if not values[0] and (_is_comment(row) or len(values) != width):
         return len(values) > 1 and 0 not in numeric and all(values[1:])
     return any(values[i] and row.cells[i] for i in numeric if i < len(values))
 
 
-def _has_row_names(body: list[Row], n_names: int, first_line: str) -> bool:
-    """R's write.table puts no name above its row names."""
-    if _usual_width(body) != n_names + 1:
-        return False
-    firsts = [row.cells[0] for row in body]
-    return first_line.startswith('"') or firsts == [str(i + 1) for i in range(len(body))]
+def _column_names(header: Row, body: list[Row], head: list[str]) -> list[str]:
+    names = [unescape(name) for name in _uncomment(header.cells)]
+    names += [""] * (header.width - len(header.cells))
+    if body and _usual_width(body) == len(names) + 1:  # R puts no name above its row names
+        firsts = [row.cells[0] for row in body]
+        quoted = head[body[0].line - 1].startswith(f'"{firsts[0]}"')
+        distinct = len(set(firsts)) == len(firsts) and not _has_fraction(firsts)
+        if (quoted and distinct) or firsts == [str(i + 1) for i in range(len(body))]:
+            return ["", *names]
+    return names
 
 
 def _usual_width(rows: list[Row]) -> int:
     return median_high(len(row.cells) for row in rows[len(rows) // 2 :])
 
 
-def _has_fraction(row: Row) -> bool:
-    return any("." in cell or "," in cell for cell in row.cells)
+def _has_fraction(cells: list[str]) -> bool:
+    return any(is_number(cell) and to_number(cell) % 1 for cell in cells)
 
 
-def _is_sentence(cells: list[str]) -> bool:
-    return not {column_key(cell) for cell in cells} & {"point", *CLASS_NAMES}
+def _is_comment(row: Row) -> bool:
+    """Unlike "# x y", a spreadsheet's "#DIV/0!" is faulty data."""
+    return row.cells[0].split(" ")[0] == "#"
 
 
 def _uncomment(cells: list[str]) -> list[str]:

@@ -13,13 +13,14 @@ import pandas as pd
 from lassolab.core import Floats, Indices, InputError, Mask
 from lassolab.core.files import PathLike
 from lassolab.datasets import cells
-from lassolab.datasets.file_bytes import error_at, file_format, read_text
+from lassolab.datasets.file_bytes import check_size, error_at, file_format, read_utf8
 from lassolab.datasets.table_layout import Layout, Row, column_key, find_layout, split_rows
 from lassolab.datasets.workbooks import read_sheet
 
 Column: TypeAlias = str | int  # a name, in any letter case, or a place from 0
 
 _SAMPLE_ROWS = 50
+_BYTES_A_CELL = 4  # once parsed, when short rows are filled up
 
 
 def read_table(
@@ -41,11 +42,11 @@ def read_table(
         A longer table is refused.
     """
     workbook = file_format(path) == ".xlsx"
-    text = read_sheet(path) if workbook else read_text(path)
-    layout = find_layout(path, text, required or likely, "\t" if workbook else None)
+    data = read_sheet(path).encode() if workbook else read_utf8(path)
+    layout = find_layout(path, data, required or likely, "\t" if workbook else None)
     if not layout.has_header and len(required) - len(layout.names) in {0, 1} and required:
         layout = replace(layout, names=required)  # the last column may start with empty cells
-    table = Table(path, text, layout, max_rows)
+    table = Table(path, data, layout, max_rows)
     for name in required:
         table.place(name)
     return table
@@ -64,13 +65,16 @@ class Table:
         The number of rows below the header, with the empty ones.
     """
 
-    def __init__(self, path: PathLike, text: str, layout: Layout, max_rows: int | None) -> None:
+    def __init__(self, path: PathLike, data: bytes, layout: Layout, max_rows: int | None) -> None:
         self.path, self.layout, self.names = path, layout, list(layout.names)
-        self._bytes = text.encode()
+        self._bytes = data
         self._start = sum(len(line.encode()) for line in self._lines(0, layout.first_line - 1))
         too_long = InputError(f"{path} is too long: the limit is {max_rows or 0:,} rows.")
-        if max_rows and text.count("\n") > 2 * max_rows + layout.first_line:
+        n_lines = data.count(b"\n") or data.count(b"\r")
+        if max_rows and n_lines > 2 * max_rows + layout.first_line:  # some may be empty
             raise too_long
+        self._width = len(self.names) + layout.padding + 1  # one more, to catch rows too long
+        check_size(path, n_lines * self._width * _BYTES_A_CELL)
         try:
             frame = self._parse(self._float_places())
         except InputError:
@@ -78,8 +82,10 @@ class Table:
         except ValueError:  # some cell is no number, which matters only if its column is asked for
             frame = self._parse([])
         empty = [_empty_cells(frame[place]) for place in frame]
-        if not empty[-1].all():
+        if not all(spare.all() for spare in empty[len(self.names) :]):
             raise self._misshapen()
+        while len(self.names) > 1 and not self.names[-1] and empty[len(self.names) - 1].all():
+            self.names.pop()
         self.n_positions = len(frame)
         self.positions = np.flatnonzero(~np.logical_and.reduce(empty))
         self._frame = frame if len(self) == len(frame) else frame.take(self.positions)
@@ -111,7 +117,8 @@ class Table:
         """A column as it is spelt, with categories in order of appearance. Empty cells are ""."""
         place = self.place(column)
         if self._is_float(place):
-            self._frame[place] = self._parse([])[place]
+            floats = [i for i in range(len(self.names)) if i != place and self._is_float(i)]
+            self._frame[place] = self._parse(floats)[place]
         raw = self._frame[place].array
         used = pd.unique(raw.codes)
         spelt = np.array([cells.unescape(cell) for cell in raw.categories[used].tolist()], object)
@@ -163,14 +170,16 @@ class Table:
     def refuse(self, bad: Mask, column: Column, why: str) -> None:
         """Raise an error for the first bad row, if there is one, quoting its cell."""
         if bad.any():
-            row = int(bad.argmax())
-            cell = self.text(column)[row]
-            raise self.error(row, f'{self.title(column)} is "{cell[:60]}", {why}.')
+            row, place = self._row(int(bad.argmax())), self.place(column)
+            cell = "".join(row.cells[place : place + 1])[:60]
+            raise error_at(self.path, row.line, f'{self.title(column)} is "{cell}", {why}.')
 
     def error(self, row: int, cause: str) -> InputError:
         """An error that names the file and the line on which a row, counted from 0, stands."""
-        found = next(islice(self._rows(), self.positions[row], None))
-        return error_at(self.path, found.line, cause)
+        return error_at(self.path, self._row(row).line, cause)
+
+    def _row(self, row: int) -> Row:
+        return next(islice(self._rows(), self.positions[row], None))
 
     def _is_float(self, place: int) -> bool:
         return bool(self._frame[place].dtype == np.float64)
@@ -209,15 +218,14 @@ class Table:
         return places
 
     def _parse(self, floats: list[int]) -> pd.DataFrame:
-        """Parse every row. One more column than the header has catches rows that are too long."""
-        places = range(len(self.names) + 1)
+        places = range(self._width)
         types: dict[int, Any] = dict.fromkeys(places, "category") | dict.fromkeys(floats, float)
         separator = self.layout.separator
         # A first row of ours fixes the width, and stops pandas from turning 007 into a number.
         guide = separator.join("0" if place in floats else "text" for place in places) + "\n"
         try:
             frame = pd.read_csv(
-                io.BytesIO(guide.encode() + memoryview(self._bytes)[self._start :]),
+                _Joined(guide.encode(), self._open(self._start)),
                 sep=r"\s+" if separator == " " else separator,
                 quotechar=self.layout.quote,
                 decimal=self.layout.decimal,
@@ -234,21 +242,40 @@ class Table:
 
     def _misshapen(self) -> InputError:
         line, width = self.layout.first_line, len(self.names)
-        for line, found in self._rows():
-            if len(found) > width:
-                cause = f"there are {len(found)} cells, but the table has {width} columns."
+        for line, filled, n_cells in self._rows():
+            if len(filled) > width or n_cells > self._width:
+                cause = f"there are {n_cells} cells, but the table has {width} columns."
                 return error_at(self.path, line, cause)
         return error_at(self.path, line, "a quote is never closed.")
 
     def _lines(self, start: int, count: int | None = None) -> Iterator[str]:
+        return islice(io.TextIOWrapper(self._open(start), "utf-8", newline=""), count)
+
+    def _open(self, start: int) -> io.BytesIO:
         source = io.BytesIO(self._bytes)
         source.seek(start)
-        return islice(io.TextIOWrapper(source, "utf-8", newline=""), count)
+        return source
 
     def _rows(self) -> Iterator[Row]:
         layout = self.layout
         lines = self._lines(self._start)
         return split_rows(self.path, lines, layout.separator, layout.quote, layout.first_line)
+
+
+class _Joined(io.BufferedIOBase):
+    """A line and then a stream, without a copy of the stream."""
+
+    def __init__(self, line: bytes, rest: io.BytesIO) -> None:
+        self._line, self._rest = io.BytesIO(line), rest
+
+    def readable(self) -> bool:
+        return True
+
+    def read(self, size: int | None = -1) -> bytes:
+        return self._line.read(size) or self._rest.read(size)
+
+    def read1(self, size: int = -1) -> bytes:
+        return self.read(size)
 
 
 def _empty_cells(column: pd.Series) -> Mask:

@@ -46,6 +46,8 @@ def read_true(
         n_objects = stated.get("OBJECTS")
     if n_objects is not None and n_objects > limits.MAX_POINTS:
         raise InputError(f"{path} has too many objects: the limit is {limits.MAX_POINTS:,}.")
+    if n_dims > limits.MAX_POINTS:
+        raise InputError(f"{path} has too many dimensions: {n_dims:,}.")
     groups = [_objects(path, line, n_dims, n_objects) for line in lines]
     members = np.concatenate([np.empty(0, np.int64), *groups])
     flags = np.array([line.values[:n_dims] for line in lines], bool).reshape(len(lines), n_dims)

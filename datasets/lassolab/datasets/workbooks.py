@@ -24,7 +24,9 @@ def read_sheet(path: PathLike) -> str:
         packed.seek(0)
         with CalamineWorkbook.from_filelike(packed) as book:
             sheets = {
-                name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+                name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                    skip_empty_area=False
+                )
                 for name in book.sheet_names
             }
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
