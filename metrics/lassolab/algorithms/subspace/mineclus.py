@@ -1,0 +1,281 @@
+"""MINECLUS: DOC's boxes with exact subspaces, then pruned, merged and filled out."""
+
+import math
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from lassolab.algorithms.subspace.base import SubspaceClusterer
+from lassolab.algorithms.subspace.mineclus_search import BoxSearch
+from lassolab.algorithms.subspace.pivots import BOX_RULES, in_box, objects_in
+from lassolab.algorithms.subspace.projected import MAX_BOXES, disjoint_clusters, unit_cube
+from lassolab.core import UNASSIGNED, Clustering, Floats, Indices, InputError, Labels, Mask, Points
+from lassolab.core.jit import kernel
+from lassolab.core.parameters import Rule, whole
+
+_ROUNDING = 1e-12  # variances and distances this close, relatively, are equal
+
+
+class _Clusters(NamedTuple):
+    labels: Labels
+    centroids: Floats  # in standard scores, as all coordinates are after the search
+    subspaces: Mask
+
+    def only(self, kept: Mask) -> "_Clusters":
+        """Dissolve the other clusters, and number these from 0."""
+        numbers = np.append(np.where(kept, np.cumsum(kept) - 1, UNASSIGNED), UNASSIGNED)
+        labels = numbers.astype(np.int32)[self.labels]
+        return _Clusters(labels, self.centroids[kept], self.subspaces[kept])
+
+    def sizes(self) -> Indices:
+        return np.bincount(self.labels + 1, minlength=len(self.subspaces) + 1)[1:]
+
+
+class Mineclus(SubspaceClusterer):
+    """Frequent-pattern projected clustering: disjoint clusters grown from the best boxes.
+
+    It takes boxes one after another, as `Doc` does, but finds each pivot's best dimensions exactly.
+    It then dissolves the weak ones, merges down to ``n_clusters``, and assigns nearby objects.
+
+    Parameters
+    ----------
+    min_fraction : float
+        α, the least share of all objects in a box.
+    beta : float
+        β in (0, 0.5). A further dimension is worth it if the box keeps over this share of objects.
+    half_width : float
+        w, in the data's units.
+    n_clusters : int
+        The number to aim for. There are more if the clusters left share no dimension, and fewer
+        if fewer boxes qualify.
+    max_pivots : int
+        The most pivots drawn for one box, or −1 for no limit.
+    random_state : int or None
+
+    References
+    ----------
+    .. [1] Yiu and Mamoulis (2003), "Frequent-Pattern based Iterative Projected Clustering", ICDM.
+    """
+
+    _rules: ClassVar[dict[str, Rule]] = {
+        **BOX_RULES,
+        "max_pivots": Rule(
+            lambda value: whole(-1).allows(value) and value != 0,
+            "a whole number from 1, or -1 for no limit",
+        ),
+    }
+
+    def __init__(
+        self,
+        *,
+        min_fraction: float = 0.001,
+        beta: float = 0.1,
+        half_width: float = 50.0,
+        n_clusters: int = 2,
+        max_pivots: int = -1,
+        random_state: int | None = 0,
+    ) -> None:
+        self.min_fraction = min_fraction
+        self.beta = beta
+        self.half_width = half_width
+        self.n_clusters = n_clusters
+        self.max_pivots = max_pivots
+        self.random_state = random_state
+
+    def _cluster(self, points: Points) -> Clustering:
+        points = np.require(points, requirements="W")  # one signature for the kernels
+        scores = _standard_scores(points)
+        clusters = self._take_boxes(points, scores)
+        if len(clusters.subspaces) > self.n_clusters:
+            clusters = self._dissolve_weak(clusters)
+        if len(clusters.subspaces) > self.n_clusters:
+            clusters = _merge(scores, clusters, self.n_clusters)
+        labels, centroids, subspaces = clusters
+        if len(subspaces) > 1:  # a lone cluster has no radius
+            _assign_leftovers(scores, labels, centroids, subspaces)
+        for label, dims in enumerate(subspaces):
+            _widen(scores, np.flatnonzero(labels == label), dims)
+        return disjoint_clusters(labels, subspaces)
+
+    def _take_boxes(self, points: Points, scores: Points) -> _Clusters:
+        n, d = points.shape
+        rng = np.random.default_rng(self.random_state)
+        min_size = max(1, int(objects_in(self.min_fraction, n)))
+        most_pivots = n if self.max_pivots < 0 else self.max_pivots
+        half_width = float(self.half_width)
+        search = BoxSearch(points, half_width, self.beta, min_size)
+        labels = np.full(n, UNASSIGNED, dtype=np.int32)
+        remaining = np.arange(n)
+        centroids: list[Floats] = []
+        subspaces: list[Mask] = []
+        while len(remaining) >= min_size:
+            pivots = rng.permutation(remaining)[: min(2 * len(remaining) // min_size, most_pivots)]
+            best = search.best_box(labels == UNASSIGNED, pivots)
+            if not best.found:
+                break
+            if len(subspaces) == MAX_BOXES:
+                raise InputError(
+                    f"Mineclus found over {MAX_BOXES:,} boxes to merge, which is the limit. "
+                    "Raise min_fraction or half_width."
+                )
+            inside = in_box(points, remaining, best.pivot[0], best.dims, half_width)
+            centroid = _widen(scores, remaining[inside], best.dims)
+            _absorb(scores, remaining, inside, centroid, best.dims)
+            members, remaining = remaining[inside], remaining[~inside]
+            _widen(scores, members, best.dims)
+            labels[members] = len(subspaces)
+            centroids.append(centroid)
+            subspaces.append(best.dims)
+        flags = np.array(subspaces, dtype=np.bool_).reshape(-1, d)
+        return _Clusters(labels, np.array(centroids).reshape(-1, d), flags)
+
+    def _dissolve_weak(self, clusters: _Clusters) -> _Clusters:
+        """Dissolve the clusters below the largest gap in quality, if enough lie above it."""
+        quality = np.log(clusters.sizes()) - clusters.subspaces.sum(axis=1) * math.log(self.beta)
+        falling = np.sort(quality)[::-1]
+        strong = quality >= falling[np.argmax(falling[:-1] - falling[1:])]
+        return clusters.only(strong) if strong.sum() >= self.n_clusters else clusters
+
+
+def _standard_scores(points: Points) -> Points:
+    """Centre each column and divide it by its standard deviation. Constant ones become 0."""
+    cube = unit_cube(points)
+    scores = np.zeros_like(points)
+    if cube.varying.any():
+        spreads = cube.points.std(axis=0, ddof=1)
+        scores[:, cube.varying] = (cube.points - cube.points.mean(axis=0)) / spreads
+    return scores
+
+
+def _merge(scores: Points, clusters: _Clusters, n_clusters: int) -> _Clusters:
+    """Merge the tightest pair, in the dimensions that it shares, until few enough are left."""
+    labels, centroids, subspaces = clusters
+    count, sizes = len(subspaces), clusters.sizes()
+    sums = np.zeros((count + 1, scores.shape[1]))  # the last row is for the unassigned
+    np.add.at(sums, labels, scores)
+    costs = np.full((count, count), np.inf)
+    for cluster in range(count - 1):
+        _cost_merges(scores, labels, sums, sizes, subspaces, cluster, cluster + 1, costs)
+    for _ in range(count - n_clusters):
+        kept, gone = divmod(int(costs.argmin()), count)
+        if costs[kept, gone] == np.inf:
+            break
+        labels[labels == gone] = kept
+        sums[kept] += sums[gone]
+        sizes[kept] += sizes[gone]
+        centroids[kept] = sums[kept] / sizes[kept]
+        subspaces[kept] &= subspaces[gone]
+        subspaces[gone] = False
+        costs[gone] = costs[:, gone] = np.inf
+        _cost_merges(scores, labels, sums, sizes, subspaces, kept, 0, costs)
+    return clusters.only(subspaces.any(axis=1))
+
+
+@kernel
+def _cost_merges(
+    scores: Points,
+    labels: Labels,
+    sums: Floats,
+    sizes: Indices,
+    subspaces: Mask,
+    cluster: int,
+    first_other: int,
+    costs: Floats,
+) -> None:
+    """Put the cost of merging ``cluster`` with each other one above the diagonal of ``costs``."""
+    count, d = subspaces.shape
+    centroids = np.empty((count, d))
+    shared = np.empty((count, d), dtype=np.bool_)
+    n_shared = np.zeros(count, dtype=np.int64)
+    for other in range(first_other, count):
+        for dim in range(d):
+            total = sums[cluster, dim] + sums[other, dim]
+            centroids[other, dim] = total / (sizes[cluster] + sizes[other])
+            shared[other, dim] = subspaces[cluster, dim] and subspaces[other, dim]
+            n_shared[other] += shared[other, dim] and other != cluster
+    totals = np.zeros(count)
+    for member in range(len(labels)):
+        label = labels[member]
+        start, stop = (first_other, count) if label == cluster else (label, label + 1)
+        for other in range(max(start, first_other), stop):
+            if n_shared[other]:
+                totals[other] += _distance(scores[member], centroids[other], shared[other], 1.0)
+    for other in range(first_other, count):
+        mean = totals[other] / (sizes[cluster] + sizes[other])
+        cost = mean / n_shared[other] if n_shared[other] else np.inf
+        costs[min(cluster, other), max(cluster, other)] = cost
+
+
+@kernel
+def _distance(point: Floats, centre: Floats, dims: Mask, limit: float) -> float:
+    """The mean of 1 − exp(−|difference|) over ``dims``; infinite as soon as it passes ``limit``."""
+    n_dims = 0
+    for dim in range(len(dims)):
+        n_dims += dims[dim]
+    total = 0.0
+    for dim in range(len(dims)):
+        if dims[dim]:
+            total += 1 - math.exp(-abs(point[dim] - centre[dim]))
+            if total > limit * n_dims * (1 + _ROUNDING):
+                return np.inf
+    return total / n_dims
+
+
+@kernel
+def _widen(scores: Points, members: Indices, dims: Mask) -> Floats:
+    """Add each dimension in which the members vary no more than in one of ``dims``.
+
+    Returns their centroid.
+    """
+    d, first = len(dims), members[0]
+    centroid, scatter = np.zeros(d), np.zeros(d)
+    for member in members:  # relative to one member, so that equal values have no scatter at all
+        for dim in range(d):
+            centroid[dim] += scores[member, dim] - scores[first, dim]
+    for dim in range(d):
+        centroid[dim] = scores[first, dim] + centroid[dim] / len(members)
+    for member in members:
+        for dim in range(d):
+            difference = scores[member, dim] - centroid[dim]
+            scatter[dim] += difference * difference
+    widest = 0.0
+    for dim in range(d):
+        if dims[dim]:
+            widest = max(widest, scatter[dim])
+    for dim in range(d):
+        dims[dim] = scatter[dim] <= widest * (1 + _ROUNDING)
+    return centroid
+
+
+@kernel
+def _absorb(scores: Points, objects: Indices, inside: Mask, centroid: Floats, dims: Mask) -> None:
+    """Flag also the objects that are no farther from the centroid than a flagged one is."""
+    reach = 0.0
+    for place in range(len(objects)):
+        if inside[place]:
+            reach = max(reach, _distance(scores[objects[place]], centroid, dims, 1.0))
+    for place in range(len(objects)):
+        if not inside[place]:
+            inside[place] = _distance(scores[objects[place]], centroid, dims, reach) < np.inf
+
+
+@kernel
+def _assign_leftovers(scores: Points, labels: Labels, centroids: Floats, subspaces: Mask) -> None:
+    """Give each unassigned object to the nearest cluster whose radius reaches it."""
+    count = len(centroids)
+    radii = np.empty(count)
+    for cluster in range(count):
+        nearest = 1.0
+        for other in range(count):
+            if other != cluster:
+                apart = _distance(centroids[other], centroids[cluster], subspaces[cluster], nearest)
+                nearest = min(nearest, apart)
+        radii[cluster] = nearest / 2
+    for member in range(len(labels)):
+        if labels[member] == UNASSIGNED:
+            nearest = np.inf
+            for cluster in range(count):
+                radius = radii[cluster]
+                apart = _distance(scores[member], centroids[cluster], subspaces[cluster], radius)
+                if apart < nearest:
+                    nearest, labels[member] = apart, cluster

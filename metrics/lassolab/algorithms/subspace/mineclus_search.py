@@ -1,0 +1,203 @@
+"""MINECLUS's search: each pivot's best subspace, found exactly by branch and bound."""
+
+import numpy as np
+
+from lassolab.algorithms.subspace.bitsets import NONE, Bits, pack, popcount
+from lassolab.algorithms.subspace.pivots import BestBox, no_box, record_box
+from lassolab.algorithms.subspace.projected import MAX_PIVOT_STEPS
+from lassolab.algorithms.subspace.ranges import RangeIndex, find_close, index_ranges
+from lassolab.core import Floats, Indices, InputError, Mask, Points
+from lassolab.core.jit import kernel
+
+_STEPS_A_CALL = 200_000_000  # Ctrl-C gets through between calls of the kernel
+_STEPS_A_SET = 16  # the overhead of one intersection, in words
+_SMALL_INDEX = 512  # below this many objects, a new index saves less than it costs
+
+
+class BoxSearch:
+    """Finds best boxes among fewer and fewer of the points."""
+
+    def __init__(self, points: Points, half_width: float, beta: float, min_size: int) -> None:
+        self._points, self._half_width = points, half_width
+        self._beta, self._min_size = beta, min_size
+        # As objects only leave, no box of a pivot can beat what it could not beat before.
+        self._ceilings = np.full(len(points), np.inf)
+        self._indexed = np.arange(len(points))
+        self._index = index_ranges(points)
+
+    def best_box(self, remaining: Mask, pivots: Indices) -> BestBox:
+        """Find the box of highest quality among the flagged objects, the first pivot's on ties."""
+        n_remaining = int(np.count_nonzero(remaining))
+        if len(self._indexed) > max(2 * n_remaining, _SMALL_INDEX):
+            self._indexed = np.flatnonzero(remaining)
+            self._index = index_ranges(self._points[self._indexed])
+        alive = pack(remaining[self._indexed])
+        best = no_box(self._beta, self._min_size, n_remaining, self._points.shape[1])
+        done = 0
+        while done < len(pivots):
+            searched = _search_pivots(
+                self._points, self._index, alive, self._half_width, pivots[done:],
+                self._ceilings, MAX_PIVOT_STEPS, best,
+            )  # fmt: skip
+            if searched < 0:
+                raise InputError(
+                    f"Mineclus has too many subspaces to compare: one pivot took over "
+                    f"{MAX_PIVOT_STEPS:,} steps, which is the limit. "
+                    "Lower half_width, or raise beta or min_fraction."
+                )
+            done += searched
+        return best
+
+
+@kernel
+def _search_pivots(
+    points: Points,
+    index: RangeIndex,
+    alive: Bits,
+    half_width: float,
+    pivots: Indices,
+    ceilings: Floats,
+    max_steps: int,
+    best: BestBox,
+) -> int:
+    """Search pivots for a short while. Returns how many are done, or −1 if one took too long."""
+    d, n_words = points.shape[1], len(alive)
+    close = np.empty((d, n_words), dtype=np.uint64)
+    members = np.empty((d + 2, n_words), dtype=np.uint64)
+    n_digits = 1
+    while d >> n_digits:
+        n_digits += 1
+    digits = np.empty((n_digits + 1, n_words), dtype=np.uint64)
+    branches = np.empty((d + 2, 2, d), dtype=np.int64)
+    levels = np.empty((4, d + 2), dtype=np.int64)
+    steps = 0
+    for turn in range(len(pivots)):
+        pivot = pivots[turn]
+        if ceilings[pivot] <= best.quality[0]:
+            continue
+        find_close(index, points[pivot], half_width, close)
+        size = _keep_promising(close, alive, best.needed, digits, members[1])
+        if size:
+            taken = _descend(close, size, members, branches, levels, pivot, max_steps, best)
+            if taken > max_steps:
+                return -1
+            steps += taken
+        ceilings[pivot] = best.quality[0]
+        steps += d * n_digits * (n_words + _STEPS_A_SET)
+        if steps > _STEPS_A_CALL:
+            return turn + 1
+    return len(pivots)
+
+
+@kernel
+def _keep_promising(close: Bits, alive: Bits, needed: Indices, digits: Bits, kept: Bits) -> int:
+    """Keep the objects that are close in enough dimensions to be in a winning box; count them.
+
+    Row i of ``digits`` gets binary digit i of every object's number of close dimensions.
+    """
+    d, n_words = close.shape
+    carry = digits[-1]
+    for digit in range(len(digits)):
+        for word in range(n_words):
+            digits[digit, word] = NONE
+    for dim in range(d):
+        for word in range(n_words):
+            carry[word] = close[dim, word]
+        digit = 0
+        while (dim + 1) >> digit:
+            for word in range(n_words):
+                old = digits[digit, word]
+                digits[digit, word] = old ^ carry[word]
+                carry[word] &= old
+            digit += 1
+    size = needed[0] - 1
+    for n_dims in range(1, d + 1):
+        if needed[n_dims] > size:
+            continue
+        for word in range(n_words):
+            kept[word] = ~NONE
+        for digit in range(len(digits) - 1):  # "at least n_dims", from the lowest digit up
+            if n_dims >> digit & 1:
+                for word in range(n_words):
+                    kept[word] &= digits[digit, word]
+            else:
+                for word in range(n_words):
+                    kept[word] |= digits[digit, word]
+        size = 0
+        for word in range(n_words):
+            kept[word] &= alive[word]
+            size += popcount(kept[word])
+        if size >= needed[n_dims]:
+            return int(size)
+    return 0
+
+
+@kernel
+def _descend(
+    close: Bits,
+    size: int,
+    members: Bits,
+    branches: Indices,
+    levels: Indices,
+    pivot: int,
+    max_steps: int,
+    best: BestBox,
+) -> int:
+    """Search depth first from the ``size`` objects in ``members[1]``, and count the steps.
+
+    A node lists the dimensions it may add, those that keep most objects first. A branch takes one
+    of them, and may then add only those listed before it, which bounds its quality.
+    """
+    d, n_words = close.shape
+    needed = best.needed
+    path, path_lengths, n_branches, next_branch = levels[0], levels[1], levels[2], levels[3]
+    for dim in range(d):
+        branches[0, 0, dim] = dim
+    depth, n_offered, n_dims, steps = 1, d, 0, 0
+    while steps <= max_steps:
+        steps += (n_offered + 1) * (n_words + _STEPS_A_SET)
+        most, listed = n_dims + n_offered, 0
+        for offer in range(n_offered - 1, -1, -1):
+            dim, count = branches[depth - 1, 0, offer], 0
+            for word in range(n_words):
+                count += popcount(members[depth, word] & close[dim, word])
+            if count == size:  # it costs nothing, so every best box below here has it
+                path[n_dims] = dim
+                n_dims += 1
+            elif count >= needed[most]:
+                place = listed
+                while place and branches[depth, 1, place - 1] < count:
+                    branches[depth, 0, place] = branches[depth, 0, place - 1]
+                    branches[depth, 1, place] = branches[depth, 1, place - 1]
+                    place -= 1
+                branches[depth, 0, place], branches[depth, 1, place] = dim, count
+                listed += 1
+            else:
+                most -= 1
+                if size < needed[most]:
+                    listed = 0
+                    break
+        if size >= needed[n_dims]:
+            record_box(best, pivot, size, n_dims)
+            for dim in range(d):
+                best.dims[dim] = False
+            for place in range(n_dims):
+                best.dims[path[place]] = True
+        path_lengths[depth], n_branches[depth], next_branch[depth] = n_dims, listed, 0
+
+        while True:
+            n_offered = next_branch[depth]
+            if n_offered == n_branches[depth]:
+                depth -= 1
+                if depth == 0:
+                    return steps
+                continue
+            next_branch[depth] += 1
+            size, n_dims = branches[depth, 1, n_offered], path_lengths[depth] + 1
+            if size >= needed[n_dims + n_offered]:
+                break
+        dim = path[n_dims - 1] = branches[depth, 0, n_offered]
+        for word in range(n_words):
+            members[depth + 1, word] = members[depth, word] & close[dim, word]
+        depth += 1
+    return steps

@@ -1,0 +1,63 @@
+"""Find the objects near a value in one column, as a bitset, without visiting each of them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lassolab.algorithms.subspace.bitsets import Bits, bit, word_count
+from lassolab.core import Floats, Indices, Points
+from lassolab.core.jit import kernel
+
+_CUTS = 64  # with this many, the bitsets take as much memory as the data
+
+
+class RangeIndex(NamedTuple):
+    """Sorted columns, with the set of objects that precede each of a few evenly spaced ranks."""
+
+    values: Floats  # (d, n), each row rising
+    order: Indices  # (d, n), the objects that have those values
+    before: Bits  # (d, cuts + 1, words)
+    stride: int  # ranks from one cut to the next
+
+
+def index_ranges(points: Points) -> RangeIndex:
+    """Index every column."""
+    n, d = points.shape
+    columns = np.ascontiguousarray(points.T)
+    order = np.argsort(columns, axis=1)
+    stride = -(-n // _CUTS)
+    before = np.zeros((d, _CUTS + 1, word_count(n)), dtype=np.uint64)
+    _flag_strides(order, stride, before)
+    np.bitwise_or.accumulate(before, axis=1, out=before)
+    return RangeIndex(np.take_along_axis(columns, order, axis=1), order, before, stride)
+
+
+@kernel
+def _flag_strides(order: Indices, stride: int, before: Bits) -> None:
+    for dim in range(len(order)):
+        for rank in range(order.shape[1]):
+            member = order[dim, rank]
+            before[dim, rank // stride + 1, member >> 6] |= bit(member)
+
+
+@kernel
+def find_close(index: RangeIndex, centre: Floats, half_width: float, close: Bits) -> None:
+    """Set ``close[j]`` to the objects x with ``|x[j] - centre[j]| <= half_width``, for each j."""
+    values, order, before, stride = index
+    for dim in range(len(values)):
+        # Two bisections at once, written so that they compile to no branches.
+        first, last, length = 0, 0, values.shape[1]
+        while length > 1:
+            half = length >> 1
+            first += half * (centre[dim] - values[dim, first + half - 1] > half_width)
+            last += half * (values[dim, last + half - 1] - centre[dim] <= half_width)
+            length -= half
+        first += centre[dim] - values[dim, first] > half_width
+        last += values[dim, last] - centre[dim] <= half_width
+        low, high = first // stride, last // stride
+        for word in range(close.shape[1]):
+            close[dim, word] = before[dim, low, word] ^ before[dim, high, word]
+        for rank in range(low * stride, first):
+            close[dim, order[dim, rank] >> 6] ^= bit(order[dim, rank])
+        for rank in range(high * stride, last):
+            close[dim, order[dim, rank] >> 6] ^= bit(order[dim, rank])
