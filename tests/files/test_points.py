@@ -184,3 +184,15 @@ def test_npy_faults_name_the_point(tmp_path):
     np.save(tmp_path / "a.npy", [[1, 2], [np.nan, 4]])
     with pytest.raises(InputError, match=r"a\.npy: Point 1"):
         read_points(tmp_path / "a.npy")
+
+
+@pytest.mark.parametrize(
+    ("cell", "message"), [("#DIV/0!", 'line 3: x is "#DIV/0!"'), ("=1+1", "A3 has no saved value")]
+)
+def test_a_workbook_row_without_values_is_not_taken_for_an_empty_one(tmp_path, cell, message):
+    book = openpyxl.Workbook()
+    for row in ["x", "y"], [1, 2], [cell, cell], [3, 4]:
+        book.active.append(row)
+    book.save(tmp_path / "book.xlsx")
+    with pytest.raises(InputError, match=message):
+        read_points(tmp_path / "book.xlsx")

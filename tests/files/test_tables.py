@@ -135,3 +135,8 @@ def test_light_modules_do_not_import_pandas():
     )
     code = f"import sys, {modules}; sys.exit('pandas' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_misspelt_header_above_text_is_not_a_row(saved):
+    with pytest.raises(InputError, match="needs a header with the columns participant, group"):
+        read_table(saved("code,group\nP01,child\n"), ("participant", "group"))

@@ -41,7 +41,8 @@ def read_utf8(path: PathLike) -> bytes:
     """Read UTF-8 text as bytes, which is how the table parser wants it, less a byte-order mark."""
     data = read_bytes(path).removeprefix(codecs.BOM_UTF8)
     try:
-        data.decode()
+        if not data.isascii():  # spares a copy of a large file
+            data.decode()
     except UnicodeDecodeError as error:
         raise _not_utf8(path, data.count(b"\n", 0, error.start)) from error
     if b"\0" in data:  # a parser written in C would end the cell there

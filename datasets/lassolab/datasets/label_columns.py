@@ -44,7 +44,7 @@ def cluster_numbers(
     ordered = dict.fromkeys(map(_meaning, declared)) or sorted(set(meanings), key=_natural_order)
     number = {meaning: i for i, meaning in enumerate(m for m in ordered if m not in unassigned)}
     numbers = np.array([number.get(meaning, UNASSIGNED) for meaning in meanings], dtype=np.int32)
-    return numbers.take(text.codes)
+    return np.asarray(numbers.take(text.codes))
 
 
 def cluster_cells(labels: Labels) -> pd.arrays.IntegerArray:

@@ -88,7 +88,7 @@ def _read_rows(path: PathLike, n: int | None, zero: Zero | None) -> Labels:
     if len(table.names) == 2 and not table.layout.has_header:
         table.names = ["point", "cluster"]
         table.integers("point")  # or these are coordinates
-    places = [place for place in range(len(table.names)) if not source.is_index(place)]
+    places = [place for place in table.places if not source.is_index(place)]
     if source.class_place is None:
         if len(places) != 1:
             raise InputError(f"{path} has no column named cluster, class or label.")

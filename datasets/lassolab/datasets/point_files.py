@@ -107,7 +107,7 @@ class PointTable:
 
     def place(self, name: str) -> int:
         """The place of a column, given by its name or as messages call it."""
-        titles = [self.table.title(place) for place in range(len(self.table.names))]
+        titles = [self.table.title(place) for place in self.table.places]
         by_title = name not in self.table and name in titles
         return titles.index(name) if by_title else self.table.place(name)
 
@@ -118,7 +118,7 @@ class PointTable:
         places = self.numeric_places()
         others = [
             self.table.title(place)
-            for place in range(len(self.table.names))
+            for place in self.table.places
             if place not in {*places, self.class_place} and not self.is_index(place)
         ]
         if len(places) == 1 and others:  # more likely a spoilt column than points on a line

@@ -4,6 +4,7 @@ import io
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import reduce
 from itertools import islice
 from typing import Any, TypeAlias
 
@@ -47,6 +48,9 @@ def read_table(
     if not layout.has_header and len(required) - len(layout.names) in {0, 1} and required:
         layout = replace(layout, names=required)  # the last column may start with empty cells
     table = Table(path, data, layout, max_rows)
+    if required and not layout.has_header and not any(map(table.is_numeric, table.places)):
+        # Among rows of text alone, a misspelt header would pass for a row.
+        raise InputError(f"{path} needs a header with the columns {', '.join(required)}.")
     for name in required:
         table.place(name)
     return table
@@ -87,7 +91,7 @@ class Table:
         while len(self.names) > 1 and not self.names[-1] and empty[len(self.names) - 1].all():
             self.names.pop()
         self.n_positions = len(frame)
-        self.positions = np.flatnonzero(~np.logical_and.reduce(empty))
+        self.positions = np.flatnonzero(~reduce(np.logical_and, empty))
         self._frame = frame if len(self) == len(frame) else frame.take(self.positions)
         if max_rows and len(self) > max_rows:
             raise too_long
@@ -97,6 +101,11 @@ class Table:
 
     def __contains__(self, name: str) -> bool:
         return column_key(name) in map(column_key, self.names)
+
+    @property
+    def places(self) -> range:
+        """The columns' places, from 0."""
+        return range(len(self.names))
 
     def place(self, column: Column) -> int:
         """A column's place, from 0. A name must be there exactly once."""
@@ -117,14 +126,14 @@ class Table:
         """A column as it is spelt, with categories in order of appearance. Empty cells are ""."""
         place = self.place(column)
         if self._is_float(place):
-            floats = [i for i in range(len(self.names)) if i != place and self._is_float(i)]
+            floats = [i for i in self.places if i != place and self._is_float(i)]
             self._frame[place] = self._parse(floats)[place]
         raw = self._frame[place].array
         used = pd.unique(raw.codes)
         spelt = np.array([cells.unescape(cell) for cell in raw.categories[used].tolist()], object)
         recode = np.zeros(len(raw.categories), raw.codes.dtype)
         recode[used], names = pd.factorize(spelt)
-        return pd.Categorical.from_codes(recode[raw.codes], names, validate=False)
+        return pd.Categorical.from_codes(recode.take(raw.codes), names, validate=False)
 
     def numbers(self, column: Column, *, allow_empty: bool = False) -> Floats:
         """A column of finite numbers. Empty and NA cells are refused, or are NaN if allowed."""
@@ -204,13 +213,13 @@ class Table:
         if other in marks and not any(cells.proves_decimal(cell, other) for cell in spelt):
             refuse([other in c for c in spelt], f"{grouped}, and with a decimal point")
         values = [math.nan if c in cells.MISSING else cells.to_number(c) for c in spelt]
-        return np.array(values, dtype=np.float64)[text.codes]  # type: ignore[no-any-return]
+        return np.asarray(np.take(values, text.codes), dtype=np.float64)
 
     def _float_places(self) -> list[int]:
         """Columns of many different numbers parse fastest as floats, and others as categories."""
         sample = [row.cells for row in islice(self._rows(), _SAMPLE_ROWS) if row.cells]
         places = []
-        for place in range(len(self.names)):
+        for place in self.places:
             seen = {row[place] for row in sample if place < len(row)} - {""}
             varied = 2 * len(seen) > len(sample) or any("." in cell for cell in seen)
             if varied and all(map(cells.is_number, seen)):
@@ -280,6 +289,8 @@ class _Joined(io.BufferedIOBase):
 
 def _empty_cells(column: pd.Series) -> Mask:
     if column.dtype == np.float64:
-        return np.isnan(column.to_numpy())  # type: ignore[no-any-return]
+        return np.asarray(column.isna())
     blank = np.array([not cell.strip() for cell in column.array.categories.tolist()], bool)
-    return blank[column.array.codes]  # type: ignore[no-any-return]
+    if blank.any():
+        return np.asarray(blank.take(column.array.codes))
+    return np.zeros(len(column), bool)
