@@ -76,11 +76,16 @@ class Clustering:
 
     @classmethod
     def from_arrays(
-        cls, offsets: ArrayLike, members: ArrayLike, subspaces: Mask | None, n_objects: int
+        cls,
+        offsets: ArrayLike,
+        members: ArrayLike,
+        subspaces: Mask | None,
+        n_objects: int,
+        n_dims: int | None = None,
     ) -> Self:
         """Adopt arrays laid out as the attributes are, unchecked: for results of our kernels."""
         clustering = cls.__new__(cls)
-        n_dims = None if subspaces is None else subspaces.shape[1]
+        n_dims = n_dims if subspaces is None else subspaces.shape[1]
         clustering._fill(offsets, members, subspaces, n_objects, n_dims)
         return clustering
 
