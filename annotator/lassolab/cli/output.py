@@ -23,7 +23,7 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]], title:
     from rich.cells import cell_len
 
     listed = list(rows)
-    numeric = [any(isinstance(row[i], Real) for row in listed) for i in range(len(columns))]
+    numeric = [any(_is_numeric(row[i]) for row in listed) for i in range(len(columns))]
     lines = [list(columns), *([_cell(value) for value in row] for row in listed)]
     widths = [max(cell_len(line[i]) for line in lines) for i in range(len(columns))]
 
@@ -40,8 +40,22 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]], title:
 
 def print_frame(frame: "pd.DataFrame", title: str = "") -> None:
     """Print a DataFrame as `print_table` does, without its index."""
-    plain = frame.astype(object).where(frame.notna(), None)
-    print_table(list(map(str, frame.columns)), plain.itertuples(index=False), title)
+    print_table(list(map(str, frame.columns)), plain(frame).itertuples(index=False), title)
+
+
+def plain(frame: "pd.DataFrame") -> "pd.DataFrame":
+    """The same table with Python's values, and None for every undefined one."""
+    return frame.astype(object).where(frame.notna(), None)
+
+
+def interval(low: float | None, high: float | None) -> str | None:
+    """Format the ends of an interval as one cell."""
+    return None if low is None or high is None else f"{low:.3f} to {high:.3f}"
+
+
+def percent(share: float | None) -> str | None:
+    """Format a share as one cell."""
+    return None if share is None else f"{round(100 * share)}%"
 
 
 def print_note(text: str) -> None:
@@ -79,6 +93,10 @@ def progress_bar() -> Iterator[Progress]:
         yield lambda task, done, total: bar.update(
             line, description=task, completed=done, total=total
         )
+
+
+def _is_numeric(value: object) -> bool:
+    return isinstance(value, Real) or (isinstance(value, str) and value.endswith("%"))
 
 
 def _cell(value: object) -> str:

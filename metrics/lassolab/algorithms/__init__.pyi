@@ -1,3 +1,4 @@
+from .methods import cluster as cluster
 from .perceptual import Perceptual as Perceptual
 from .subspace.clique import Clique as Clique
 from .subspace.doc import Doc as Doc

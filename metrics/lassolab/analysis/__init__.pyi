@@ -1,1 +1,15 @@
+from .agreement import Agreement as Agreement
+from .agreement import SetAgreement as SetAgreement
+from .comparing import all_measures as all_measures
+from .comparing import compare_files as compare_files
+from .consensus import Consensus as Consensus
+from .groups import compare_groups as compare_groups
 from .indices import index_sweep as index_sweep
+from .participants import describe_people as describe_people
+from .people import narrow as narrow
+from .ranking import by_tag as by_tag
+from .ranking import differences as differences
+from .ranking import rank as rank
+from .scoring import Scores as Scores
+from .scoring import score as score
+from .uncertainty import estimate as estimate

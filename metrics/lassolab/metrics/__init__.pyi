@@ -1,3 +1,4 @@
+from .all_pairs import all_pairs as all_pairs
 from .comparison import Comparison as Comparison
 from .gap import gap_statistic as gap_statistic
 from .indices import davies_bouldin as davies_bouldin
@@ -14,4 +15,3 @@ from .prediction import accuracy as accuracy
 from .profile import cluster_distribution as cluster_distribution
 from .profile import coverage as coverage
 from .profile import mean_dimensionality as mean_dimensionality
-from .all_pairs import all_pairs as all_pairs

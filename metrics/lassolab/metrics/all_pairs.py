@@ -83,7 +83,7 @@ def _compare(
     most, n_points = clusters.shape[1], 0
     for size in sizes:
         n_points += size
-    order = np.empty(len(sizes), np.int64)
+    order = np.empty(len(sizes), np.uint32)  # unsigned indices need no check for wrapping
     tally = np.zeros(most + 1, np.int64)
     for a in range(start, len(labels), step):
         ends = np.zeros(most + 2, np.int64)  # a counting sort of the cells by a's clusters
@@ -101,8 +101,8 @@ def _compare(
             for c in range(most):
                 if clusters[a, c] == 0:
                     break
-                for at in range(ends[c], ends[c + 1]):
-                    tally[other[order[at]] + 1] += sizes[order[at]]
+                for member in order[ends[c] : ends[c + 1]]:
+                    tally[np.uint32(other[member] + 1)] += sizes[member]
                 few = most < ends[c + 1] - ends[c]  # visit the shorter list of b's clusters
                 for at in range(most if few else ends[c + 1] - ends[c]):
                     d = at if few else other[order[ends[c] + at]]

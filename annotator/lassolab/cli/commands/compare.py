@@ -1,0 +1,60 @@
+"""``lassolab compare``: every measure for two clusterings in files."""
+
+from pathlib import Path
+from typing import Literal
+
+import click
+
+from lassolab.cli.options import PATH, out_option, seed_option, zero_option
+from lassolab.cli.output import plain, print_note, print_table, progress_bar, save_frame
+
+_BEST = {
+    "f1": 1,
+    "precision": 1,
+    "recall": 1,
+    "accuracy": 1,
+    "entropy": 0,
+    "ce": 0,
+    "rnia": 0,
+    "ari": 1,
+}
+
+
+@click.command("compare")
+@click.argument("hidden", type=PATH)
+@click.argument("found", type=PATH)
+@click.option(
+    "--data",
+    type=PATH,
+    metavar="POINTS",
+    help="The points. If they have a class column, F1, precision, recall, entropy and accuracy "
+    "are measured against it, with noise as one more class.",
+)
+@zero_option
+@seed_option
+@out_option
+def command(
+    hidden: Path,
+    found: Path,
+    data: Path | None,
+    zero: Literal["cluster", "noise"] | None,
+    seed: int,
+    out: Path | None,
+) -> None:
+    """Print every measure for two label files or .true files.
+
+    HIDDEN is the reference, and FOUND is an algorithm's result.
+    """
+    with progress_bar():
+        from lassolab.analysis import compare_files
+
+        frame = compare_files(hidden, found, data, zero=zero, random_state=seed)
+
+    values = plain(frame).iloc[0].to_dict()
+    distribution, reason = values.pop("distribution"), values.pop("reason")
+    print_table(["measure", "value", "best"], [(k, v, _BEST.get(k, "")) for k, v in values.items()])
+    if distribution:
+        print_note(f"Found clusters with 1, 2, … dimensions: {distribution}")
+    if reason:
+        print_note(f"Undefined: {reason}.")
+    save_frame(frame, out)

@@ -1,0 +1,105 @@
+"""An open study, with a method for each command that takes one."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from numpy.typing import ArrayLike
+
+from lassolab import analysis, datasets
+from lassolab.core import InputError, Progress, StudyData, silent
+from lassolab.core.files import PathLike
+from lassolab.core.parameters import check_parameter, one_of
+from lassolab.datasets.file_names import name_of_file
+from lassolab.study.file import StudyFile
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# Files of `set,point,cluster`; or for each method's name, a label array for each set's name.
+GivenLabels: TypeAlias = PathLike | Sequence[PathLike] | Mapping[str, Mapping[str, ArrayLike]]
+
+
+class Study(StudyFile):
+    """A study file, and the analyses of what it holds.
+
+    Every analysis takes the keywords of `lassolab.analysis.narrow`, such as ``group="child"``.
+    """
+
+    def score(
+        self,
+        algorithms: str | Sequence[str] | None = None,
+        labels: GivenLabels = (),
+        **options: Any,
+    ) -> "pd.DataFrame":
+        """One row for each set, method, participant and showing. See `scores` for the options."""
+        return self.scores(algorithms, labels, **options).rows
+
+    def ranking(
+        self,
+        algorithms: str | Sequence[str] | None = None,
+        labels: GivenLabels = (),
+        **options: Any,
+    ) -> "pd.DataFrame":
+        """One row for each method, best first, with intervals, the floors and the ceiling."""
+        return analysis.rank(self.scores(algorithms, labels, **options))
+
+    def scores(
+        self,
+        algorithms: str | Sequence[str] | None = None,
+        labels: GivenLabels = (),
+        *,
+        against: str = "people",
+        random_state: int = 0,
+        progress: Progress = silent,
+        **narrowing: Any,
+    ) -> "analysis.Scores":
+        """Run SPECs on every set, and compare their results and any ``labels`` with each answer.
+
+        With neither, a broad default set of methods runs. ``against="designed"`` uses the built-in
+        sets' designed labels in place of people.
+        """
+        data = self._narrowed(random_state, narrowing)
+        if labels and narrowing.get("max_points"):
+            raise InputError(
+                "Labels made elsewhere are for whole sets, so points cannot be sampled."
+            )
+        return analysis.score(
+            data,
+            [algorithms] if isinstance(algorithms, str) else algorithms,
+            labels if isinstance(labels, Mapping) else _read_label_files(labels, data),
+            against=against,
+            random_state=random_state,
+            progress=progress,
+        )
+
+    def agreement(
+        self,
+        table: str = "sets",
+        *,
+        random_state: int = 0,
+        progress: Progress = silent,
+        **narrowing: Any,
+    ) -> "pd.DataFrame":
+        """How far people agree: the table "sets", "people", "groups", "families", "k", "pairs"
+        or "points"."""
+        from lassolab.analysis.agreement_tables import TABLES
+
+        check_parameter("table", table, one_of(*TABLES))
+        data = self._narrowed(random_state, narrowing)
+        found = analysis.Agreement(data, random_state=random_state, progress=progress)
+        return TABLES[table].make(found)
+
+    def _narrowed(self, random_state: int, narrowing: Mapping[str, Any]) -> StudyData:
+        return analysis.narrow(self.load(), random_state=random_state, **narrowing)
+
+
+def _read_label_files(
+    paths: PathLike | Sequence[PathLike], data: StudyData
+) -> dict[str, Mapping[str, ArrayLike]]:
+    labels: dict[str, Mapping[str, ArrayLike]] = {}
+    for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
+        if (name := name_of_file(path)) in labels:
+            raise InputError(f"{path}: another labels file is named {name!r} too. Rename one.")
+        labels[name] = datasets.read_set_labels(path, data.sets)
+    return labels

@@ -1,0 +1,36 @@
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from lassolab.analysis import estimate
+from lassolab.analysis.uncertainty import by_set_and_person
+
+
+@pytest.mark.parametrize(
+    ("set_spread", "person_spread", "seen"), [(1, 0.3, 1), (0.3, 1, 1), (0.5, 0.5, 0.4)]
+)
+def test_intervals_cover_a_known_mean_about_95_times_in_100(set_spread, person_spread, seen):
+    rng, covered = np.random.default_rng(0), []
+    for seed in range(400):
+        table = rng.normal(0, set_spread, (30, 1)) + rng.normal(0, person_spread, 18)
+        table += rng.normal(0, 0.7, table.shape)
+        table[rng.random(table.shape) > seen] = np.nan
+        found = estimate(table, random_state=seed)
+        covered.append(found.low < 0 < found.high)
+    assert 0.92 <= np.mean(covered) <= 0.99
+
+
+def test_the_mean_is_over_people_and_then_over_sets():
+    assert estimate(np.array([[1, 1, 1], [0, np.nan, np.nan]])).mean == 0.5
+
+
+def test_repeated_showings_are_not_more_people():
+    rows = pd.DataFrame({"set": "a", "participant": ["p", "p", "p", "q"], "ce": [0, 0, 0.3, 0.5]})
+    assert by_set_and_person(rows, "ce").to_numpy() == pytest.approx(np.array([[0.1, 0.5]]))
+
+
+def test_one_value_has_no_interval_and_none_has_no_mean():
+    assert estimate(np.array([[0.3]])) == pytest.approx((0.3, math.nan, math.nan), nan_ok=True)
+    assert math.isnan(estimate(np.array([[np.nan]])).mean)
