@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from lassolab.core import InputError
-from lassolab.core.files import PathLike
+from lassolab.core.files import PathLike, writing_file
 from lassolab.study.wording import WORDING
 
-PRACTICE_SET = "practice"  # the name of the built-in one
+PRACTICE_SET = "(practice)"  # the built-in one; no user's file is likely to share its name
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
@@ -200,6 +201,14 @@ def default_protocol() -> Protocol:
 
 def read_protocol(path: PathLike) -> Protocol:
     """Read and check a protocol's TOML file."""
-    from lassolab.datasets.toml_files import read_model
+    from lassolab.datasets.toml_files import check_model, read_toml
 
-    return read_model(path, Protocol)
+    return check_model(Protocol, read_toml(path), path)
+
+
+def write_example_protocol(path: PathLike) -> None:
+    """Write a commented protocol to start from. An existing file is never overwritten."""
+    if Path(path).exists():
+        raise InputError(f"{path} already exists, and is not overwritten. Choose another name.")
+    with writing_file(path) as scratch:
+        scratch.write_bytes(Path(__file__).with_name("example_protocol.toml").read_bytes())

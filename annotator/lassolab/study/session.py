@@ -207,11 +207,8 @@ class Session:
         Gaps in the clusters' numbers are closed, and their order is kept.
         """
         checked = check_labels(labels, n=len(trial.points))
-        used = np.bincount(checked + 1, minlength=1) > 0
-        used[0] = True
-        closed = (np.cumsum(used, dtype=np.int32) - 2)[checked + 1]
         collecting.finish_trial(
-            self._database, trial.key, closed, n_actions, seconds, confidence, timed_out, canvas
+            self._database, trial.key, checked, n_actions, seconds, confidence, timed_out, canvas
         )
 
     def record_pause(self, trial: Trial, pause: Pause) -> None:

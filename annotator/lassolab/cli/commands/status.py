@@ -1,0 +1,54 @@
+"""``lassolab status``"""
+
+from datetime import datetime
+from pathlib import Path
+
+import click
+
+from lassolab.cli.options import out_option, study_argument
+from lassolab.cli.output import print_table, save_frame
+
+
+@click.command("status")
+@study_argument
+@out_option
+def command(study_path: Path, out: Path | None) -> None:
+    """Show who has finished what.
+
+    Practice is not counted.
+    """
+    from lassolab.study.file import StudyFile
+
+    with StudyFile(study_path) as study:
+        people = study.standings()
+        click.echo(
+            f"{study_path}: sets {len(study.sets()):,}, participants {len(people):,} "
+            f"({sum(p.finished == p.total for p in people):,} done), "
+            f"labelings {sum(p.finished for p in people):,}"
+        )
+        rows = [
+            (
+                person.participant,
+                person.group or None,
+                person.finished,
+                person.total,
+                _local(person.last_finished_at),
+                person.excluded or _trials(person.excluded_trials),
+            )
+            for person in people
+        ]
+        if rows:
+            click.echo()
+            print_table(("participant", "group", "finished", "of", "last", "excluded"), rows)
+        else:
+            click.echo(f"Start a participant with: lassolab session {study_path}")
+        if out is not None:
+            save_frame(study.status(), out)
+
+
+def _local(moment: str) -> str | None:
+    return f"{datetime.fromisoformat(moment).astimezone():%Y-%m-%d %H:%M}" if moment else None
+
+
+def _trials(count: int) -> str | None:
+    return f"{count} trial{'s' * (count != 1)}" if count else None

@@ -1,0 +1,33 @@
+"""``lassolab withdraw``"""
+
+from pathlib import Path
+
+import click
+
+from lassolab.cli.options import study_argument
+from lassolab.cli.output import print_note
+
+
+@click.command("withdraw")
+@study_argument
+@click.argument("code")
+@click.option("--yes", is_flag=True, help="Confirm. This cannot be undone.")
+def command(study_path: Path, code: str, yes: bool) -> None:
+    """Erase a participant for good.
+
+    Merging or importing an older copy does not bring them back. To keep someone's data but leave
+    it out of the analysis, use `exclude`.
+    """
+    from lassolab.study.file import StudyFile
+
+    with StudyFile(study_path) as study:
+        if not yes:
+            raise click.ClickException(
+                f"This erases {code!r} from {study_path} for good. Add --yes to go ahead."
+            )
+        count = study.withdraw(code)
+    click.echo(f"Erased {code} and {count:,} labeling{'s' * (count != 1)} from {study_path}.")
+    print_note(
+        "Older copies still hold the data: other stations' files, backups, exports and reports. "
+        "Merge this study into each other station's file, and delete or redo the rest."
+    )

@@ -1,0 +1,234 @@
+"""The rules by which copies of a study combine. They give one result in any order.
+
+Nothing here touches a file: `merging` reads the study, and writes what has changed.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from lassolab.core import renumber
+from lassolab.storage.packing import DERIVED, derived_id, unpack_labels
+from lassolab.storage.records import ActionRow, Contents, ParticipantRow, PauseRow, SetRow, TrialRow
+
+_Named = TypeVar("_Named", SetRow, ParticipantRow)
+_Excludable = TypeVar("_Excludable", ParticipantRow, TrialRow)
+_OfTrial = TypeVar("_OfTrial", TrialRow, ActionRow, PauseRow)
+
+_BLANK = (None, "", "{}")
+
+
+class Combination:
+    """A study's rows, with those of other copies folded in.
+
+    Attributes
+    ----------
+    logs
+        The actions of each trial whose log is now another copy's.
+    new_ids
+        People of the study who came without an id, and whose real one has now arrived.
+    conflicts
+        What must be settled before any of this is stored.
+    """
+
+    def __init__(self, ours: Contents, others: Sequence[Contents], *, keep_first: bool) -> None:
+        self.withdrawn = {each for copy in (ours, *others) for each in copy.withdrawn}
+        self.sets = {row.id: row for row in ours.sets}
+        self.people = {row.id: row for row in ours.participants if row.id not in self.withdrawn}
+        self.trials = {row[:3]: row for row in ours.trials if row.participant in self.people}
+        self.logs: dict[tuple[str, str, int], list[ActionRow]] = {}
+        self.pauses: list[PauseRow] = []
+        self.new_ids: dict[str, str] = {}
+        self.conflicts: list[str] = []
+        self._keep_first = keep_first
+        self._origin = dict.fromkeys((*self.sets, *self.people), ours.source)
+        for other in others:
+            self._fold(other)
+        self._check_names()
+
+    def _fold(self, other: Contents) -> None:
+        set_ids = self._fold_sets(other)
+        trials = _rekeyed(other.trials, {}, set_ids)
+        person_ids = self._fold_people(other, trials)
+        logs = defaultdict(list)
+        for action in _rekeyed(other.actions, person_ids, set_ids):
+            logs[action[:3]].append(action)
+        for theirs in _rekeyed(trials, person_ids, {}):
+            if theirs.participant not in self.people or theirs.set not in self.sets:
+                continue
+            key = theirs[:3]
+            ours = self.trials.get(key)
+            if ours == theirs:
+                continue
+            if ours is None or self._prefer(theirs, ours, other.source):
+                self.logs[key] = logs[key]
+                best = theirs
+            else:
+                best = ours
+            self.trials[key] = best if ours is None else _last_decision(best, ours, theirs)
+        pauses = _rekeyed(other.pauses, person_ids, set_ids)
+        self.pauses += [pause for pause in pauses if pause[:3] in self.trials]
+
+    def _fold_sets(self, other: Contents) -> dict[str, str]:
+        """Take in the sets, and return our ids for those that we know by another."""
+        by_content = {(row.name, row.digest): row.id for row in self.sets.values()}
+        ids = {}
+        for theirs in other.sets:
+            ours = self.sets.get(theirs.id)
+            if ours is not None and ours.digest != theirs.digest:
+                self.conflicts.append(
+                    f"The points of the set {theirs.name!r} in {other.source} are not those that "
+                    f"it has in {self._origin[ours.id]}."
+                )
+                ids[theirs.id] = ""  # its trials belong to no set of ours
+                continue
+            if ours is None and (theirs.name, theirs.digest) in by_content:
+                ours = self.sets[by_content[theirs.name, theirs.digest]]
+                ids[theirs.id] = ours.id
+            if ours is None:
+                self.sets[theirs.id] = theirs
+                self._origin[theirs.id] = other.source
+                continue
+            named = max(ours, theirs, key=lambda row: (row.renamed_at, row.name))
+            self.sets[ours.id] = ours._replace(
+                name=named.name,
+                renamed_at=named.renamed_at,
+                position=min(ours.position, theirs.position),
+                practice=ours.practice and theirs.practice,
+                **self._agreed(ours, theirs, ("separable", "tags", "labels"), other.source),
+            )
+        return ids
+
+    def _fold_people(self, other: Contents, trials: list[TrialRow]) -> dict[str, str]:
+        """Take in the people, and return our ids for those that we know by another."""
+        by_code = {row.code: row for row in self.people.values()}
+        ids = {}
+        for theirs in other.participants:
+            if theirs.id in self.withdrawn:
+                continue
+            namesake = by_code.get(theirs.code)
+            if namesake is not None and theirs.id not in self.people:
+                if self._is_copy(theirs, namesake, self.trials.values()):
+                    ids[theirs.id] = namesake.id
+                elif self._is_copy(namesake, theirs, trials):
+                    self._change_id(namesake.id, theirs.id)
+            ours = self.people.get(ids.get(theirs.id, theirs.id))
+            if ours is None:
+                self.people[theirs.id] = theirs
+                self._origin[theirs.id] = other.source
+            elif ours != theirs:
+                named = max(ours, theirs, key=lambda row: (row.renamed_at, row.code))
+                facts = "group", "protocol", "slot", "enrolled_at", "consented", "assented"
+                self.people[ours.id] = _last_decision(ours, ours, theirs)._replace(
+                    code=named.code,
+                    renamed_at=named.renamed_at,
+                    **self._agreed(ours, theirs, (*facts, "answers"), other.source),
+                )
+        return ids
+
+    def _is_copy(
+        self, copy: ParticipantRow, original: ParticipantRow, trials: Iterable[TrialRow]
+    ) -> bool:
+        """Whether someone who came without an id has exactly the original's code and answers."""
+        if not copy.id.startswith(DERIVED):
+            return False
+        own = [row for row in trials if row.participant == original.id and row.set in self.sets]
+        return copy.id == derived_id(original.code, own, self.sets)
+
+    def _change_id(self, old: str, new: str) -> None:
+        self.new_ids[old] = new
+        self.people[new] = self.people.pop(old)._replace(id=new)
+        self._origin[new] = self._origin[old]
+        self.pauses = _rekeyed(self.pauses, {old: new}, {})
+        for key in [key for key in self.trials if key[0] == old]:
+            moved = self.trials.pop(key)._replace(participant=new)
+            self.trials[moved[:3]] = moved
+            if key in self.logs:
+                self.logs[moved[:3]] = _rekeyed(self.logs.pop(key), {old: new}, {})
+
+    def _agreed(
+        self, ours: _Named, theirs: _Named, fields: Iterable[str], source: str
+    ) -> dict[str, Any]:
+        """For each field, the value of whichever copy has one. Two values are a conflict."""
+        values = {}
+        for name in fields:
+            mine, other = getattr(ours, name), getattr(theirs, name)
+            values[name] = other if mine in _BLANK else mine
+            if mine in _BLANK or other in _BLANK or mine == other:
+                continue
+            if name == "labels" and self._same_clusters(mine, other, ours.id):
+                values[name] = min(mine, other)
+            else:
+                self.conflicts.append(
+                    f"{source} and {self._origin[ours.id]} disagree on the {name} of {ours[1]!r}."
+                )
+        return values
+
+    def _prefer(self, theirs: TrialRow, ours: TrialRow, source: str) -> bool:
+        """Whether their state of a trial replaces ours."""
+        if not (
+            self._keep_first
+            or ours.labels is None
+            or theirs.labels is None
+            or ours.practice
+            or self._same_clusters(ours.labels, theirs.labels, ours.set)
+        ):
+            self.conflicts.append(
+                f"{self.people[ours.participant].code!r} has two different answers to the set "
+                f"{self.sets[ours.set].name!r} (showing {ours.showing}), one of them in {source}. "
+                "Give --keep-first to keep the one that was finished first."
+            )
+        return _rank(theirs) < _rank(ours)
+
+    def _same_clusters(self, first: bytes, second: bytes, set_id: str) -> bool:
+        n = self.sets[set_id].n_points
+        return first == second or np.array_equal(
+            renumber(unpack_labels(first, n)), renumber(unpack_labels(second, n))
+        )
+
+    def _check_names(self) -> None:
+        people = {row.id: row.code for row in self.people.values()}
+        sets = {row.id: row.name for row in self.sets.values()}
+        for names, clash, flag in (
+            (people, "people have the code", "--participant"),
+            (sets, "sets have the name", "--set"),
+        ):
+            holders: dict[str, str] = {}
+            for each, name in names.items():
+                first = holders.setdefault(name, each)
+                if first != each:
+                    self.conflicts.append(
+                        f"Two different {clash} {name!r}, in {self._origin[first]} and in "
+                        f"{self._origin[each]}. Rename one: lassolab rename STUDY {flag} OLD NEW"
+                    )
+
+
+def _rank(trial: TrialRow) -> tuple[object, ...]:
+    """Lowest for the state to keep: the first to be finished, or else the furthest on."""
+    return (
+        not trial.finished,
+        not trial.finished_at,
+        trial.finished_at,
+        -trial.n_actions,
+        -(trial.seconds or 0.0),
+        trial.position is None,
+        repr(trial._replace(excluded="", decided_at="")),  # any fixed rule will do for a tie
+    )
+
+
+def _last_decision(row: _Excludable, ours: _Excludable, theirs: _Excludable) -> _Excludable:
+    last = max(ours, theirs, key=lambda copy: (copy.decided_at, copy.excluded))
+    return row._replace(excluded=last.excluded, decided_at=last.decided_at)
+
+
+def _rekeyed(rows: list[_OfTrial], people: dict[str, str], sets: dict[str, str]) -> list[_OfTrial]:
+    if not people and not sets:
+        return rows
+    return [
+        row._replace(
+            participant=people.get(row.participant, row.participant), set=sets.get(row.set, row.set)
+        )
+        for row in rows
+    ]

@@ -1,0 +1,111 @@
+"""What a researcher changes by hand: exclusions, names, the protocol, and withdrawal."""
+
+from collections.abc import Callable, Collection
+
+from sqlalchemy import Connection, delete, exc, select, update
+
+from lassolab.core import InputError, LassolabError
+from lassolab.storage import schema
+from lassolab.storage.database import Database, insert_rows
+from lassolab.storage.packing import derived_id
+from lassolab.storage.reading import fetch, find_participant, find_set, find_trial
+from lassolab.storage.records import ParticipantRow, ProtocolRow, SetRow, TrialRow, check_name, now
+
+_people, _trials = schema.participants.c, schema.trials.c
+
+
+def set_exclusion(
+    database: Database, code: str, name: str | None, showing: int | None, reason: str
+) -> int:
+    """Exclude a person, or their showings of a set; an empty reason includes them again.
+
+    Returns how many of these had another reason before.
+    """
+    if name is None and showing is not None:
+        raise InputError("A showing belongs to a set: name the set too.")
+    with database.writing() as db:
+        person = find_participant(db, database, code)
+        rows: list[ParticipantRow] | list[TrialRow] = [person]
+        if name is not None and showing is not None:
+            rows = [find_trial(db, database, code, name, showing)]
+        elif name is not None:
+            same_set = _trials.set == find_set(db, database, name).id
+            shown = fetch(db, TrialRow, _trials.participant == person.id, same_set)
+            rows = [trial for trial in shown if not trial.practice]
+            if not rows:
+                raise InputError(f"{database.path}: {code!r} was not given the set {name!r}.")
+        changed = [
+            row._replace(excluded=reason, decided_at=now(row.decided_at))
+            for row in rows
+            if row.excluded != reason
+        ]
+        table = schema.participants if name is None else schema.trials
+        insert_rows(db, table, changed, existing="update")
+    return len(changed)
+
+
+def rename_participant(database: Database, code: str, new_code: str) -> None:
+    """Give a person another code. Their id stays, so older copies still merge."""
+    new_code = check_name(new_code, "A participant's code")
+    with database.writing() as db:
+        person = find_participant(db, database, code)
+        if fetch(db, ParticipantRow, _people.code == new_code):
+            raise InputError(f"The code {new_code!r} is already in use in {database.path}.")
+        renamed = person._replace(code=new_code, renamed_at=now(person.renamed_at))
+        insert_rows(db, schema.participants, [renamed], existing="update")
+
+
+def rename_set(
+    database: Database, name: str, new_name: str, revise: Callable[[str, str, str], str]
+) -> None:
+    """Give a set another name. ``revise(definition, old, new)`` does so in the current protocol."""
+    new_name = check_name(new_name, "A set's name")
+    with database.writing() as db:
+        row = find_set(db, database, name)
+        if fetch(db, SetRow, schema.sets.c.name == new_name):
+            raise InputError(f"{database.path} already has a set {new_name!r}.")
+        change = update(schema.sets).where(schema.sets.c.id == row.id)
+        db.execute(change.values(name=new_name, renamed_at=now(row.renamed_at)))
+        current = select(schema.protocols.c.definition).join(schema.study)
+        definition = db.execute(current).scalar_one()
+        adopt_protocol(db, ProtocolRow.of(revise(definition, row.name, new_name)))
+
+
+def adopt_protocol(db: Connection, protocol: ProtocolRow) -> None:
+    """Make this the version for new people. Those enrolled keep theirs."""
+    insert_rows(db, schema.protocols, [protocol], existing="keep")
+    db.execute(update(schema.study).values(protocol=protocol.id))
+
+
+def withdraw(database: Database, code: str) -> int:
+    """Erase a person from the file's bytes, and return how many answers they had given."""
+    with database.writing() as db:
+        person = find_participant(db, database, code)
+        trials = fetch(db, TrialRow, _trials.participant == person.id)
+        sets = {row.id: row for row in fetch(db, SetRow)}
+        # The second id is the one that a copy of their labelings alone would be given.
+        ids = {person.id, derived_id(person.code, trials, sets)}
+        insert_rows(db, schema.withdrawn, [(each,) for each in ids], existing="keep")
+        erase(db, [person.id])
+        commit_and_scrub(db, database)
+    return sum(trial.answered for trial in trials)
+
+
+def erase(db: Connection, ids: Collection[str]) -> None:
+    """Delete people, with all their trials, strokes and pauses."""
+    for each in ids:
+        db.execute(delete(schema.participants).where(_people.id == each))
+
+
+def commit_and_scrub(db: Connection, database: Database) -> None:
+    """Commit, and rebuild the file: SQLite zeroes a deleted row, but not older copies of it."""
+    db.exec_driver_sql("PRAGMA locking_mode = EXCLUSIVE").close()  # no one gets in between
+    db.commit()
+    try:
+        db.exec_driver_sql("VACUUM")
+    except exc.DBAPIError as error:
+        raise LassolabError(
+            f"The withdrawal is saved, but traces may remain in the bytes of {database.path} "
+            f"({error.orig}). Free some disk space, and run VACUUM on it with any SQLite tool."
+        ) from error
+    db.exec_driver_sql("PRAGMA locking_mode = NORMAL").close()
