@@ -1,0 +1,209 @@
+import itertools
+import shutil
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from lassolab.core import Exclusion, InputError, PointSet
+from lassolab.storage import ConflictError
+from lassolab.study.file import StudyFile
+from lassolab.study.session import Pause, Station
+from tests.storage.simulated import (
+    answer,
+    answers,
+    copy_of,
+    enrol,
+    files,
+    new_study,
+    rows,
+    sql,
+    stroke,
+)
+
+STEPS = ["enrol", "answer", "answer", "stroke", "exclude", "include", "rename", "withdraw", "sync"]
+
+
+def act(step, study, other, number, pick):
+    people = study.standings()
+    code = people[pick % len(people)].participant if people else None
+    if step == "sync":
+        study.merge(other.path, keep_first=True)
+    elif step == "enrol" or code is None:
+        answer(enrol(study, f"P{number}"), 1, number)
+    elif step == "answer":
+        answer(Station(study).find(code), 1, number)
+    elif step == "stroke":
+        session = Station(study).find(code)
+        if (trial := session.current_trial()) and not trial.actions:
+            session.record_pause(trial, Pause("resume", at=f"2020-01-01T00:00:{number:02}+00:00"))
+            session.record(trial, 0, stroke(seed=number))
+    elif step == "exclude":
+        study.exclude(code, f"reason {number}", set="set0" if pick % 2 else None)
+    elif step == "include":
+        study.include(code, set="set0" if pick % 2 else None)
+    elif step == "rename":
+        study.rename_participant(code, f"R{number}")
+        study.rename_set(study.sets()[2].name, f"S{number}")
+    else:
+        study.withdraw(code)
+
+
+@settings(max_examples=10)
+@given(
+    st.lists(
+        st.tuples(st.sampled_from(STEPS), st.integers(0, 2), st.integers(0, 5)),
+        min_size=8,
+        max_size=20,
+    )
+)
+def test_stations_merge_to_one_result_in_any_order(tmp_path_factory, steps):
+    folder = tmp_path_factory.mktemp("merge")
+    master = new_study(folder / "master.db")
+    answer(enrol(master, "shared"), 1)
+    stations = [copy_of(master, folder / f"{i}.db") for i in range(3)]
+    for number, (step, at, pick) in enumerate(steps):
+        act(step, stations[at], stations[at - 1], number, pick)
+
+    master.merge(*(station.path for station in stations), keep_first=True)
+    for first, *others in itertools.permutations(stations):
+        merged = copy_of(first, folder / "merged.db")
+        for other in (*others, others[0]):
+            merged.merge(other.path, keep_first=True)
+        assert rows(merged) == rows(master)
+    everyone = {row[0] for each in stations for row in rows(each)["participants"]}
+    gone = {row[0] for each in stations for row in rows(each)["withdrawn"]}
+    assert {row[0] for row in rows(master)["participants"]} == everyone - gone
+    assert sql(master.path, "SELECT total(n_actions) FROM trials") == [
+        (len(rows(master)["actions"]),)
+    ]
+
+
+def test_a_repeat_adds_nothing_a_later_state_adds_the_rest_and_a_clash_is_named(
+    study, tmp_path, lassolab
+):
+    north, south = (copy_of(study, tmp_path / name) for name in ("north.db", "south.db"))
+    session = answer(enrol(north, "P01"), 1)
+    assert "1 participant, 1 labeling." in lassolab("merge", study.path, north.path).output
+    before = study.path.read_bytes()
+    assert "Nothing new" in lassolab("merge", study.path, north.path, study.path).output
+    assert study.path.read_bytes() == before
+    answer(session)
+    assert "Added 2 labelings." in lassolab("merge", study.path, north.path).output
+    assert rows(study) == rows(north)
+
+    answer(enrol(south, "P01"))  # even with the very same answers
+    answer(enrol(south, "P02"))
+    before = study.path.read_bytes()
+    message = lassolab("merge", study.path, south.path, ok=False).stderr
+    assert "'P01'" in message
+    assert "south.db" in message
+    assert study.path.read_bytes() == before
+    lassolab("rename", south.path, "--participant", "P01", "P01-south")
+    lassolab("merge", study.path, south.path)
+    assert len(answers(study)) == 9
+
+
+def test_two_sets_with_one_name_are_never_fused(study, tmp_path, lassolab):
+    other = new_study(tmp_path / "other.db", [PointSet("set0", [[0, 0], [1, 1]])])
+    answer(enrol(other, "A"))
+    older = copy_of(other, tmp_path / "older.db")
+    with pytest.raises(ConflictError, match="different sets have the name 'set0'"):
+        study.merge(other.path)
+    lassolab("rename", other.path, "--set", "set0", "pair")
+    study.merge(older.path, other.path)
+    assert list(answers(study)) == [("pair", "A", 1)]
+
+
+def test_two_answers_to_one_trial_wait_for_a_decision(study, tmp_path):
+    enrol(study, "A")
+    early = copy_of(study, tmp_path / "early.db")
+    answer(Station(early).find("A"), 1, seed=1)
+    answer(Station(study).find("A"), 1, seed=2)
+    with pytest.raises(ConflictError, match="two different answers to the set 'set0'"):
+        study.merge(early.path)
+    study.merge(early.path, keep_first=True)
+    assert rows(study) == rows(early)
+
+
+def test_bare_labelings_and_their_station_are_one_person_in_either_order(study, tmp_path):
+    answer(enrol(study, "A"))
+    study.export(tmp_path / "out")
+    bare = tmp_path / "bare"
+    bare.mkdir()
+    for name in ("points.csv", "labelings.csv"):
+        shutil.copy(tmp_path / "out" / name, bare)
+    assert not any(study.import_folder(bare))
+    StudyFile.import_into(tmp_path / "other.db", bare)
+    other = StudyFile(tmp_path / "other.db")
+    other.merge(study.path)
+    for table in ("participants", "trials", "actions"):
+        assert rows(other)[table] == rows(study)[table]
+    study.withdraw("A")
+    assert study.import_folder(bare).blocked == 1
+    assert not answers(study)
+
+
+def test_a_damaged_station_is_refused(study, tmp_path):
+    other = copy_of(study, tmp_path / "other.db")
+    answer(enrol(other, "A"))
+    sql(other.path, "UPDATE trials SET labels = x'00'")
+    with pytest.raises(InputError, match=r"other\.db: A labeling is damaged"):
+        study.merge(other.path)
+
+
+def test_a_withdrawn_child_is_gone_from_the_bytes_and_stays_out(tmp_path, lassolab):
+    study = new_study(tmp_path / "s.db", questions=[{"name": "note", "text": "?"}])
+    answer(enrol(study, "ADULT", note="fine"))
+    child = answer(enrol(study, "CHILD-FIRST", note="Elm Street " * 900), 2, seed=7)
+    child.record(child.current_trial(), 0, stroke(seed=7))
+    study.rename_participant("CHILD-FIRST", "CHILD-17")
+    older = copy_of(study, tmp_path / "older.db")
+    for format in ("tidy", "clustbench"):
+        study.export(tmp_path / format, format)
+    traces = b"CHILD", b"Elm Street", stroke(seed=7).vertices.tobytes()
+    assert all(trace in study.path.read_bytes() for trace in traces)
+
+    assert "--yes" in lassolab("withdraw", study.path, "CHILD-17", ok=False).stderr
+    assert "Older copies" in lassolab("withdraw", study.path, "CHILD-17", "--yes").output
+    assert "left out: 1" in lassolab("merge", study.path, older.path).output
+    for format in ("tidy", "clustbench"):
+        assert study.import_folder(tmp_path / format).blocked == 1
+    assert older.merge(study.path).erased == 1
+    for each in (study, older):
+        assert not any(trace in each.path.read_bytes() for trace in traces)
+        assert {code for _, code, _ in answers(each)} == {"ADULT"}
+        assert Station(each).interrupted() is None
+    assert not list(tmp_path.glob("*-journal"))
+
+    study.export(tmp_path / "new")
+    StudyFile.import_into(tmp_path / "third.db", tmp_path / "new")
+    assert StudyFile(tmp_path / "third.db").import_folder(tmp_path / "tidy").blocked == 1
+    for format in ("tidy", "clustbench"):
+        study.export(tmp_path / format, format)
+        assert not any(b"CHILD" in data for data in files(tmp_path / format).values())
+    assert not list(tmp_path.glob("clustbench/*.labels1.gz"))
+
+
+def test_exclusions_are_honoured_reversible_and_merged(tmp_path, lassolab):
+    study = new_study(tmp_path / "s.db", showings=2)
+    for code in "AB":
+        answer(enrol(study, code))
+    everything = answers(study)
+    lassolab("exclude", study.path, "A", "--reason", "asleep")
+    lassolab("exclude", study.path, "B", "--set", "set1", "--showing", 2, "--reason", "phone")
+    assert study.load().exclusions == (Exclusion("A", "asleep"), Exclusion("B", "phone", "set1", 2))
+    assert len(answers(study)) == 5
+    assert [why for _, why in study.answers_to("set1")] == ["asleep", "asleep", "", "phone"]
+    assert len(study.trial_log("B", "set1", 2).actions) == 2
+    study.export(tmp_path / "out")
+    assert len((tmp_path / "out/labelings.csv").read_text().splitlines()) == 1 + 5 * 6
+
+    older = copy_of(study, tmp_path / "older.db")
+    lassolab("include", study.path, "A")
+    lassolab("include", study.path, "B", "--set", "set1")
+    study.merge(older.path)
+    older.merge(study.path)
+    assert answers(study) == answers(older) == everything
+    assert "no participant 'C'" in lassolab("include", study.path, "C", ok=False).stderr
+    assert "needs a reason" in lassolab("exclude", study.path, "A", "--reason", "", ok=False).stderr
