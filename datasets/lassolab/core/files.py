@@ -41,6 +41,14 @@ def writing_folder(target: PathLike) -> Iterator[Path]:
             _publish(written, target / written.relative_to(scratch))
 
 
+def refuse_overwriting(source: object, target: PathLike | None) -> None:
+    """Raise `InputError` if the source is a file, and the target is that very file."""
+    if isinstance(source, str | os.PathLike) and target is not None:
+        files = Path(source), Path(target)
+        if all(file.exists() for file in files) and files[0].samefile(files[1]):
+            raise InputError(f"{target} holds the original data. Write to another file.")
+
+
 @contextmanager
 def _scratch_folder(parent: Path, target: Path) -> Iterator[Path]:
     """Make a folder on the target's disk, where a rename is atomic."""

@@ -1,13 +1,12 @@
 """The whole job of ``lassolab generate``, as one call."""
 
-import os
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from lassolab.core import InputError, PointSet, Progress, silent
-from lassolab.core.files import PathLike
+from lassolab.core.files import PathLike, refuse_overwriting
 from lassolab.datasets.arff import coordinate_names
 from lassolab.datasets.enlarge import Source, add_outliers, enlarge, find_set
 from lassolab.datasets.file_names import name_of_file
@@ -66,7 +65,7 @@ def generate(
         if outliers is not None:
             made = add_outliers(made, outliers, random_state=random_state, progress=progress)
         if out is not None:
-            _protect(source, Path(out))
+            refuse_overwriting(source, out)
             _write(made, out, progress)
     frame = pd.DataFrame(made.points, columns=coordinate_names(made.points.shape[1]), copy=True)
     return frame if made.labels is None else frame.assign(cluster=cluster_cells(made.labels))
@@ -91,13 +90,6 @@ def _given(**options: float | None) -> dict[str, Any]:
 def _refuse(why: str, **options: float | None) -> None:
     if given := list(_given(**options)):
         raise InputError(f"The option {given[0]} {why}.")
-
-
-def _protect(source: Source, out: Path) -> None:
-    if isinstance(source, str | os.PathLike):
-        original = Path(source)
-        if original.exists() and out.exists() and out.samefile(original):
-            raise InputError(f"{out} holds the original points. Write to another file.")
 
 
 def _write(made: PointSet, out: PathLike, progress: Progress) -> None:

@@ -12,12 +12,12 @@ from typing import NamedTuple
 
 from lassolab.core import InputError
 from lassolab.core.files import PathLike
+from lassolab.core.limits import MAX_COLUMNS
 from lassolab.datasets.cells import MISSING, is_number, proves_decimal, to_number, unescape
 from lassolab.datasets.file_bytes import error_at
 
 CLASS_NAMES = ("cluster", "class", "label", "clusters", "classes", "labels")
 
-_MAX_COLUMNS = 20_000
 _HEAD_LINES = 200
 _HEAD_BYTES = 2**22
 _SEPARATORS = "\t;,| "  # by preference: the rows 1,5;2,5 are split at the semicolon
@@ -81,8 +81,8 @@ def find_layout(
     if not rows:
         raise InputError(f"{path} is empty.")
     widest = max(row.width for row in rows)
-    if widest > _MAX_COLUMNS:
-        raise InputError(f"{path} is too wide: the limit is {_MAX_COLUMNS:,} columns.")
+    if widest > MAX_COLUMNS:
+        raise InputError(f"{path} is too wide: the limit is {MAX_COLUMNS:,} columns.")
     header = _named_header(rows, expected)
     if header is None:
         header, body = _skip_headings(path, rows)
@@ -90,9 +90,7 @@ def find_layout(
         body = rows[rows.index(header) + 1 :]
     if header is None:
         names = [""] * max(len(row.cells) for row in body)
-        first_line = (
-            1 if body[0] is rows[0] else body[0].line
-        )  # a list may start with an empty cell
+        first_line = 1 if body[0] is rows[0] else body[0].line  # a list's first cell may be empty
     else:
         names = _column_names(header, body, head)
         later = (row.line for row in split_rows(path, head, separator) if row.line > header.line)

@@ -1,5 +1,6 @@
 """``lassolab score``: rank methods by how well they agree with people."""
 
+import itertools
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +16,7 @@ from lassolab.cli.output import (
     progress_bar,
     save_frame,
 )
+from lassolab.core.files import refuse_overwriting
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -60,6 +62,8 @@ def command(
     **narrowing: Any,
 ) -> None:
     """Rank clustering methods by how well they agree with people."""
+    for source, target in itertools.product(labels, [out, summary]):
+        refuse_overwriting(source, target)
     with progress_bar() as progress:
         from lassolab.analysis import ranking
         from lassolab.study import Study

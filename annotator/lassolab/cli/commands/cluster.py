@@ -1,0 +1,37 @@
+"""``lassolab cluster``: run one algorithm on one file of points."""
+
+from pathlib import Path
+
+import click
+
+from lassolab.cli.options import PATH, seed_option
+from lassolab.cli.output import progress_bar
+from lassolab.core.words import counted
+
+
+@click.command("cluster")
+@click.argument("points")
+@click.option(
+    "--algorithm",
+    default="perceptual",
+    show_default=True,
+    metavar="SPEC",
+    help="Such as kmeans:k=3, average:k=dunn, hdbscan, proclus:n_clusters=4,avg_dims=3 or "
+    "sklearn.cluster.Birch:threshold=0.1.",
+)
+@click.option(
+    "--out",
+    type=PATH,
+    required=True,
+    metavar="FILE",
+    help="Where to write point,cluster as CSV. A subspace result needs a name ending in .true.",
+)
+@seed_option
+def command(points: str, algorithm: str, out: Path, seed: int) -> None:
+    """Cluster a file of points, or a built-in set."""
+    with progress_bar():
+        from lassolab.analysis import cluster_file
+
+        frame = cluster_file(points, algorithm, out, random_state=seed)
+    found, left = counted(frame["cluster"].nunique(), "cluster"), frame["cluster"].isna().sum()
+    click.echo(f"Wrote {found} to {out}; {counted(left, 'point')} unassigned.")
