@@ -1,0 +1,6 @@
+"""Lassoing points into clusters. Only the subpackage ``qt`` needs Qt or a display."""
+
+from lassolab.annotator.labeling import Labeling, replay
+from lassolab.annotator.lasso import points_in_lasso
+
+__all__ = ["Labeling", "points_in_lasso", "replay"]

@@ -1,0 +1,106 @@
+"""Which points a stroke encloses."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lassolab.core import Floats, Indices, Labels, Mask, Points, check_points
+
+_MANY = 1_000  # points level with one edge
+_BATCH = 8_192  # pairs of an edge and a point: few enough to stay in the processor's cache
+
+
+def points_in_lasso(points: ArrayLike, lasso: ArrayLike) -> Mask:
+    """Find the points that a stroke encloses, once its end is joined to its start.
+
+    The rule is non-zero winding, so both lobes of a figure of eight count, and so does what is
+    circled twice. A point on the line is inside. Fewer than three vertices enclose nothing.
+
+    Parameters
+    ----------
+    points : array-like of shape (n, 2)
+    lasso : array-like of shape (m, 2)
+        The stroke's vertices, in either direction.
+
+    Returns
+    -------
+    ndarray of bool, of shape (n,)
+    """
+    points, lasso = _check_pairs(points), _check_pairs(lasso)
+    inside = np.zeros(len(points), dtype=bool)
+    if len(lasso):
+        (left, low), (right, high) = lasso.min(axis=0), lasso.max(axis=0)
+        x, y = points.T
+        near = np.flatnonzero((x >= left) & (x <= right) & (y >= low) & (y <= high))
+        inside[near[SortedPoints(points.take(near, axis=0)).enclosed(lasso)]] = True
+    return inside
+
+
+class SortedPoints:
+    """Points sorted by y once, so that each edge of a lasso meets only those level with it."""
+
+    def __init__(self, points: Points) -> None:
+        self._order = np.argsort(points[:, 1])
+        self._x, self._y = points[self._order, 0], points[self._order, 1]
+
+    def enclosed(self, lasso: Points) -> Indices:
+        """The numbers of the points that `points_in_lasso` finds, from the lowest point up."""
+        if len(lasso) < 3:
+            return np.empty(0, dtype=np.int64)
+        (left, low), (right, high) = lasso.min(axis=0), lasso.max(axis=0)
+        band = slice(self._y.searchsorted(low), self._y.searchsorted(high, "right"))
+        x, y = self._x[band], self._y[band]
+        near = np.flatnonzero((x >= left) & (x <= right))
+        return self._order[band][near[_wound(x[near], y[near], lasso)]]
+
+
+def _check_pairs(pairs: ArrayLike) -> Points:
+    is_empty_list = isinstance(pairs, list | tuple | np.ndarray) and len(pairs) == 0
+    return np.empty((0, 2)) if is_empty_list else check_points(pairs, columns=2)
+
+
+def _wound(x: Floats, y: Floats, lasso: Points) -> Mask:
+    """Apply the winding rule to points that are sorted by y."""
+    edges = _edges(lasso)
+    first = y.searchsorted(edges[1])
+    counts = y.searchsorted(edges[3], "right") - first
+    winding = np.zeros(len(x), dtype=np.int32)
+    on_line = np.zeros(len(x), dtype=bool)
+
+    for edge in np.flatnonzero(counts >= _MANY):
+        level = slice(first[edge], first[edge] + counts[edge])
+        turns, touches = _meet(x[level], y[level], edges[:, edge])
+        winding[level] += turns
+        on_line[level] |= touches
+
+    # Edges that meet few points are taken together, as a step of Python for each would dominate.
+    short = np.flatnonzero(counts < _MANY)
+    for batch in np.split(short, np.flatnonzero(np.diff(counts[short].cumsum() // _BATCH)) + 1):
+        each = counts[batch]
+        point = (first[batch] - each.cumsum() + each).repeat(each) + np.arange(each.sum())
+        turns, touches = _meet(x[point], y[point], edges[:, batch].repeat(each, axis=1))
+        np.add.at(winding, point, turns)
+        on_line[point[touches]] = True
+
+    inside: Mask = (winding != 0) | on_line
+    return inside
+
+
+def _edges(lasso: Points) -> Floats:
+    """A column for each edge: its foot, its head, the direction between them, and its turn."""
+    start, end = lasso.T, np.roll(lasso.T, -1, axis=1)
+    rising = end[1] > start[1]
+    # Each edge is taken from its lower end, so both directions of a stroke round alike.
+    foot, head = np.where(rising, start, end), np.where(rising, end, start)
+    # Scaling by a power of two is exact, and keeps products from overflowing or vanishing.
+    step = np.ldexp(head - foot, -np.frexp(np.abs(head - foot).max(axis=0))[1])
+    return np.vstack([foot, head, step, np.where(rising, 1.0, -1.0)])
+
+
+def _meet(x: Floats, y: Floats, edges: Floats) -> tuple[Labels, Mask]:
+    """For points level with their edges: what each adds to its winding, and whether it is on it."""
+    foot_x, foot_y, head_x, head_y, step_x, step_y, turn = edges
+    along, across = step_x * (y - foot_y), step_y * (x - foot_x)
+    touches = along == across
+    if touches.any():
+        touches &= (x >= np.minimum(foot_x, head_x)) & (x <= np.maximum(foot_x, head_x))
+    return ((along > across) & (y < head_y)) * turn.astype(np.int32), touches

@@ -1,0 +1,71 @@
+"""Open the participant's window, from a command or a script."""
+
+import gc
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from lassolab.annotator.display import check_display
+from lassolab.core.files import PathLike
+
+if TYPE_CHECKING:
+    from lassolab.study.file import StudyFile
+
+_log = logging.getLogger(__name__)
+
+
+def default_study_path() -> Path:
+    """Where the study is kept that ``lassolab`` opens when it is given none."""
+    from platformdirs import user_data_path
+
+    return user_data_path("lassolab", appauthor=False) / "study.db"
+
+
+def open_default_study() -> None:
+    """Open the default study, making it on first use. An interrupted participant resumes first."""
+    check_display()
+    with _starting():
+        from lassolab.study.file import StudyFile
+        from lassolab.study.session import Station
+
+    path = default_study_path()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with StudyFile.open(path) if path.exists() else StudyFile.create(path) as study:
+        _log.info("The study is %s", path)
+        interrupted = Station(study).interrupted()
+        _run(study, interrupted.code if interrupted else None)
+
+
+def open_session(path: PathLike, code: str | None = None, group: str = "") -> None:
+    """Show the participant's window on a study, and return when it has closed."""
+    check_display()
+    with _starting():
+        from lassolab.study.file import StudyFile
+
+    with StudyFile.open(path) as study:
+        _run(study, code, group)
+
+
+def _run(study: "StudyFile", code: str | None, group: str = "") -> None:
+    with _starting():
+        from lassolab.annotator.qt.application import application, run
+        from lassolab.annotator.qt.participant_window import ParticipantWindow
+
+    application()
+    run(ParticipantWindow(study, code, group))
+
+
+@contextmanager
+def _starting() -> Iterator[None]:
+    """Keep the collector off the libraries' objects, which live for good.
+
+    Sweeping them is a good part of the time to start, and would later stall a stroke.
+    """
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()

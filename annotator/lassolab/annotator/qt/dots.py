@@ -1,0 +1,136 @@
+"""The picture of a set's dots, at the screen's own resolution."""
+
+import itertools
+import math
+from functools import cache, lru_cache
+
+import numpy as np
+from pyqtgraph.Qt.internals import PrimitiveArray
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QPixmap, QPolygonF
+
+from lassolab.annotator.owner_map import OwnerMap
+from lassolab.annotator.view import View
+from lassolab.core import UNASSIGNED, Floats, Indices, Labels
+from lassolab.core.palette import BACKGROUND, MARKER_REACH, look, look_numbers
+
+_MOST_MARKERS = 12_000  # in view. More are too small to show a shape, and go by the owner map.
+_RADIUS = 0.0062  # of the canvas's side, for sets of up to _ROOMY points
+_ROOMY = 1_200
+_PHASES = 4  # a marker is placed to this fraction of a pixel
+_BADGE_SPACING, _BADGE_RADIUS = 56, 4.5
+_FADED = 0.22
+
+
+class Dots:
+    """The dots of one view, placed once and then coloured for any labels.
+
+    A few thousand dots are drawn as smooth markers. A crowd is coloured through an `OwnerMap`, and
+    a sprinkling of markers over it keeps the shape as a second cue to each cluster.
+    """
+
+    def __init__(self, view: View, pixel_ratio: float, dot_scale: float = 1.0) -> None:
+        self._ratio = pixel_ratio
+        width, height = (max(1, math.ceil(n * pixel_ratio)) for n in (view.width, view.height))
+        self._image = QImage(width, height, QImage.Format.Format_RGB32)
+        thinning = min(1.0, view.zoom * math.sqrt(_ROOMY / len(view.scatter.order)))
+        radius = max(1.0, view.side * _RADIUS * thinning * dot_scale) * pixel_ratio
+
+        x, y = view.dots()
+        x *= pixel_ratio
+        y *= pixel_ratio
+        shown = (x > -radius) & (x < width + radius) & (y > -radius) & (y < height + radius)
+        points = view.scatter.order
+        if not shown.all():
+            x, y, points = x[shown], y[shown], points[shown]
+
+        self._crowd: tuple[Indices, Indices] | None = None  # covered pixels, and their points
+        if len(points) > _MOST_MARKERS:
+            owners = OwnerMap(x, y, radius, width, height)
+            covered = np.flatnonzero(owners.top >= 0)
+            self._crowd = covered, points[owners.top.reshape(-1)[covered]]
+            badged = owners.sample(round(_BADGE_SPACING * pixel_ratio))
+            x, y, points, radius = x[badged], y[badged], points[badged], _BADGE_RADIUS * pixel_ratio
+        self._x, self._y, self._points, self._radius = x, y, points, round(radius, 1)
+
+    def paint(self, labels: Labels, *, faded: bool = False) -> QImage:
+        """Colour the dots. ``faded`` pales the clusters, so that unassigned points stand out."""
+        self._image.setDevicePixelRatio(1)
+        self._image.fill(QColor(BACKGROUND))
+        looks = look_numbers(labels[self._points])
+        marked: slice | Indices = slice(None)
+        if self._crowd:
+            covered, owners = self._crowd
+            pixels = np.frombuffer(self._image.bits(), dtype=np.uint32)
+            pixels[covered] = _colours(int(labels.max()), faded).take(labels.take(owners))
+            marked = np.flatnonzero((looks == UNASSIGNED) == faded)
+        if len(looks[marked]):
+            self._stamp(self._x[marked], self._y[marked], looks[marked], faded)
+        self._image.setDevicePixelRatio(self._ratio)
+        return self._image
+
+    def _stamp(self, x: Floats, y: Floats, looks: Labels, faded: bool) -> None:
+        """Copy a ready-made marker to each place, all in one call."""
+        used, row = np.unique(looks, return_inverse=True)
+        strips = [_strip(int(number), self._radius, bool(self._crowd)) for number in used]
+        cell = strips[0].height()
+        atlas = QPixmap(strips[0].width(), cell * len(strips))
+        atlas.fill(Qt.GlobalColor.transparent)
+        with QPainter(atlas) as painter:
+            for place, strip in enumerate(strips):
+                painter.drawImage(0, place * cell, strip)
+
+        (x, phase_x), (y, phase_y) = (np.divmod(np.rint(v * _PHASES), _PHASES) for v in (x, y))
+        fragments = PrimitiveArray(QPainter.PixmapFragment, 10)
+        fragments.resize(len(x))
+        table = fragments.ndarray()
+        table[:, :4] = np.column_stack([x, y, (phase_x * _PHASES + phase_y) * cell, row * cell])
+        table[:, 4:] = cell, cell, 1, 1, 0, 1  # size, scale, rotation and opacity
+        if faded:
+            table[looks != UNASSIGNED, 9] = _FADED
+        with QPainter(self._image) as painter:
+            painter.drawPixmapFragments(*fragments.drawargs(), atlas)
+
+
+def paint_marker(
+    painter: QPainter, cluster: int, centre: QPointF, radius: float, *, halo: bool = False
+) -> None:
+    """Draw a cluster's marker, or an unassigned dot."""
+    colour, shape = look(cluster)
+    path = QPainterPath()
+    for ring in shape.rings:
+        path.addPolygon(QPolygonF([centre + QPointF(x, -y) * radius for x, y in ring]))
+        path.closeSubpath()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    if halo:
+        pen = QPen(QColor(BACKGROUND), 0.9 * radius, j=Qt.PenJoinStyle.RoundJoin)
+        painter.strokePath(path, pen)
+    painter.fillPath(path, QColor(colour))
+
+
+@lru_cache(maxsize=512)
+def _strip(cluster: int, radius: float, halo: bool) -> QImage:
+    """A row of one marker, at each of its offsets within a pixel."""
+    cell = 2 * math.ceil(radius * (MARKER_REACH + 0.45 * halo) + 1)
+    strip = QImage(cell * _PHASES**2, cell, QImage.Format.Format_ARGB32_Premultiplied)
+    strip.fill(Qt.GlobalColor.transparent)
+    with QPainter(strip) as painter:
+        for place, (x, y) in enumerate(itertools.product(range(_PHASES), repeat=2)):
+            centre = QPointF((place + 0.5) * cell + x / _PHASES, cell / 2 + y / _PHASES)
+            paint_marker(painter, cluster, centre, radius, halo=halo)
+    return strip
+
+
+def _colours(highest: int, faded: bool) -> np.typing.NDArray[np.uint32]:
+    """A pixel for each cluster up to the highest, and last, where −1 finds it, for unassigned."""
+    looks = look_numbers(np.arange(highest + 1, dtype=np.int32)).tolist()
+    pixels = [_pixel(number, _FADED if faded else 1.0) for number in looks]
+    return np.array([*pixels, _pixel(UNASSIGNED, 1.0)], dtype=np.uint32)
+
+
+@cache
+def _pixel(cluster: int, opacity: float) -> int:
+    ink, paper = QColor(look(cluster).colour), QColor(BACKGROUND)
+    pairs = [(ink.red(), paper.red()), (ink.green(), paper.green()), (ink.blue(), paper.blue())]
+    red, green, blue = (round(opacity * a + (1 - opacity) * b) for a, b in pairs)
+    return QColor(red, green, blue).rgb()

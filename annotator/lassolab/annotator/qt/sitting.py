@@ -1,0 +1,155 @@
+"""One participant's way from the instructions to the thanks."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from lassolab.annotator.qt import theme
+from lassolab.annotator.qt.buttons import Button
+from lassolab.annotator.qt.demonstration import Demonstration
+from lassolab.annotator.qt.icons import Picture
+from lassolab.annotator.qt.pages import ENTER, CardPage, step_button
+from lassolab.annotator.qt.shell import Shell
+from lassolab.annotator.qt.trial_page import TrialPage
+from lassolab.annotator.qt.trial_run import Prepared, TrialRun
+from lassolab.study.session import Pause, Session, Trial
+
+
+class Sitting(QObject):
+    """Shows a session's trials in a shell, with what comes before, between and after them."""
+
+    ended = Signal()  # the station is free for the next person
+
+    def __init__(self, shell: Shell, session: Session) -> None:
+        super().__init__(shell)
+        self._shell, self._session, self._settings = shell, session, session.settings
+        self._page: TrialPage | None = None
+        self._run: TrialRun | None = None
+        self._working = False  # whether a trial is on screen, and not paused
+        self._links = [
+            shell.leaving.connect(self._stop),
+            shell.staying.connect(self._stay),
+            shell.saver.failed.connect(self._abandon),
+        ]
+        shell.adopt(session.settings)
+        self._load(None, self._arrive)
+
+    def _load(self, after: Trial | None, then: Callable[[Prepared], object]) -> None:
+        def prepare() -> Prepared | None:
+            trial = self._session.next_trial(after)
+            return None if trial is None else Prepared.of(trial)
+
+        self._shell.saver.run(prepare, lambda found: then(found) if found else self._thank())
+
+    def _arrive(self, prepared: Prepared) -> None:
+        if self._session.begun:
+            resume = Pause("resume", prepared.trial.elapsed)
+            self._shell.saver.run(partial(self._session.record_pause, prepared.trial, resume))
+            self._approach(prepared)
+        elif self._settings.instructions or self._settings.child_mode:
+            self._instruct(partial(self._approach, prepared))
+        else:
+            self._approach(prepared)
+
+    def _instruct(self, then: Callable[[], object]) -> None:
+        text, go = self._settings.instructions, self._next_button(then)
+        if self._settings.child_mode:  # any text is for an adult to read aloud
+            body = [theme.label(text, "body", centred=True)] if text else []
+            page = CardPage("", body, [go], picture=Demonstration())
+        else:
+            page = CardPage(self._settings.say("instructions"), [theme.label(text, "body")], [go])
+        self._shell.show_page(page)
+
+    def _approach(self, prepared: Prepared) -> None:
+        if not prepared.trial.break_before:
+            self._begin(prepared)
+            return
+        began = time.monotonic()
+
+        def rested() -> None:
+            rest = Pause("break", seconds=time.monotonic() - began)
+            self._shell.saver.run(partial(self._session.record_pause, prepared.trial, rest))
+            self._begin(prepared)
+
+        self._tell("break", "break", self._next_button(rested))
+
+    def _begin(self, prepared: Prepared) -> None:
+        self._page = self._page or TrialPage(self._settings)
+        if self._run is not None:
+            self._run.deleteLater()
+        self._run = TrialRun(self._page, self._session, self._shell.saver, prepared)
+        self._run.finished.connect(partial(self._finished, prepared.trial))
+        self._run.asked.connect(self._interrupt)
+        self._work()
+
+    def _work(self) -> None:
+        assert self._page is not None
+        assert self._run is not None
+        self._shell.show_page(self._page, keep=True)
+        self._working = True
+        self._run.start_clock()
+
+    def _finished(self, trial: Trial, timed_out: bool) -> None:
+        self._working = False
+        self._load(trial, self._say_time_is_up if timed_out else self._approach)
+
+    def _say_time_is_up(self, following: Prepared) -> None:
+        self._tell("time_up", "time_up", self._next_button(partial(self._approach, following)))
+
+    def _stop(self) -> None:
+        if self._working and self._run is not None:
+            self._working = False
+            self._run.stop_clock()
+            self._run.note("stop")
+
+    def _resume(self) -> None:
+        assert self._run is not None
+        self._run.note("resume")
+        self._work()
+
+    def _stay(self) -> None:
+        if self._shell.page is self._page and not self._working:
+            self._resume()
+
+    def _abandon(self) -> None:
+        self._working = False
+        if self._run is not None:
+            self._run.stop_clock()
+
+    def _interrupt(self, reason: str) -> None:
+        self._stop()
+        if reason == "demonstrate":
+            self._instruct(self._resume)
+            return
+        code = f"{self._settings.say('code')}: {self._session.code}"
+        go_on = self._next_button(self._resume)
+        self._tell("paused", "pause", self._close_button(), self._next_person(), go_on, text=code)
+
+    def _thank(self) -> None:
+        buttons = [self._next_person()]
+        if not self._settings.kiosk:
+            buttons.append(step_button(self._settings, "close", self._shell.leave, keys=[ENTER]))
+        self._tell("thanks", "star" if self._settings.child_mode else "finish", *buttons)
+
+    def _end(self) -> None:
+        for link in self._links:
+            QObject.disconnect(link)
+        self._shell.saver.run(self._session.set_aside)
+        self.ended.emit()
+        self.deleteLater()
+
+    def _tell(self, wording: str, icon: str, *buttons: Button, text: str = "") -> None:
+        picture = Picture(icon, 180 if self._settings.child_mode else 88)
+        body = [theme.label(text, "muted", centred=True)] if text else []
+        self._shell.show_page(CardPage(self._settings.say(wording), body, buttons, picture=picture))
+
+    def _next_button(self, action: Callable[[], object]) -> Button:
+        return step_button(self._settings, "next", action, icon="play")
+
+    def _next_person(self) -> Button:
+        return step_button(self._settings, "next_person", self._end, kind="plain", keys=["Ctrl+N"])
+
+    def _close_button(self) -> Button:
+        return step_button(self._settings, "close", self._shell.leave, kind="plain", keys=())
