@@ -11,6 +11,8 @@ MAX_COLUMNS = 20_000  # in one table
 
 # In one run of a subspace algorithm:
 MAX_MEMBERS = 100_000_000  # of all clusters together
+MAX_FLAGS = 400_000_000  # clusters times the data's dimensions
+MAX_BINS = 1_000  # intervals of one dimension, in CLIQUE and SCHISM
 MAX_SUBSPACES = 1_000_000  # that hold clusters
 MAX_SEARCH_STEPS = 30_000_000_000  # comparisons in the search of subspaces: about a minute
 MAX_NEIGHBOURS = 50_000_000  # pairs of neighbours that SUBCLU and INSCY hold at once

@@ -9,10 +9,11 @@ from lassolab.algorithms.subspace.base import SubspaceClusterer
 from lassolab.algorithms.subspace.budget import Budget
 from lassolab.algorithms.subspace.collector import Collector
 from lassolab.algorithms.subspace.components import find_root, join
-from lassolab.algorithms.subspace.grid import MAX_BINS, Intervals, cut_columns
+from lassolab.algorithms.subspace.grid import Intervals, cut_columns
 from lassolab.algorithms.subspace.search import Search, Subspace
 from lassolab.core import Clustering, Labels, Points
 from lassolab.core.jit import kernel
+from lassolab.core.limits import MAX_BINS
 from lassolab.core.parameters import Rule, number, whole
 
 
@@ -41,7 +42,7 @@ class Clique(SubspaceClusterer):
         "density": number(above=0, at_most=1),
     }
 
-    def __init__(self, n_bins: int = 10, density: float = 0.1) -> None:
+    def __init__(self, *, n_bins: int = 10, density: float = 0.1) -> None:
         self.n_bins = n_bins
         self.density = density
 

@@ -6,18 +6,25 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from lassolab.algorithms.subspace.base import SubspaceClusterer
-from lassolab.algorithms.subspace.budget import MAX_BASE_CLUSTERS, Budget
+from lassolab.algorithms.subspace.budget import Budget
+from lassolab.algorithms.subspace.collector import Collector
 from lassolab.algorithms.subspace.dbscan import dbscan
 from lassolab.core import Clustering, Indices, Labels, Mask, Points
+from lassolab.core.limits import MAX_BASE_CLUSTERS
 from lassolab.core.parameters import Rule, number, whole
+
+
+class _Base(NamedTuple):
+    dim: int
+    objects: Labels
 
 
 class Fires(SubspaceClusterer):
     """Merge one-dimensional base clusters that share many objects into subspace clusters.
 
-    Clusters may overlap. In both DBSCAN stages an object is not its own neighbour, and a border
-    object follows its lowest-numbered core neighbour. Base clusters are ordered by dimension and
-    then by first object, which settles ties.
+    Clusters may overlap; those with the most dimensions come first. In both DBSCAN stages an
+    object is not its own neighbour, and a border object follows its lowest-numbered core
+    neighbour. Base clusters are ordered by dimension and then by first object, which settles ties.
 
     Parameters
     ----------
@@ -58,6 +65,7 @@ class Fires(SubspaceClusterer):
 
     def __init__(
         self,
+        *,
         base_eps: float = 0.4,
         base_min_points: int = 5,
         min_size_percent: float = 25.0,
@@ -80,21 +88,25 @@ class Fires(SubspaceClusterer):
 
     def _cluster(self, points: Points) -> Clustering:
         n, d = points.shape
-        budget = Budget("FIRES", "Raise base_min_points, split_factor or min_size_percent.")
+        budget = Budget(
+            "FIRES",
+            "Raise base_min_points, split_factor or min_size_percent, or lower n_neighbors.",
+        )
+        found = Collector(n, d, budget)
         bases = self._base_clusters(points, budget)
-        cleaned = [
-            self._clean(points, _prune([bases[i] for i in group], n), budget)
-            for group in self._groups(bases, _owners(bases, n, d), budget)
-        ]
-        clusters = [cluster for cluster in cleaned if cluster is not None]
-        subspaces = np.zeros((len(clusters), d), dtype=np.bool_)
-        for flags, cluster in zip(subspaces, clusters, strict=True):
-            flags[cluster.dims] = True
-        members = [cluster.objects for cluster in clusters]
-        offsets = np.cumsum([0, *map(len, members)])
-        return Clustering.from_arrays(offsets, np.concatenate([[], *members]), subspaces, n)
+        for group in self._groups(bases, _owners(bases, n, d), budget):
+            merged = _prune([bases[i] for i in group], n)
+            dims = sorted({base.dim for base in merged})
+            union = np.unique(np.concatenate([base.objects for base in merged]))
+            eps = self.post_eps * n ** (1 - 1 / len(dims))
+            labels = dbscan(points[np.ix_(union, dims)], eps, self.post_min_points, budget)
+            sizes = np.bincount(labels + 1)[1:]
+            if len(sizes):
+                largest = labels == sizes.argmax()
+                found.add(tuple(dims), union[largest], labels[largest])
+        return found.result()
 
-    def _base_clusters(self, points: Points, budget: Budget) -> list["_Base"]:
+    def _base_clusters(self, points: Points, budget: Budget) -> list[_Base]:
         n, d = points.shape
         by_dim = [
             Clustering.from_labels(
@@ -113,9 +125,9 @@ class Fires(SubspaceClusterer):
             if len(parts) == len(bases):
                 return bases
             bases = parts
-        budget.refuse(MAX_BASE_CLUSTERS, "base clusters")
+        raise budget.refusal(MAX_BASE_CLUSTERS, "base clusters")
 
-    def _groups(self, bases: list["_Base"], owners: Labels, budget: Budget) -> list[Indices]:
+    def _groups(self, bases: list[_Base], owners: Labels, budget: Budget) -> list[Indices]:
         m = len(bases)
         if m < 2:
             return []
@@ -138,24 +150,6 @@ class Fires(SubspaceClusterer):
             followers = peers[cores, : self.min_shared].ravel()
             groups.append(np.union1d(cores, followers[~core[followers]]))
         return groups
-
-    def _clean(self, points: Points, group: list["_Base"], budget: Budget) -> "_Found | None":
-        dims = sorted({base.dim for base in group})
-        objects = np.unique(np.concatenate([base.objects for base in group]))
-        eps = self.post_eps * len(points) ** (1 - 1 / len(dims))
-        labels = dbscan(points[np.ix_(objects, dims)], eps, self.post_min_points, budget)
-        sizes = np.bincount(labels + 1)[1:]
-        return _Found(dims, objects[labels == sizes.argmax()]) if len(sizes) else None
-
-
-class _Base(NamedTuple):
-    dim: int
-    objects: Labels
-
-
-class _Found(NamedTuple):
-    dims: list[int]
-    objects: Labels
 
 
 def _owners(bases: list[_Base], n: int, d: int) -> Labels:

@@ -9,8 +9,6 @@ from lassolab.core import InputError, Points
 
 Intervals: TypeAlias = NDArray[np.int16]
 
-MAX_BINS = 1000
-
 
 def cut_columns(points: Points, n_bins: int) -> tuple[Intervals, list[int]]:
     """Give each value's interval, as one row for each dimension, and the dimensions that vary.

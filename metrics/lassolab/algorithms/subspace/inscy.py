@@ -7,7 +7,7 @@ import numpy as np
 
 from lassolab.algorithms.subspace.base import SubspaceClusterer
 from lassolab.algorithms.subspace.bitsets import Bits, pack
-from lassolab.algorithms.subspace.budget import STEPS_PER_CALL, Budget
+from lassolab.algorithms.subspace.budget import Budget
 from lassolab.algorithms.subspace.collector import Collector
 from lassolab.algorithms.subspace.neighbourhoods import Cores, Neighbourhoods
 from lassolab.algorithms.subspace.search import Search, Subspace
@@ -57,6 +57,7 @@ class Inscy(SubspaceClusterer):
 
     def __init__(
         self,
+        *,
         eps: float = 4.0,
         min_points: float = 8,
         min_size: int = 5,
@@ -110,7 +111,7 @@ def _drop_redundant(clusters: Clustering, redundancy: float, budget: Budget) -> 
     earlier = np.empty(len(clusters), dtype=np.int64)
     done = 0
     while done < len(clusters):
-        done, steps = _judge(*arrays, redundancy, latest, earlier, holder, kept, done)
+        done, steps = _judge(*arrays, redundancy, latest, earlier, holder, kept, done, budget.pause)
         budget.spend(steps)
     return Clustering.from_arrays(
         np.append(0, np.cumsum(clusters.sizes[kept])),
@@ -131,6 +132,7 @@ def _judge(
     holder: Indices,
     kept: Mask,
     cluster: int,
+    pause: int,
 ) -> tuple[int, int]:
     """Decide on clusters from ``cluster`` on until a pause is due; give the next and the steps.
 
@@ -139,7 +141,7 @@ def _judge(
     disjoint, so one that lies inside another has a different subspace.
     """
     steps = 0
-    while cluster < len(kept) and steps < STEPS_PER_CALL:
+    while cluster < len(kept) and steps < pause:
         start, stop = offsets[cluster], offsets[cluster + 1]
         for i in range(start, stop):
             holder[members[i]] = cluster

@@ -7,10 +7,11 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from lassolab.algorithms.subspace.budget import MAX_NEIGHBOURS, STEPS_PER_CALL, Budget
+from lassolab.algorithms.subspace.budget import Budget
 from lassolab.algorithms.subspace.components import find_root, join
 from lassolab.core import Floats, Indices, Labels, Points
 from lassolab.core.jit import kernel
+from lassolab.core.limits import MAX_NEIGHBOURS
 
 _Neighbours: TypeAlias = NDArray[np.uint32]  # unsigned, which spares kernels a test of each index
 
@@ -96,6 +97,7 @@ class Neighbourhoods:
                 self._densities,
                 self._spans,
                 (row, count, top),
+                self._budget.pause,
             )
             self._budget.spend(steps)
         if count < self._min_size:
@@ -141,7 +143,7 @@ class Neighbourhoods:
         if size <= len(self._neighbours):
             return
         if size > MAX_NEIGHBOURS:
-            self._budget.refuse(MAX_NEIGHBOURS, "pairs of neighbours held at once")
+            raise self._budget.refusal(MAX_NEIGHBOURS, "pairs of neighbours held at once")
         room = min(size + size // 2, MAX_NEIGHBOURS)
         self._neighbours.resize(room, refcheck=False)  # no views of the stack are kept
         self._squares.resize(room, refcheck=False)
@@ -161,6 +163,7 @@ def _narrow(
     densities: Floats,
     spans: Indices,
     progress: tuple[int, int, int],
+    pause: int,
 ) -> tuple[int, int, int, int]:
     """Filter the parents' neighbour lists onto the stack, and write down those still core.
 
@@ -172,7 +175,7 @@ def _narrow(
     row, count, top = progress
     column, sorted_column = columns[dim], columns[only_dim]
     place = steps = 0
-    while row < len(parents) and top + len(column) <= len(neighbours) and steps < STEPS_PER_CALL:
+    while row < len(parents) and top + len(column) <= len(neighbours) and steps < pause:
         core = parents[row]
         start, stop = np.uint64(parent_spans[row, 0]), np.uint64(parent_spans[row, 1])
         row += 1

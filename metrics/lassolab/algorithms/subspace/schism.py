@@ -7,10 +7,11 @@ import numpy as np
 
 from lassolab.algorithms.subspace.base import SubspaceClusterer
 from lassolab.algorithms.subspace.bitsets import Bits, bit, list_members, popcount, word_count
-from lassolab.algorithms.subspace.budget import STEPS_PER_CALL, Budget, batches
-from lassolab.algorithms.subspace.grid import MAX_BINS, Intervals, cut_columns
+from lassolab.algorithms.subspace.budget import Budget, batches
+from lassolab.algorithms.subspace.grid import Intervals, cut_columns
 from lassolab.core import Clustering, Indices, Labels, Points
 from lassolab.core.jit import kernel
+from lassolab.core.limits import MAX_BINS
 from lassolab.core.parameters import Rule, number, whole
 
 
@@ -42,7 +43,7 @@ class Schism(SubspaceClusterer):
     }
 
     def __init__(
-        self, n_bins: int = 10, significance: float = 0.0045, max_threshold: float = 0.0025
+        self, *, n_bins: int = 10, significance: float = 0.0045, max_threshold: float = 0.0025
     ) -> None:
         self.n_bins = n_bins
         self.significance = significance
@@ -89,6 +90,7 @@ class _Path(NamedTuple):
     n_children: Indices
     position: Indices  # of the child being visited
     first_superset: Indices  # the results from this place in their order on contain the node
+    counts: Indices  # of the newest node's children; not by depth
 
 
 def _frequent_items(points: Points, n_bins: int, least: int) -> _Items:
@@ -109,7 +111,10 @@ def _maximal_cells(items: _Items, least: Indices, budget: Budget) -> tuple[Label
     path = _Path(
         np.empty((d + 1, words), dtype=np.uint64),
         np.empty((d + 1, n_items), dtype=np.int32),
-        *np.zeros((3, d + 1), dtype=np.int64),
+        np.zeros(d + 1, dtype=np.int64),
+        np.zeros(d + 1, dtype=np.int64),
+        np.zeros(d + 1, dtype=np.int64),
+        np.empty(n_items, dtype=np.int64),
     )
     path.objects[0] = ~np.uint64(0)
     path.children[0] = np.arange(n_items)
@@ -122,7 +127,9 @@ def _maximal_cells(items: _Items, least: Indices, budget: Budget) -> tuple[Label
             room = count + count // 2 + 256
             cells.resize((room, d), refcheck=False)
             sizes, order = np.resize(sizes, room), np.resize(order, room)
-        depth, count, steps = _explore(*items, least, *path, cells, sizes, order, depth, count)
+        depth, count, steps = _explore(
+            *items, least, *path, cells, sizes, order, depth, count, budget.pause
+        )
         budget.spend(steps)
         budget.check_result(count, sizes[:count].sum(), d)
     return cells[:count], sizes[:count]
@@ -147,20 +154,28 @@ def _explore(
     n_children: Indices,
     position: Indices,
     first_superset: Indices,
+    counts: Indices,
     cells: Labels,
     sizes: Indices,
     order: Indices,
     depth: int,
     count: int,
+    pause: int,
 ) -> tuple[int, int, int]:
     """Go on with the search until it ends (depth −1), ``cells`` is full, or a pause is due.
 
     ``order`` lists the results so that those containing the current node come last, which makes
     the test for maximality local. Returns the depth, the number of results and the steps taken.
+
+    Below the depth at which the threshold settles, any order of children gives the same maximal
+    cells. There the rarest go first, which spares a walk through the subsets of a large cell.
     """
+    settled = len(least) - 1
+    while settled and least[settled - 1] == least[-1]:
+        settled -= 1
     words = objects.shape[1]
     steps = 0
-    while depth >= 0 and count < len(cells) and steps < STEPS_PER_CALL:
+    while depth >= 0 and count < len(cells) and steps < pause:
         position[depth] += 1
         if position[depth] == n_children[depth]:
             depth -= 1
@@ -177,8 +192,15 @@ def _explore(
             common = 0
             for word in range(words):
                 common += popcount(objects[below, word] & item_objects[sibling, word])
-            children[below, n_kept] = sibling
-            n_kept += common >= least[below]
+            if common < least[below]:
+                continue
+            slot = n_kept
+            while below >= settled and slot and counts[slot - 1] > common:
+                children[below, slot], counts[slot] = children[below, slot - 1], counts[slot - 1]
+                slot -= 1
+            children[below, slot], counts[slot] = sibling, common
+            steps += n_kept - slot
+            n_kept += 1
         steps += (n_children[depth] - position[depth]) * (4 + words // 4)
 
         first = count

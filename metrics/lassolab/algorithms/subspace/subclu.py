@@ -33,7 +33,7 @@ class Subclu(SubspaceClusterer):
 
     _rules: ClassVar[dict[str, Rule]] = {"eps": number(above=0), "min_points": whole(1)}
 
-    def __init__(self, eps: float = 4.0, min_points: int = 4) -> None:
+    def __init__(self, *, eps: float = 4.0, min_points: int = 4) -> None:
         self.eps = eps
         self.min_points = min_points
 
