@@ -7,6 +7,7 @@ import numpy as np
 
 from lassolab.algorithms.subspace.base import SubspaceClusterer
 from lassolab.algorithms.subspace.bitsets import NONE, Bits, bit, popcount, word_count
+from lassolab.algorithms.subspace.budget import batches
 from lassolab.algorithms.subspace.pivots import (
     BOX_RULES,
     BestBox,
@@ -16,11 +17,10 @@ from lassolab.algorithms.subspace.pivots import (
     record_box,
 )
 from lassolab.algorithms.subspace.projected import disjoint_clusters
-from lassolab.core import UNASSIGNED, Clustering, Floats, Indices, Points
+from lassolab.core import UNASSIGNED, Clustering, Floats, Indices, Mask, Points
 from lassolab.core.jit import kernel
 from lassolab.core.parameters import Rule, whole
 
-_STEPS_A_CALL = 100_000_000  # Ctrl-C gets through between calls of the kernel
 _SEEN_BITS = 10  # the table of subspaces already counted has 2**10 places
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
@@ -77,7 +77,7 @@ class Doc(SubspaceClusterer):
         rng = np.random.default_rng(self.random_state)
         labels = np.full(n, UNASSIGNED, dtype=np.int32)
         remaining = np.arange(n)
-        subspaces: list[np.ndarray] = []
+        subspaces: list[Mask] = []
         enough = max(1, objects_in(self.min_fraction, n))
         while len(subspaces) < self.n_clusters and len(remaining) >= enough:
             best = self._best_box(points[remaining], rng)
@@ -99,11 +99,10 @@ class Doc(SubspaceClusterer):
         seeds = rng.integers(2**64, size=len(pivots), dtype=np.uint64)
         columns = np.ascontiguousarray(points.T)
         masks = np.empty((word_count(d), n), dtype=np.uint64)
-        batch = max(1, _STEPS_A_CALL // (n * d + trials * (n // 8 + 8)))
-        for start in range(0, len(pivots), batch):
-            some = slice(start, start + batch)
-            width, size = float(self.half_width), min(sample_size, n)
-            _try_pivots(columns, width, pivots[some], seeds[some], trials, size, masks, best)
+        width, sample_size = float(self.half_width), min(sample_size, n)
+        for start, stop in batches(len(pivots), n * d + trials * (n // 8 + 8)):
+            some = slice(start, stop)
+            _try_pivots(columns, width, pivots[some], seeds[some], trials, sample_size, masks, best)
         return best
 
     def _sampling(self, n_dims: int) -> tuple[int, int]:

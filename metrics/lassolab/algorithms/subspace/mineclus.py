@@ -6,14 +6,24 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from lassolab.algorithms.subspace.base import SubspaceClusterer
+from lassolab.algorithms.subspace.budget import Budget
 from lassolab.algorithms.subspace.mineclus_search import BoxSearch
 from lassolab.algorithms.subspace.pivots import BOX_RULES, in_box, objects_in
-from lassolab.algorithms.subspace.projected import MAX_BOXES, disjoint_clusters, unit_cube
-from lassolab.core import UNASSIGNED, Clustering, Floats, Indices, InputError, Labels, Mask, Points
-from lassolab.core.jit import kernel
+from lassolab.algorithms.subspace.projected import disjoint_clusters, unit_cube
+from lassolab.core import UNASSIGNED, Clustering, Floats, Indices, Labels, Mask, Points
+from lassolab.core.jit import kernel, kernel_with
+from lassolab.core.limits import MAX_BOXES
 from lassolab.core.parameters import Rule, whole
 
-_ROUNDING = 1e-12  # variances and distances this close, relatively, are equal
+_ROUNDING = 1e-12  # variances and distances this close are equal
+_MOST_SCORE = 700.0  # its exponential is finite. Only one of 490,000 objects or more can pass it
+
+
+class _Scores(NamedTuple):
+    """The data's standard scores z, and exp(z), from which distances need only a division."""
+
+    z: Points
+    raised: Points
 
 
 class _Clusters(NamedTuple):
@@ -92,12 +102,12 @@ class Mineclus(SubspaceClusterer):
             clusters = _merge(scores, clusters, self.n_clusters)
         labels, centroids, subspaces = clusters
         if len(subspaces) > 1:  # a lone cluster has no radius
-            _assign_leftovers(scores, labels, centroids, subspaces)
+            _assign_leftovers(scores.raised, labels, np.exp(centroids), subspaces)
         for label, dims in enumerate(subspaces):
-            _widen(scores, np.flatnonzero(labels == label), dims)
+            _widen(scores.z, np.flatnonzero(labels == label), dims)
         return disjoint_clusters(labels, subspaces)
 
-    def _take_boxes(self, points: Points, scores: Points) -> _Clusters:
+    def _take_boxes(self, points: Points, scores: _Scores) -> _Clusters:
         n, d = points.shape
         rng = np.random.default_rng(self.random_state)
         min_size = max(1, int(objects_in(self.min_fraction, n)))
@@ -114,15 +124,13 @@ class Mineclus(SubspaceClusterer):
             if not best.found:
                 break
             if len(subspaces) == MAX_BOXES:
-                raise InputError(
-                    f"Mineclus found over {MAX_BOXES:,} boxes to merge, which is the limit. "
-                    "Raise min_fraction or half_width."
-                )
+                budget = Budget("MINECLUS", "Raise min_fraction or half_width.")
+                raise budget.refusal(MAX_BOXES, "boxes to merge")
             inside = in_box(points, remaining, best.pivot[0], best.dims, half_width)
-            centroid = _widen(scores, remaining[inside], best.dims)
-            _absorb(scores, remaining, inside, centroid, best.dims)
+            centroid = _widen(scores.z, remaining[inside], best.dims)
+            _absorb(scores.raised, remaining, inside, np.exp(centroid), best.dims)
             members, remaining = remaining[inside], remaining[~inside]
-            _widen(scores, members, best.dims)
+            _widen(scores.z, members, best.dims)
             labels[members] = len(subspaces)
             centroids.append(centroid)
             subspaces.append(best.dims)
@@ -137,25 +145,26 @@ class Mineclus(SubspaceClusterer):
         return clusters.only(strong) if strong.sum() >= self.n_clusters else clusters
 
 
-def _standard_scores(points: Points) -> Points:
+def _standard_scores(points: Points) -> _Scores:
     """Centre each column and divide it by its standard deviation. Constant ones become 0."""
     cube = unit_cube(points)
     scores = np.zeros_like(points)
     if cube.varying.any():
         spreads = cube.points.std(axis=0, ddof=1)
         scores[:, cube.varying] = (cube.points - cube.points.mean(axis=0)) / spreads
-    return scores
+    np.clip(scores, -_MOST_SCORE, _MOST_SCORE, out=scores)
+    return _Scores(scores, np.exp(scores))
 
 
-def _merge(scores: Points, clusters: _Clusters, n_clusters: int) -> _Clusters:
+def _merge(scores: _Scores, clusters: _Clusters, n_clusters: int) -> _Clusters:
     """Merge the tightest pair, in the dimensions that it shares, until few enough are left."""
     labels, centroids, subspaces = clusters
     count, sizes = len(subspaces), clusters.sizes()
-    sums = np.zeros((count + 1, scores.shape[1]))  # the last row is for the unassigned
-    np.add.at(sums, labels, scores)
+    sums = np.zeros((count + 1, subspaces.shape[1]))  # the last row is for the unassigned
+    np.add.at(sums, labels, scores.z)
     costs = np.full((count, count), np.inf)
     for cluster in range(count - 1):
-        _cost_merges(scores, labels, sums, sizes, subspaces, cluster, cluster + 1, costs)
+        _cost_merges(scores.raised, labels, sums, sizes, subspaces, cluster, cluster + 1, costs)
     for _ in range(count - n_clusters):
         kept, gone = divmod(int(costs.argmin()), count)
         if costs[kept, gone] == np.inf:
@@ -167,13 +176,13 @@ def _merge(scores: Points, clusters: _Clusters, n_clusters: int) -> _Clusters:
         subspaces[kept] &= subspaces[gone]
         subspaces[gone] = False
         costs[gone] = costs[:, gone] = np.inf
-        _cost_merges(scores, labels, sums, sizes, subspaces, kept, 0, costs)
+        _cost_merges(scores.raised, labels, sums, sizes, subspaces, kept, 0, costs)
     return clusters.only(subspaces.any(axis=1))
 
 
 @kernel
 def _cost_merges(
-    scores: Points,
+    raised: Points,
     labels: Labels,
     sums: Floats,
     sizes: Indices,
@@ -190,7 +199,7 @@ def _cost_merges(
     for other in range(first_other, count):
         for dim in range(d):
             total = sums[cluster, dim] + sums[other, dim]
-            centroids[other, dim] = total / (sizes[cluster] + sizes[other])
+            centroids[other, dim] = math.exp(total / (sizes[cluster] + sizes[other]))
             shared[other, dim] = subspaces[cluster, dim] and subspaces[other, dim]
             n_shared[other] += shared[other, dim] and other != cluster
     totals = np.zeros(count)
@@ -199,25 +208,21 @@ def _cost_merges(
         start, stop = (first_other, count) if label == cluster else (label, label + 1)
         for other in range(max(start, first_other), stop):
             if n_shared[other]:
-                totals[other] += _distance(scores[member], centroids[other], shared[other], 1.0)
+                totals[other] += _distance(raised[member], centroids[other], shared[other])
     for other in range(first_other, count):
         mean = totals[other] / (sizes[cluster] + sizes[other])
         cost = mean / n_shared[other] if n_shared[other] else np.inf
         costs[min(cluster, other), max(cluster, other)] = cost
 
 
-@kernel
-def _distance(point: Floats, centre: Floats, dims: Mask, limit: float) -> float:
-    """The mean of 1 − exp(−|difference|) over ``dims``; infinite as soon as it passes ``limit``."""
-    n_dims = 0
+@kernel_with(fastmath={"reassoc"})
+def _distance(first: Floats, second: Floats, dims: Mask) -> float:
+    """The mean over ``dims`` of 1 − exp(−|x − y|), given exp(x) and exp(y)."""
+    total, n_dims = 0.0, 0.0
     for dim in range(len(dims)):
-        n_dims += dims[dim]
-    total = 0.0
-    for dim in range(len(dims)):
-        if dims[dim]:
-            total += 1 - math.exp(-abs(point[dim] - centre[dim]))
-            if total > limit * n_dims * (1 + _ROUNDING):
-                return np.inf
+        x, y, weight = first[dim], second[dim], 1.0 if dims[dim] else 0.0
+        total += weight * (abs(x - y) / (x if x > y else y))
+        n_dims += weight
     return total / n_dims
 
 
@@ -248,34 +253,32 @@ def _widen(scores: Points, members: Indices, dims: Mask) -> Floats:
 
 
 @kernel
-def _absorb(scores: Points, objects: Indices, inside: Mask, centroid: Floats, dims: Mask) -> None:
+def _absorb(raised: Points, objects: Indices, inside: Mask, centroid: Floats, dims: Mask) -> None:
     """Flag also the objects that are no farther from the centroid than a flagged one is."""
-    reach = 0.0
+    distances, reach = np.empty(len(objects)), 0.0
     for place in range(len(objects)):
-        if inside[place]:
-            reach = max(reach, _distance(scores[objects[place]], centroid, dims, 1.0))
+        distances[place] = _distance(raised[objects[place]], centroid, dims)
+        if inside[place] and distances[place] > reach:
+            reach = distances[place]
     for place in range(len(objects)):
-        if not inside[place]:
-            inside[place] = _distance(scores[objects[place]], centroid, dims, reach) < np.inf
+        inside[place] = distances[place] <= reach + _ROUNDING
 
 
 @kernel
-def _assign_leftovers(scores: Points, labels: Labels, centroids: Floats, subspaces: Mask) -> None:
+def _assign_leftovers(raised: Points, labels: Labels, centroids: Floats, subspaces: Mask) -> None:
     """Give each unassigned object to the nearest cluster whose radius reaches it."""
     count = len(centroids)
     radii = np.empty(count)
     for cluster in range(count):
-        nearest = 1.0
+        radii[cluster] = np.inf
         for other in range(count):
-            if other != cluster:
-                apart = _distance(centroids[other], centroids[cluster], subspaces[cluster], nearest)
-                nearest = min(nearest, apart)
-        radii[cluster] = nearest / 2
+            half = _distance(centroids[other], centroids[cluster], subspaces[cluster]) / 2
+            if other != cluster and half < radii[cluster]:
+                radii[cluster] = half
     for member in range(len(labels)):
         if labels[member] == UNASSIGNED:
             nearest = np.inf
             for cluster in range(count):
-                radius = radii[cluster]
-                apart = _distance(scores[member], centroids[cluster], subspaces[cluster], radius)
-                if apart < nearest:
+                apart = _distance(raised[member], centroids[cluster], subspaces[cluster])
+                if apart <= radii[cluster] and apart < nearest:
                     nearest, labels[member] = apart, cluster

@@ -3,13 +3,13 @@
 import numpy as np
 
 from lassolab.algorithms.subspace.bitsets import NONE, Bits, pack, popcount
+from lassolab.algorithms.subspace.budget import Budget
 from lassolab.algorithms.subspace.pivots import BestBox, no_box, record_box
-from lassolab.algorithms.subspace.projected import MAX_PIVOT_STEPS
 from lassolab.algorithms.subspace.ranges import RangeIndex, find_close, index_ranges
-from lassolab.core import Floats, Indices, InputError, Mask, Points
+from lassolab.core import Floats, Indices, Mask, Points
 from lassolab.core.jit import kernel
+from lassolab.core.limits import MAX_PIVOT_STEPS
 
-_STEPS_A_CALL = 200_000_000  # Ctrl-C gets through between calls of the kernel
 _STEPS_A_SET = 16  # the overhead of one intersection, in words
 _SMALL_INDEX = 512  # below this many objects, a new index saves less than it costs
 
@@ -22,6 +22,7 @@ class BoxSearch:
         self._beta, self._min_size = beta, min_size
         # As objects only leave, no box of a pivot can beat what it could not beat before.
         self._ceilings = np.full(len(points), np.inf)
+        self._budget = Budget("MINECLUS", "Lower half_width, or raise beta or min_fraction.")
         self._indexed = np.arange(len(points))
         self._index = index_ranges(points)
 
@@ -37,14 +38,10 @@ class BoxSearch:
         while done < len(pivots):
             searched = _search_pivots(
                 self._points, self._index, alive, self._half_width, pivots[done:],
-                self._ceilings, MAX_PIVOT_STEPS, best,
+                self._ceilings, self._budget.pause, MAX_PIVOT_STEPS, best,
             )  # fmt: skip
             if searched < 0:
-                raise InputError(
-                    f"Mineclus has too many subspaces to compare: one pivot took over "
-                    f"{MAX_PIVOT_STEPS:,} steps, which is the limit. "
-                    "Lower half_width, or raise beta or min_fraction."
-                )
+                raise self._budget.refusal(MAX_PIVOT_STEPS, "steps of search round one pivot")
             done += searched
         return best
 
@@ -57,6 +54,7 @@ def _search_pivots(
     half_width: float,
     pivots: Indices,
     ceilings: Floats,
+    pause: int,
     max_steps: int,
     best: BestBox,
 ) -> int:
@@ -84,7 +82,7 @@ def _search_pivots(
             steps += taken
         ceilings[pivot] = best.quality[0]
         steps += d * n_digits * (n_words + _STEPS_A_SET)
-        if steps > _STEPS_A_CALL:
+        if steps > pause:
             return turn + 1
     return len(pivots)
 

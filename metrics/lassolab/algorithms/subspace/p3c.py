@@ -7,6 +7,7 @@ from scipy.special import chdtri
 
 from lassolab.algorithms.subspace.base import SubspaceClusterer
 from lassolab.algorithms.subspace.bitsets import unpack
+from lassolab.algorithms.subspace.budget import Budget
 from lassolab.algorithms.subspace.p3c_cores import (
     Intervals,
     bin_count,
@@ -16,8 +17,9 @@ from lassolab.algorithms.subspace.p3c_cores import (
     mark_bins,
     to_bins,
 )
-from lassolab.algorithms.subspace.projected import MAX_DISTANCES, disjoint_clusters, unit_cube
-from lassolab.core import UNASSIGNED, Clustering, Floats, InputError, Labels, Mask, Points
+from lassolab.algorithms.subspace.projected import disjoint_clusters, unit_cube
+from lassolab.core import UNASSIGNED, Clustering, Floats, Labels, Mask, Points
+from lassolab.core.limits import MAX_DISTANCES
 from lassolab.core.parameters import Rule, number
 
 _ITERATIONS = 100
@@ -83,10 +85,8 @@ class P3C(SubspaceClusterer):
         by_length = find_cores(intervals, float(self.poisson_exponent))
         count = sum(map(len, by_length))
         if count * n > MAX_DISTANCES:
-            raise InputError(
-                f"P3C found {count:,} cluster cores among {n:,} objects, but the limit is "
-                f"{MAX_DISTANCES:,} cores times objects. Raise poisson_exponent."
-            )
+            budget = Budget("P3C", "Raise poisson_exponent.")
+            raise budget.refusal(MAX_DISTANCES // n, f"cluster cores for {n:,} objects")
         inside, subspaces = np.empty((count, n), np.bool_), np.zeros((count, d), np.bool_)
         for row, core in enumerate(core for cores in by_length for core in cores):
             inside[row] = unpack(np.bitwise_and.reduce(intervals.members[core]), n)

@@ -7,12 +7,13 @@ import numpy as np
 from scipy.special import chdtrc
 
 from lassolab.algorithms.subspace.bitsets import Bits, pack, popcount, sizes
-from lassolab.algorithms.subspace.projected import MAX_SIGNATURES
-from lassolab.core import Floats, Indices, InputError, Labels, Mask, Points
+from lassolab.algorithms.subspace.budget import Budget
+from lassolab.core import Floats, Indices, Labels, Mask, Points
 from lassolab.core.jit import kernel
+from lassolab.core.limits import MAX_SIGNATURES
 
-_STEPS_A_CALL = 200_000_000  # Ctrl-C gets through between calls of the kernel
 _ROWS_A_CALL = 65_536
+_ADVICE = "A cluster in m dimensions has up to 2^m. Raise poisson_exponent, or use fewer columns."
 
 
 class Intervals(NamedTuple):
@@ -93,19 +94,18 @@ def _next_level(
 ) -> _Level:
     count, length = level.intervals.shape
     rows = min(_ROWS_A_CALL, count * len(intervals.dims)) + len(intervals.dims)
+    budget = Budget("P3C", _ADVICE)
     parts, done = [], 0
     while done < count:
         shape = (rows, length + 1)
         out = _Level(np.empty(shape, np.int32), np.empty(shape, np.int32), np.empty(rows, np.int32))
-        done, filled = _extend(intervals, level, first_child, log_threshold, done, out)
+        done, filled = _extend(
+            intervals, level, first_child, log_threshold, done, budget.pause, out
+        )
         parts.append([array[:filled] for array in out])
         room -= filled
         if room < 0:
-            raise InputError(
-                f"P3C found over {MAX_SIGNATURES:,} significant combinations of intervals, which "
-                "is the limit: a cluster in m dimensions has up to 2^m. "
-                "Raise poisson_exponent, or use fewer columns."
-            )
+            raise budget.refusal(MAX_SIGNATURES, "significant combinations of intervals")
     return _Level(*(np.concatenate(arrays) for arrays in zip(*parts, strict=True)))
 
 
@@ -116,6 +116,7 @@ def _extend(
     first_child: Indices,
     log_threshold: float,
     start: int,
+    pause: int,
     out: _Level,
 ) -> tuple[int, int]:
     """Join signatures from ``start`` on with those that differ only in a later last interval.
@@ -131,7 +132,7 @@ def _extend(
     cursors = np.empty(last + 1, dtype=np.int64)
     filled, steps, previous = 0, 0, -1
     for row in range(start, len(counts)):
-        if filled + len(dims) > len(longer) or steps > _STEPS_A_CALL:
+        if filled + len(dims) > len(longer) or steps > pause:
             return row, filled
         siblings_end = first_child[subsets[row, last] + 1]
         if row + 1 == siblings_end:

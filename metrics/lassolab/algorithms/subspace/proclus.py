@@ -6,9 +6,11 @@ from typing import ClassVar
 import numpy as np
 
 from lassolab.algorithms.subspace.base import SubspaceClusterer
-from lassolab.algorithms.subspace.projected import MAX_DISTANCES, disjoint_clusters
+from lassolab.algorithms.subspace.budget import Budget, batches
+from lassolab.algorithms.subspace.projected import disjoint_clusters
 from lassolab.core import UNASSIGNED, Clustering, Floats, Indices, InputError, Labels, Mask, Points
 from lassolab.core.jit import kernel, kernel_with
+from lassolab.core.limits import MAX_DISTANCES
 from lassolab.core.parameters import SEED, Rule, whole
 
 _SAMPLED, _CANDIDATES = 23, 11  # for each cluster
@@ -57,12 +59,12 @@ class Proclus(SubspaceClusterer):
         k = int(self.n_clusters)
         rng = np.random.default_rng(self.random_state)
         sample = rng.choice(n, min(_SAMPLED * k, n), replace=False)
-        candidates = sample[_farthest_first(points[sample].T.copy(), min(_CANDIDATES * k, n))]
+        candidates = sample[_farthest_first(points[sample], min(_CANDIDATES * k, n))]
         solver = _Solver(points, k, min(int(self.avg_dims), d))
         small = math.ceil(round(_SMALL_CLUSTER * (n // k), 9))
 
         # The first k candidates are the medoids, and the others are spare.
-        best = trial = rng.permutation(candidates)
+        best = rng.permutation(candidates)
         least, labels = solver.solve(best[:k])
         failures = 0
         while failures < _PATIENCE:
@@ -86,13 +88,9 @@ class Proclus(SubspaceClusterer):
                 f"Proclus's n_clusters must be at most the number of objects, {n}, "
                 f"not {self.n_clusters}."
             )
-        if int(self.n_clusters) * max(n, _SAMPLED * _CANDIDATES * int(self.n_clusters)) > (
-            MAX_DISTANCES
-        ):
-            raise InputError(
-                f"Proclus would need over {MAX_DISTANCES:,} distances for {self.n_clusters:,} "
-                f"medoids among {n:,} objects, which is the limit. Lower n_clusters."
-            )
+        if self.n_clusters > MAX_DISTANCES // n:
+            budget = Budget("PROCLUS", "Lower n_clusters.")
+            raise budget.refusal(MAX_DISTANCES // n, f"clusters for {n:,} objects")
 
 
 class _Solver:
@@ -166,23 +164,27 @@ def _every(d: int) -> Mask:
     return flags
 
 
-@kernel
-def _farthest_first(columns: Floats, count: int) -> Indices:
+def _farthest_first(points: Points, count: int) -> Indices:
     """From object 0, keep choosing the object farthest from all that are chosen."""
-    d, n = columns.shape
-    chosen = np.empty(count, dtype=np.int64)
-    nearest, distances, dims = np.empty(n), np.empty(n), _every(d)
-    chosen[0] = 0
-    for turn in range(1, count):
+    columns, nearest = points.T.copy(), np.full(len(points), np.inf)
+    chosen = np.zeros(count, dtype=np.int64)
+    for start, stop in batches(count - 1, points.size):
+        _choose_farthest(columns, nearest, chosen[start : stop + 1])
+    return chosen
+
+
+@kernel
+def _choose_farthest(columns: Floats, nearest: Floats, chosen: Indices) -> None:
+    distances, dims = np.empty(len(nearest)), _every(len(columns))
+    for turn in range(1, len(chosen)):
         _measure(columns, chosen[turn - 1], dims, distances)
         distances[chosen[turn - 1]] = -1.0
         farthest = -1.0
-        for member in range(n):
-            if turn == 1 or distances[member] < nearest[member]:
+        for member in range(len(nearest)):
+            if distances[member] < nearest[member]:
                 nearest[member] = distances[member]
             if nearest[member] > farthest:
                 farthest, chosen[turn] = nearest[member], member
-    return chosen
 
 
 @kernel

@@ -6,11 +6,6 @@ import numpy as np
 
 from lassolab.core import Clustering, Floats, Labels, Mask, Points
 
-MAX_PIVOT_STEPS = 5_000_000_000
-MAX_BOXES = 4_000
-MAX_DISTANCES = 50_000_000
-MAX_SIGNATURES = 10_000_000
-
 
 class UnitCube(NamedTuple):
     """The columns that are not constant, each scaled to [0, 1]."""

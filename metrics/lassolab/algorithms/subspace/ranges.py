@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lassolab.algorithms.subspace.bitsets import Bits, bit, word_count
-from lassolab.core import Floats, Indices, Points
+from lassolab.core import Floats, Labels, Points
 from lassolab.core.jit import kernel
 
 _CUTS = 64  # with this many, the bitsets take as much memory as the data
@@ -15,7 +15,7 @@ class RangeIndex(NamedTuple):
     """Sorted columns, with the set of objects that precede each of a few evenly spaced ranks."""
 
     values: Floats  # (d, n), each row rising
-    order: Indices  # (d, n), the objects that have those values
+    order: Labels  # (d, n), the objects that have those values
     before: Bits  # (d, cuts + 1, words)
     stride: int  # ranks from one cut to the next
 
@@ -24,7 +24,7 @@ def index_ranges(points: Points) -> RangeIndex:
     """Index every column."""
     n, d = points.shape
     columns = np.ascontiguousarray(points.T)
-    order = np.argsort(columns, axis=1)
+    order = np.argsort(columns, axis=1).astype(np.int32)
     stride = -(-n // _CUTS)
     before = np.zeros((d, _CUTS + 1, word_count(n)), dtype=np.uint64)
     _flag_strides(order, stride, before)
@@ -33,10 +33,10 @@ def index_ranges(points: Points) -> RangeIndex:
 
 
 @kernel
-def _flag_strides(order: Indices, stride: int, before: Bits) -> None:
+def _flag_strides(order: Labels, stride: int, before: Bits) -> None:
     for dim in range(len(order)):
         for rank in range(order.shape[1]):
-            member = order[dim, rank]
+            member = np.int64(order[dim, rank])
             before[dim, rank // stride + 1, member >> 6] |= bit(member)
 
 
@@ -54,10 +54,12 @@ def find_close(index: RangeIndex, centre: Floats, half_width: float, close: Bits
             length -= half
         first += centre[dim] - values[dim, first] > half_width
         last += values[dim, last] - centre[dim] <= half_width
-        low, high = first // stride, last // stride
+        # The nearest cuts give nearly the right set; then flip the objects in between.
+        low, high = (first + stride // 2) // stride, (last + stride // 2) // stride
         for word in range(close.shape[1]):
             close[dim, word] = before[dim, low, word] ^ before[dim, high, word]
-        for rank in range(low * stride, first):
-            close[dim, order[dim, rank] >> 6] ^= bit(order[dim, rank])
-        for rank in range(high * stride, last):
-            close[dim, order[dim, rank] >> 6] ^= bit(order[dim, rank])
+        for cut, end in ((low, first), (high, last)):
+            start = min(cut * stride, values.shape[1])
+            for rank in range(min(start, end), max(start, end)):
+                member = np.uint32(order[dim, np.uint32(rank)])  # unsigned indices are quicker
+                close[dim, np.uint32(member >> 6)] ^= bit(np.int64(member))

@@ -6,12 +6,14 @@ from typing import ClassVar
 import numpy as np
 
 from lassolab.algorithms.subspace.base import SubspaceClusterer
-from lassolab.algorithms.subspace.projected import MAX_BOXES, UnitCube, unit_cube
+from lassolab.algorithms.subspace.budget import Budget
+from lassolab.algorithms.subspace.projected import UnitCube, unit_cube
 from lassolab.algorithms.subspace.statpc_boxes import Box, BoxGrower
 from lassolab.algorithms.subspace.statpc_selection import select_boxes
 from lassolab.algorithms.subspace.statpc_statistics import critical_gaps
 from lassolab.algorithms.subspace.statpc_subspaces import SubspaceFinder
-from lassolab.core import Cluster, Clustering, InputError, Points
+from lassolab.core import Cluster, Clustering, Points
+from lassolab.core.limits import MAX_BOXES
 from lassolab.core.parameters import Rule, number
 
 
@@ -80,10 +82,8 @@ class Statpc(SubspaceClusterer):
             recommended.extend(better)
             if box := grower.best_box(anchor, subspaces):
                 if len(pool) == MAX_BOXES:
-                    raise InputError(
-                        f"Statpc found over {MAX_BOXES:,} boxes to select from, which is the "
-                        "limit. Lower alpha_support or alpha_uniform."
-                    )
+                    budget = Budget("STATPC", "Lower alpha_support or alpha_uniform.")
+                    raise budget.refusal(MAX_BOXES, "boxes to select from")
                 pool.append(box)
                 barred[box.members] = True
         return pool

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lassolab.algorithms.subspace.budget import batches
 from lassolab.algorithms.subspace.projected import UnitCube
 from lassolab.algorithms.subspace.statpc_statistics import critical_log_volumes, uniformity_gap
 from lassolab.core import Floats, Indices, Labels, Mask
@@ -12,7 +13,6 @@ from lassolab.core.jit import kernel, kernel_with
 
 _LEAST_WIDTH = 1e-9  # of a side, as a share of the column's range, so that no volume is 0
 _DRIFT = 1e-12  # more than a running squared distance can be off by, for each dimension
-_STEPS_A_CALL = 200_000_000  # Ctrl-C gets through between calls of a kernel
 
 
 class Box(NamedTuple):
@@ -53,17 +53,21 @@ class BoxGrower:
         distances = weights @ (columns - low[:, None]) ** 2
         distances[anchor] = np.inf
         order, log_volumes = np.empty(n, dtype=np.int32), np.full(n + 1, np.inf)
-        order[0], size, done = anchor, 1, False
-        while not done:
-            size, done = _grow(columns, weights, low, high, distances, order, log_volumes, size)
+        order[0], size = anchor, 1
+        for start, stop in batches(n, 4 * n):
+            size, done = _grow(
+                columns, weights, low, high, distances, order, log_volumes, size, stop - start
+            )
+            if done:
+                break
         sizes = np.flatnonzero(log_volumes <= self._largest)
         sizes = sizes[_uneven_stages(columns, order, sizes, self._gaps)]
         if not len(sizes):
             return None
-        fits, batch = np.empty(len(sizes)), max(1, _STEPS_A_CALL // len(sizes))
+        fits = np.empty(len(sizes))
         stages = sizes.astype(np.float64), log_volumes[sizes]
-        for start in range(0, len(sizes), batch):
-            _fit_nested(*stages, n, start, fits[start : start + batch])
+        for start, stop in batches(len(sizes), len(sizes)):
+            _fit_nested(*stages, n, start, fits[start:stop])
         members = order[: sizes[fits.argmax()]].copy()
         box = Box(members, dims, np.zeros(len(dims)), np.ones(len(dims)))
         inside = columns[:, members]
@@ -98,14 +102,15 @@ def _grow(
     order: Labels,
     log_volumes: Floats,
     size: int,
+    turns: int,
 ) -> tuple[int, bool]:
-    """Keep adding the nearest object to the box, for a while. Returns its size and if it is done.
+    """Add the nearest object, up to ``turns`` times. Returns the size, and whether it is final.
 
     A stage's log volume is noted under its size, unless the box holds objects yet to be added:
     equal objects are never split. ``distances`` are squared, and infinite for members.
     """
     d, n = columns.shape
-    for _ in range(1 + _STEPS_A_CALL // (4 * n)):
+    for _ in range(turns):
         # The running distances shortlist, and exact ones decide.
         shortlist = _least(distances) + _DRIFT * d
         nearest, least = -1, np.inf

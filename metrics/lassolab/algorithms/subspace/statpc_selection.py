@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from lassolab.algorithms.subspace.budget import batches
 from lassolab.algorithms.subspace.statpc_boxes import Box, overlap_shares
 from lassolab.algorithms.subspace.statpc_statistics import binomial_quantiles
 from lassolab.core import Floats, Indices, Mask
 from lassolab.core.jit import kernel
 
 _ROUNDING = 1e-9  # of a solved count, or of the pivot of a singular system
-_CANDIDATES_A_CALL = 64  # Ctrl-C gets through between calls of the kernel
+_QUANTILE_STEPS = 500  # roughly, for one box under one model
 _MOST_REMEMBERED = 1_000_003  # quantiles
 
 
@@ -29,8 +30,8 @@ def select_boxes(pool: list[Box], n_objects: int, alpha: float) -> list[Box]:
         if not len(candidates):
             break
         explained = np.empty((len(candidates), len(boxes)), dtype=np.bool_)
-        for start in range(0, len(candidates), _CANDIDATES_A_CALL):
-            some = slice(start, start + _CANDIDATES_A_CALL)
+        for start, stop in batches(len(candidates), len(boxes) * (len(model) + _QUANTILE_STEPS)):
+            some = slice(start, stop)
             _explain(
                 shares, sizes, model, candidates[some], counts[some], alpha, remembered,
                 explained[some],
