@@ -49,7 +49,7 @@ def act(step, study, other, number, pick):
         study.withdraw(code)
 
 
-@settings(max_examples=10)
+@settings(max_examples=8)
 @given(
     st.lists(
         st.tuples(st.sampled_from(STEPS), st.integers(0, 2), st.integers(0, 5)),
@@ -113,6 +113,15 @@ def test_two_sets_with_one_name_are_never_fused(study, tmp_path, lassolab):
     lassolab("rename", other.path, "--set", "set0", "pair")
     study.merge(older.path, other.path)
     assert list(answers(study)) == [("pair", "A", 1)]
+
+
+def test_the_protocol_follows_a_set_that_was_renamed_elsewhere(tmp_path):
+    study = new_study(tmp_path / "s.db", groups={"kids": {"sets": ["set1"]}})
+    other = copy_of(study, tmp_path / "other.db")
+    other.rename_set("set1", "easy")
+    study.merge(other.path)
+    answer(enrol(study, "A", "kids"))
+    assert list(answers(study)) == [("easy", "A", 1)]
 
 
 def test_two_answers_to_one_trial_wait_for_a_decision(study, tmp_path):

@@ -96,6 +96,12 @@ def test_a_group_changes_only_what_it_names():
         protocol.settings("kdis")
 
 
+def test_children_get_no_zoom_unless_the_protocol_says_so():
+    groups = {"kids": {"child_mode": True}}
+    assert [each.zoom for each in Protocol(groups=groups).all_settings()] == [True, False]
+    assert Protocol(zoom=True, groups=groups).settings("kids").zoom
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [

@@ -90,7 +90,7 @@ def broken(kind, study, monkeypatch):
     with monkeypatch.context() as patch, closing(sqlite3.connect(study.path)) as other:
         patch.setattr(collecting, "_HASTE", "busy_timeout = 10")
         if kind == "locked":
-            other.execute("BEGIN IMMEDIATE")
+            other.execute("BEGIN EXCLUSIVE")
         if kind == "being read":
             other.execute("BEGIN")
             other.execute("SELECT * FROM sets").fetchall()

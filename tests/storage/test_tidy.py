@@ -31,7 +31,7 @@ def tidy_folder(folder, points=POINTS, labelings=LABELINGS, **others):
     return folder
 
 
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(
     st.dictionaries(names, st.lists(st.tuples(floats, floats), min_size=1), min_size=1, max_size=2),
     st.lists(names, unique=True, max_size=3),

@@ -16,7 +16,7 @@ from lassolab.datasets.file_names import safe_file_names
 from lassolab.datasets.table_writer import write_table
 from lassolab.datasets.tables import read_table
 from lassolab.storage import Database, reading
-from lassolab.storage.packing import unpack_study
+from lassolab.storage.packing import pack_answers, unpack_study
 from lassolab.storage.records import Contents, ParticipantRow
 from lassolab.study import tidy_columns as tidy
 from lassolab.study.protocol import Protocol
@@ -112,7 +112,7 @@ def _anonymous(contents: Contents) -> Contents:
         choices = {q.name: q.choices for q in protocol.settings(person.group).questions}
         given = json.loads(person.answers).items()
         picked = {name: answer for name, answer in given if answer in choices.get(name, ())}
-        return person._replace(code=code, answers=json.dumps(picked), protocol=None)
+        return person._replace(code=code, answers=pack_answers(picked), protocol=None)
 
     people = list(map(disguised, people, codes))
     return replace(contents, participants=people, trials=trials, pauses=[], withdrawn=[])

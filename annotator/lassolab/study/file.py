@@ -254,12 +254,7 @@ class StudyFile:
 
     def rename_set(self, name: str, new_name: str) -> None:
         """Give a set another name, which also wins when older copies are merged."""
-        from lassolab.study.protocol import Protocol
-
-        def revise(definition: str, old: str, new: str) -> str:
-            return Protocol.from_json(definition).renaming({old: new}).to_json()
-
-        curating.rename_set(self.database, name, new_name, revise)
+        curating.rename_set(self.database, name, new_name)
 
     def _protocol(self, version: str | None) -> "Protocol":
         from lassolab.study.protocol import Protocol

@@ -3,24 +3,20 @@
 from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
 
 from lassolab.core import InputError, Progress
 from lassolab.datasets.clustbench import is_clustbench, read_clustbench
 from lassolab.datasets.label_columns import Zero
 from lassolab.storage.packing import derived_id, pack_labels, pack_set
 from lassolab.storage.records import (
-    ActionRow,
     Contents,
     ParticipantRow,
-    PauseRow,
     TrialRow,
     check_name,
+    rekeyed,
 )
 from lassolab.study import tidy_columns as tidy
 from lassolab.study.tidy_reader import TidyReader, find_file
-
-_OfTrial = TypeVar("_OfTrial", TrialRow, ActionRow, PauseRow)
 
 
 def read_folder(folder: Path, zero: Zero | None, progress: Progress) -> Contents:
@@ -60,14 +56,11 @@ def _with_ids(named: Contents) -> Contents:
         row.code: row.id or derived_id(row.code, answers[row.code], sets)
         for row in named.participants
     }
-
-    def keyed(rows: list[_OfTrial]) -> list[_OfTrial]:
-        return [row._make((ids[row.participant], sets[row.set].id, *row[2:])) for row in rows]
-
+    set_ids = {name: row.id for name, row in sets.items()}
     return replace(
         named,
         participants=[row._replace(id=ids[row.code]) for row in named.participants],
-        trials=keyed(named.trials),
-        actions=keyed(named.actions),
-        pauses=keyed(named.pauses),
+        trials=rekeyed(named.trials, ids, set_ids),
+        actions=rekeyed(named.actions, ids, set_ids),
+        pauses=rekeyed(named.pauses, ids, set_ids),
     )

@@ -1,7 +1,6 @@
 """The protocol: what participants are told, asked and shown. What it leaves out is not shown."""
 
 import re
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -64,6 +63,8 @@ class Settings(_Table):
         The number of steps of a rating, from 1, that is asked after each set.
     assign_all
         Whether a set can be finished only when every point is in a cluster.
+    zoom
+        Unless the protocol says, it is allowed except in child mode.
     """
 
     consent: str = ""
@@ -146,23 +147,16 @@ class Protocol(Settings):
                 f"The protocol has no group {group!r}. Its groups are: {', '.join(self.groups)}."
             )
         values = {name: getattr(self, name) for name in Settings.model_fields}
-        if own := self.groups.get(group):
-            values |= {name: getattr(own, name) for name in own.model_fields_set}
-            values["wording"] = self.wording | own.wording
+        own = self.groups.get(group) or Settings.model_construct()
+        values |= {name: getattr(own, name) for name in own.model_fields_set}
+        values["wording"] = self.wording | own.wording
+        if "zoom" not in self.model_fields_set | own.model_fields_set:
+            values["zoom"] = not values["child_mode"]
         return Settings.model_construct(**values)
 
     def all_settings(self) -> list[Settings]:
         """The settings of someone in no group, and then of each group."""
         return [self.settings(group) for group in ("", *self.groups)]
-
-    def renaming(self, names: Mapping[str, str]) -> Self:
-        """This protocol, with other names for some of its sets."""
-        values = self.model_dump(exclude_unset=True)
-        for table in (values, *values.get("groups", {}).values()):
-            for key in ("practice", "sets"):
-                if table.get(key):
-                    table[key] = [names.get(name, name) for name in table[key]]
-        return self.model_validate(values)
 
     def to_json(self) -> str:
         """The form in which a study stores this version."""

@@ -13,7 +13,6 @@ stored nothing, and every call may be repeated with the same arguments: it is st
     session.finish(trial, labels, n_actions=len(trial.actions) + 1, seconds=12.5)
 """
 
-import json
 import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -126,8 +125,9 @@ class Trial:
         return points @ self._matrix().T if self.mirrored or self.rotation else points
 
     def _matrix(self) -> Points:
-        turn = np.linalg.matrix_power(np.array([[0.0, 1.0], [-1.0, 0.0]]), self.rotation // 90)
-        return np.diag([-1.0 if self.mirrored else 1.0, 1.0]) @ turn
+        cos, sin = {0: (1, 0), 90: (0, 1), 180: (-1, 0), 270: (0, -1)}[self.rotation]
+        flip = -1 if self.mirrored else 1
+        return np.array([[flip * cos, flip * sin], [-sin, cos]], dtype=np.float64)
 
 
 class Session:
@@ -290,4 +290,4 @@ def _check_answers(answers: Mapping[str, str], settings: Settings) -> str:
             raise InputError(f"The question {question.name!r} needs an answer.")
         if answer is not None and question.choices and answer not in question.choices:
             raise InputError(f"{answer!r} is not a choice of the question {question.name!r}.")
-    return json.dumps(given, ensure_ascii=False, sort_keys=True)
+    return packing.pack_answers(given)

@@ -11,7 +11,7 @@ from lassolab.core.limits import MAX_SETS
 from lassolab.datasets import builtin
 from lassolab.storage.packing import pack_set
 from lassolab.storage.reading import SetEntry
-from lassolab.storage.records import SetRow
+from lassolab.storage.records import ProtocolRow, SetRow
 from lassolab.study.order import sets_to_show
 from lassolab.study.protocol import PRACTICE_SET, Protocol, read_protocol
 
@@ -76,7 +76,8 @@ def _with_practice(
     for name, row in rows.items():
         if known.setdefault(row.name, entry_of(row)).id != row.id:
             raise InputError(f"practice: {name} differs from the study's set {row.name!r}.")
-    protocol = protocol.renaming({name: row.name for name, row in rows.items()})
+    names = {name: row.name for name, row in rows.items()}
+    protocol = Protocol.from_json(ProtocolRow.of(protocol.to_json()).renaming(names).definition)
     for group in protocol.groups or [""]:
         sets_to_show(protocol.settings(group), list(known.values()))
     return protocol, list(rows.values())

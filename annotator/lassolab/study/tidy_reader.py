@@ -3,7 +3,6 @@
 Rows are keyed by names and codes while they are read. `importing` then gives them their ids.
 """
 
-import json
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,7 @@ from lassolab.core import Indices, InputError, Mask, PointSet, Progress, limits,
 from lassolab.datasets.label_columns import Zero, cluster_numbers, order_by_point
 from lassolab.datasets.label_files import read_set_labels
 from lassolab.datasets.tables import Table, read_table
-from lassolab.storage.packing import pack_floats, pack_labels, pack_set
+from lassolab.storage.packing import pack_answers, pack_floats, pack_labels, pack_set
 from lassolab.storage.records import (
     ActionRow,
     Contents,
@@ -29,7 +28,7 @@ from lassolab.storage.records import (
 from lassolab.study import tidy_columns as tidy
 from lassolab.study.protocol import Protocol
 
-_NO_STROKE = {
+_NO_STROKE: dict[str, Any] = {
     "cluster": None,
     "elapsed": 0.0,
     "device": "",
@@ -111,10 +110,8 @@ class TidyReader:
         for row, (code,) in enumerate(_unique_keys(table, ["participant"])):
             given = {name: cells[row] for name, cells in questions.items() if cells[row]}
             version = self._protocols.get(rows[row].get("protocol", ""))
-            self._people[code] = ParticipantRow("", code)._replace(
-                **rows[row] | {"protocol": version and version.id},
-                answers=json.dumps(given, ensure_ascii=False, sort_keys=True),
-            )
+            rows[row].update(protocol=version and version.id, answers=pack_answers(given))
+            self._people[code] = ParticipantRow("", code)._replace(**rows[row])
         return self._people
 
     def _read_points(self, path: Path) -> None:

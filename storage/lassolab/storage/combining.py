@@ -11,11 +11,18 @@ import numpy as np
 
 from lassolab.core import renumber
 from lassolab.storage.packing import DERIVED, derived_id, unpack_labels
-from lassolab.storage.records import ActionRow, Contents, ParticipantRow, PauseRow, SetRow, TrialRow
+from lassolab.storage.records import (
+    ActionRow,
+    Contents,
+    ParticipantRow,
+    PauseRow,
+    SetRow,
+    TrialRow,
+    rekeyed,
+)
 
 _Named = TypeVar("_Named", SetRow, ParticipantRow)
 _Excludable = TypeVar("_Excludable", ParticipantRow, TrialRow)
-_OfTrial = TypeVar("_OfTrial", TrialRow, ActionRow, PauseRow)
 
 _BLANK = (None, "", "{}")
 
@@ -50,12 +57,12 @@ class Combination:
 
     def _fold(self, other: Contents) -> None:
         set_ids = self._fold_sets(other)
-        trials = _rekeyed(other.trials, {}, set_ids)
+        trials = rekeyed(other.trials, {}, set_ids)
         person_ids = self._fold_people(other, trials)
         logs = defaultdict(list)
-        for action in _rekeyed(other.actions, person_ids, set_ids):
+        for action in rekeyed(other.actions, person_ids, set_ids):
             logs[action[:3]].append(action)
-        for theirs in _rekeyed(trials, person_ids, {}):
+        for theirs in rekeyed(trials, person_ids, {}):
             if theirs.participant not in self.people or theirs.set not in self.sets:
                 continue
             key = theirs[:3]
@@ -68,7 +75,7 @@ class Combination:
             else:
                 best = ours
             self.trials[key] = best if ours is None else _last_decision(best, ours, theirs)
-        pauses = _rekeyed(other.pauses, person_ids, set_ids)
+        pauses = rekeyed(other.pauses, person_ids, set_ids)
         self.pauses += [pause for pause in pauses if pause[:3] in self.trials]
 
     def _fold_sets(self, other: Contents) -> dict[str, str]:
@@ -141,12 +148,12 @@ class Combination:
         self.new_ids[old] = new
         self.people[new] = self.people.pop(old)._replace(id=new)
         self._origin[new] = self._origin[old]
-        self.pauses = _rekeyed(self.pauses, {old: new}, {})
+        self.pauses = rekeyed(self.pauses, {old: new}, {})
         for key in [key for key in self.trials if key[0] == old]:
             moved = self.trials.pop(key)._replace(participant=new)
             self.trials[moved[:3]] = moved
             if key in self.logs:
-                self.logs[moved[:3]] = _rekeyed(self.logs.pop(key), {old: new}, {})
+                self.logs[moved[:3]] = rekeyed(self.logs.pop(key), {old: new}, {})
 
     def _agreed(
         self, ours: _Named, theirs: _Named, fields: Iterable[str], source: str
@@ -221,14 +228,3 @@ def _rank(trial: TrialRow) -> tuple[object, ...]:
 def _last_decision(row: _Excludable, ours: _Excludable, theirs: _Excludable) -> _Excludable:
     last = max(ours, theirs, key=lambda copy: (copy.decided_at, copy.excluded))
     return row._replace(excluded=last.excluded, decided_at=last.decided_at)
-
-
-def _rekeyed(rows: list[_OfTrial], people: dict[str, str], sets: dict[str, str]) -> list[_OfTrial]:
-    if not people and not sets:
-        return rows
-    return [
-        row._replace(
-            participant=people.get(row.participant, row.participant), set=sets.get(row.set, row.set)
-        )
-        for row in rows
-    ]

@@ -1,6 +1,6 @@
 """What a researcher changes by hand: exclusions, names, the protocol, and withdrawal."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection, Mapping
 
 from sqlalchemy import Connection, delete, exc, select, update
 
@@ -55,10 +55,8 @@ def rename_participant(database: Database, code: str, new_code: str) -> None:
         insert_rows(db, schema.participants, [renamed], existing="update")
 
 
-def rename_set(
-    database: Database, name: str, new_name: str, revise: Callable[[str, str, str], str]
-) -> None:
-    """Give a set another name. ``revise(definition, old, new)`` does so in the current protocol."""
+def rename_set(database: Database, name: str, new_name: str) -> None:
+    """Give a set another name. Its id stays, so older copies still merge."""
     new_name = check_name(new_name, "A set's name")
     with database.writing() as db:
         row = find_set(db, database, name)
@@ -66,9 +64,13 @@ def rename_set(
             raise InputError(f"{database.path} already has a set {new_name!r}.")
         change = update(schema.sets).where(schema.sets.c.id == row.id)
         db.execute(change.values(name=new_name, renamed_at=now(row.renamed_at)))
-        current = select(schema.protocols.c.definition).join(schema.study)
-        definition = db.execute(current).scalar_one()
-        adopt_protocol(db, ProtocolRow.of(revise(definition, row.name, new_name)))
+        follow_renaming(db, {row.name: new_name})
+
+
+def follow_renaming(db: Connection, names: Mapping[str, str]) -> None:
+    """Keep the current protocol naming the same sets."""
+    current = select(schema.protocols.c.definition).join(schema.study)
+    adopt_protocol(db, ProtocolRow.of(db.execute(current).scalar_one()).renaming(names))
 
 
 def adopt_protocol(db: Connection, protocol: ProtocolRow) -> None:

@@ -1,5 +1,6 @@
 """Open, create and upgrade a study file, and run transactions on it."""
 
+import re
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -50,7 +51,8 @@ class Database:
 
     def __init__(self, path: PathLike) -> None:
         self.path = Path(path)
-        self._uri = self.path.absolute().as_uri()
+        # SQLite wants a Windows share as file:////server/share, with no host.
+        self._uri = re.sub("^file://(?!/)", "file:////", self.path.absolute().as_uri())
         self._engine = create_engine("sqlite://", creator=self._connect, poolclass=NullPool)
 
     @classmethod
@@ -59,7 +61,9 @@ class Database:
         database = cls(path)
         database._check_header()
         with database.reading() as db:
-            kinds = dict(db.exec_driver_sql("SELECT name, type FROM sqlite_master").all())
+            kinds: dict[str, str] = dict(
+                db.exec_driver_sql("SELECT name, type FROM sqlite_master").all()
+            )
             if kinds.get("alembic_version") != "table":
                 raise InputError(f"{path} is not a lassolab study.")
             for name, kind in kinds.items():

@@ -10,7 +10,7 @@ from lassolab.core import InputError, Progress, silent
 from lassolab.core.limits import MAX_PARTICIPANTS, MAX_SETS
 from lassolab.storage import reading, schema
 from lassolab.storage.combining import Combination
-from lassolab.storage.curating import adopt_protocol, commit_and_scrub, erase
+from lassolab.storage.curating import adopt_protocol, commit_and_scrub, erase, follow_renaming
 from lassolab.storage.database import ConflictError, Database, insert_rows
 from lassolab.storage.packing import unpack_action, unpack_labels, unpack_set
 from lassolab.storage.reading import fetch
@@ -146,7 +146,10 @@ def _store(
     insert_rows(db, schema.withdrawn, [(each,) for each in sorted(withdrawn)])
     protocols = [row for other in others for row in other.protocols if row.id in used]
     insert_rows(db, schema.protocols, protocols, existing="keep")
-    _free_names(db, schema.sets, "name", [row.id for row in sets if row.id in had_sets])
+    known = [row for row in sets if row.id in had_sets]
+    if names := {had_sets[r.id].name: r.name for r in known if had_sets[r.id].name != r.name}:
+        follow_renaming(db, names)
+    _free_names(db, schema.sets, "name", [row.id for row in known])
     insert_rows(db, schema.sets, sets, existing="update")
     _free_names(db, schema.participants, "code", [r.id for r in people if r.id in had_people])
     insert_rows(db, schema.participants, people, existing="update")

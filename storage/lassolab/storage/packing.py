@@ -1,5 +1,6 @@
 """Arrays as bytes. Only numbers are stored, so reading them can run no code."""
 
+import json
 import zlib
 from collections.abc import Iterable, Mapping
 from functools import cache
@@ -98,6 +99,11 @@ def unpack_set(row: SetRow) -> PointSet:
         separable=row.separable,
         tags=tuple(row.tags.split(";")) if row.tags else (),
     )
+
+
+def pack_answers(answers: Mapping[str, str]) -> str:
+    """Answers to questions as JSON, in one spelling, so that copies compare equal."""
+    return json.dumps(dict(answers), ensure_ascii=False, sort_keys=True)
 
 
 def pack_floats(values: Points) -> bytes:

@@ -4,11 +4,13 @@ A clock time is ISO 8601 text in UTC, so it sorts, and "" where it is unknown.
 """
 
 import hashlib
+import json
 import secrets
 import unicodedata
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeVar
 
 from lassolab.core import InputError
 
@@ -34,6 +36,15 @@ class ProtocolRow(NamedTuple):
     def of(cls, definition: str) -> Self:
         """Name a version after its content."""
         return cls("v" + digest(definition.encode()), definition)
+
+    def renaming(self, names: Mapping[str, str]) -> Self:
+        """The version that has other names for some of its sets."""
+        values = json.loads(self.definition)
+        for table in (values, *values.get("groups", {}).values()):
+            for key in ("practice", "sets"):
+                if table.get(key):
+                    table[key] = [names.get(name, name) for name in table[key]]
+        return self.of(json.dumps(values, ensure_ascii=False, separators=(",", ":")))
 
 
 class SetRow(NamedTuple):
@@ -152,6 +163,21 @@ class Contents:
     actions: list[ActionRow] = field(default_factory=list)
     pauses: list[PauseRow] = field(default_factory=list)
     withdrawn: list[str] = field(default_factory=list)
+
+
+_OfTrial = TypeVar("_OfTrial", TrialRow, ActionRow, PauseRow)
+
+
+def rekeyed(rows: list[_OfTrial], people: dict[str, str], sets: dict[str, str]) -> list[_OfTrial]:
+    """Change the participants and sets that rows belong to."""
+    if not people and not sets:
+        return rows
+    return [
+        row._replace(
+            participant=people.get(row.participant, row.participant), set=sets.get(row.set, row.set)
+        )
+        for row in rows
+    ]
 
 
 def digest(*parts: bytes) -> str:

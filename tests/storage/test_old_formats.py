@@ -1,0 +1,60 @@
+"""A study of each released format, with simulated answers. These files are never remade."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from lassolab.core import Exclusion
+from lassolab.storage import schema
+from lassolab.study.file import StudyFile
+from lassolab.study.session import Station
+from tests.storage.simulated import answer, answers, enrol, sql
+
+FIXTURES = Path(__file__).parent / "fixtures"
+
+
+@pytest.fixture
+def first(tmp_path):
+    return StudyFile(shutil.copy(FIXTURES / "format-0001.db", tmp_path))
+
+
+def test_todays_format_has_a_fixture_that_fills_every_table(tmp_path):
+    path = shutil.copy(FIXTURES / f"format-{schema.REVISION}.db", tmp_path)
+    assert all(sql(path, f"SELECT * FROM {name}") for name in schema.metadata.tables)
+
+
+def test_the_first_format_opens_whole(first):
+    data = first.load()
+    assert answers(first) == {
+        ("pairs", "simulated-adult", 1): [0, 0, -1, -1],
+        ("línea", "simulated-adult", 1): [0, 0, -1],
+        ("línea", "simulated-adult", 2): [0, 0, -1],
+        ("línea", "simulated-child", 1): [0, 0, -1],
+    }
+    assert {(a.seconds, a.confidence) for a in data.answers} == {(5.0, 4)}
+    assert data.sets["línea"].points.tolist() == [[0.1, 0], [1, 0], [1e9, 0]]
+    pairs = data.sets["pairs"]
+    assert (pairs.labels.tolist(), pairs.separable, data.seed) == ([0, 0, 1, 1], True, 1)
+    assert data.exclusions == (
+        Exclusion("simulated-adult", "simulated interruption", "pairs", 2),
+        Exclusion("simulated-excluded", "simulated reason"),
+    )
+    log = first.trial_log("simulated-adult", "pairs", 2)
+    assert [action.kind for action in log.actions] == ["lasso", "undo", "redo"]
+    assert log.actions[0].vertices[2].tolist() == [0.25, 2.25]
+    assert log.trial.mirrored
+    assert [(pause.kind, pause.seconds) for pause in log.pauses] == [("break", 12.0)]
+    assert Station(first).find("simulated-adult").settings.instructions == ""
+
+
+def test_work_goes_on_in_the_first_format(first, study, tmp_path):
+    child = Station(first).interrupted()
+    trial = child.current_trial()
+    assert (child.settings.child_mode, child.settings.instructions) == (True, "Second version.")
+    assert (trial.number, trial.elapsed, trial.actions[0].device) == (2, 7.5, "touch")
+    answer(child)
+    answer(enrol(first, "new", "children", age="6"))
+    assert first.export(tmp_path / "out", "arff") == 7
+    study.merge(first.path)
+    assert answers(study) == answers(first)
