@@ -126,8 +126,8 @@ def print_recorded(results):
     mean = geometric_mean(ours.ratio for ours in results)
     worst = min((ours for ours in results if ours.run.seconds >= 0.01), key=lambda r: r.ratio)
     print(
-        f"\nThe geometric mean of all {len(results)} ratios is {times(mean)}. Of the runs that take "
-        f"OpenSubspace 10 ms or more, the lowest is {times(worst.ratio)} "
+        f"\nThe geometric mean of all {len(results)} ratios is {times(mean)}. Of the runs that "
+        f"take OpenSubspace 10 ms or more, the lowest is {times(worst.ratio)} "
         f"({worst.run.algorithm} on {worst.run.dataset})."
     )
 

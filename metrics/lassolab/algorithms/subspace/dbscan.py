@@ -81,7 +81,7 @@ def _find_cores(
             other += 1
         core[i] = count > min_points  # it has counted itself
         steps += other - starts[i]
-    return steps * points.shape[1]
+    return steps * len(points[0])
 
 
 @kernel
@@ -103,7 +103,7 @@ def _spread(
     steps = 0
     for head in range(start, stop):
         if head == tail:
-            seed = find_root(next_unseen, np.int64(0))
+            seed = find_root(next_unseen, starts[0])
             labels[seed], queue[tail], next_unseen[seed] = seed, seed, seed + 1
             tail += 1
         i = queue[head]
@@ -138,4 +138,4 @@ def _attach_borders(
                 lowest, labels[i] = rows[other], labels[other]
             other += 1
         steps += other - starts[i]
-    return steps * points.shape[1]
+    return steps * len(points[0])

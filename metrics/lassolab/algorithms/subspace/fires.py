@@ -99,7 +99,7 @@ class Fires(SubspaceClusterer):
             dims = sorted({base.dim for base in merged})
             union = np.unique(np.concatenate([base.objects for base in merged]))
             eps = self.post_eps * n ** (1 - 1 / len(dims))
-            labels = dbscan(points[np.ix_(union, dims)], eps, self.post_min_points, budget)
+            labels = dbscan(points[union[:, None], dims], eps, self.post_min_points, budget)
             sizes = np.bincount(labels + 1)[1:]
             if len(sizes):
                 largest = labels == sizes.argmax()

@@ -193,8 +193,9 @@ def _narrow(
             square = before + (value - centre) * (value - centre)
             neighbours[end], squares[end] = other, square
             end += np.uint64((square <= limit) & (value >= low) & (value <= high))
-        steps += np.int64(stop - start) + 10
-        density = float(np.int64(end) - top)
+        steps += parent_spans[row - 1, 1] - parent_spans[row - 1, 0] + 10
+        n_near = int(np.int64(end)) - top
+        density = float(n_near)
         if power and density >= min_points:
             density = 0.0
             for i in range(np.uint64(top), end):
@@ -204,7 +205,7 @@ def _narrow(
             objects[count], densities[count] = core, density
             spans[count, 0], spans[count, 1] = top, end
             count += 1
-            top = np.int64(end)
+            top += n_near
     return row, count, top, steps
 
 
@@ -233,7 +234,8 @@ def _connect(
         if state[objects[seed]] != _UNSEEN:
             continue
         state[objects[seed]], queue[0], waiting = seed, seed, 1
-        while waiting:
+        reached = 1
+        while waiting and reached < len(labels):
             waiting -= 1
             row = queue[waiting]
             for i in range(np.uint64(spans[row, 0]), np.uint64(spans[row, 1])):
@@ -242,11 +244,11 @@ def _connect(
                     continue
                 if state[other] == _UNSEEN:
                     state[other], queue[waiting] = seed, row_of[other]
-                    waiting += 1
+                    waiting, reached = waiting + 1, reached + 1
                 else:  # rounding made this pair neighbours in one direction only
-                    join(parents, seed, np.int64(state[other]))
+                    join(parents, seed, state[other])
     for row in range(len(labels)):
-        labels[row] = find_root(parents, np.int64(state[objects[row]]))
+        labels[row] = find_root(parents, state[objects[row]])
         sizes[labels[row]] += 1
         state[objects[row]] = _NOT_CORE
     count = 0

@@ -128,7 +128,7 @@ def _maximal_cells(items: _Items, least: Indices, budget: Budget) -> tuple[Label
             cells.resize((room, d), refcheck=False)
             sizes, order = np.resize(sizes, room), np.resize(order, room)
         depth, count, steps = _explore(
-            *items, least, *path, cells, sizes, order, depth, count, budget.pause
+            items, least, path, cells, sizes, order, depth, count, budget.pause
         )
         budget.spend(steps)
         budget.check_result(count, sizes[:count].sum(), d)
@@ -146,15 +146,9 @@ def _fill_items(intervals: Intervals, numbers: Indices, objects: Bits) -> None:
 
 @kernel
 def _explore(
-    item_dims: Indices,
-    item_objects: Bits,
+    items: _Items,
     least: Indices,
-    objects: Bits,
-    children: Labels,
-    n_children: Indices,
-    position: Indices,
-    first_superset: Indices,
-    counts: Indices,
+    path: _Path,
     cells: Labels,
     sizes: Indices,
     order: Indices,
@@ -170,6 +164,8 @@ def _explore(
     Below the depth at which the threshold settles, any order of children gives the same maximal
     cells. There the rarest go first, which spares a walk through the subsets of a large cell.
     """
+    item_dims, item_objects = items
+    objects, children, n_children, position, first_superset, counts = path
     settled = len(least) - 1
     while settled and least[settled - 1] == least[-1]:
         settled -= 1
