@@ -101,6 +101,17 @@ def test_everyday_files_give_the_same_person(labelings, tmp_path):
     assert not any(study.import_folder(tidy_folder(tmp_path / "other", labelings=labelings)))
 
 
+def test_optional_columns_survive_r_and_other_headers(tmp_path, lassolab):
+    people = "Participant,Group,excluded,Enrolled At,Answer Age\nP,NA,NA,NA,6\np,kids,NA,NA,7\n"
+    trials = "set,participant,showing,timedOut,excluded\na,P,1,TRUE,NA\n"
+    folder = tidy_folder(tmp_path / "r", participants=people, trials=trials)
+    assert "no labeling: p" in lassolab("import", tmp_path / "s.db", folder).stderr
+    study = StudyFile(tmp_path / "s.db")
+    assert [a.group for a in study.load().answers] == ["NA"]
+    assert study.trial_log("P", "a").trial.timed_out
+    assert '{"Age": "6"}' in {row[8] for row in rows(study)["participants"]}
+
+
 def test_rows_may_come_in_any_order(study, tmp_path):
     for seed, code in enumerate("AB"):
         answer(enrol(study, code), seed=seed)

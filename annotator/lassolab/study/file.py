@@ -240,7 +240,7 @@ class StudyFile:
         self, code: str, reason: str, *, set: str | None = None, showing: int | None = None
     ) -> int:
         """Leave a person, or their showings of one set, out of analysis. Returns the changes."""
-        if not reason.strip():
+        if reason.strip() in ("", "NA"):  # in a table, both mean that there is none
             raise InputError("An exclusion needs a reason.")
         return curating.set_exclusion(self.database, code, set, showing, reason.strip())
 

@@ -1,5 +1,6 @@
 """Turn a tidy or clustbench folder into rows that a study can take in."""
 
+import logging
 from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
@@ -56,6 +57,13 @@ def _with_ids(named: Contents) -> Contents:
         row.code: row.id or derived_id(row.code, answers[row.code], sets)
         for row in named.participants
     }
+    if idle := [row.code for row in named.participants if not row.id and not answers[row.code]]:
+        logging.getLogger(__name__).warning(
+            "%s: these are in %s, but have no labeling: %s",
+            named.source,
+            tidy.PARTICIPANTS,
+            ", ".join(idle),
+        )
     set_ids = {name: row.id for name, row in sets.items()}
     return replace(
         named,

@@ -3,8 +3,9 @@
 import re
 from pathlib import Path
 from typing import Annotated, Literal, Self
+from unicodedata import normalize
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from lassolab.core import InputError
 from lassolab.core.files import PathLike, writing_file
@@ -14,7 +15,7 @@ PRACTICE_SET = "(practice)"  # the built-in one; no user's file is likely to sha
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
-_Name = Annotated[str, Field(min_length=1)]
+_Name = Annotated[str, Field(min_length=1), AfterValidator(lambda text: normalize("NFC", text))]
 _Count = Annotated[int, Field(strict=True, ge=1)]
 
 

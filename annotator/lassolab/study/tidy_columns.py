@@ -51,9 +51,11 @@ def parsed(table: Table, column: str, parse: Callable[[str], Any]) -> tuple[list
     return values, cells.codes
 
 
-def _each(parse: Callable[[str], Any]) -> Reader:
+def _each(parse: Callable[[str], Any], empty: tuple[str, ...] = ("", "NA")) -> Reader:
+    """R writes an empty column back as NA, which must not pass for a reason to exclude."""
+
     def read(table: Table, column: str) -> list[Any]:
-        values, codes = parsed(table, column, lambda cell: parse(cell) if cell else None)
+        values, codes = parsed(table, column, lambda cell: None if cell in empty else parse(cell))
         return [values[code] for code in codes.tolist()]
 
     return read
@@ -75,8 +77,8 @@ def _whole(least: int, most: int = 2**31 - 1, step: int = 1) -> Reader:
     return read
 
 
-def _flag(cell: str) -> bool | None:
-    meanings = {"true": True, "1": True, "false": False, "0": False, "na": None}
+def _flag(cell: str) -> bool:
+    meanings = {"true": True, "1": True, "false": False, "0": False}
     if cell.lower() not in meanings:
         raise ValueError(f'"{cell}" is neither True nor False')
     return meanings[cell.lower()]
@@ -90,15 +92,15 @@ def _clock(cell: str) -> str:
 
 
 _TEXT, _FLAG, _CLOCK, _COUNT = _each(str), _each(_flag), _each(_clock), _whole(0)
-_NAME = _each(lambda cell: check_name(cell, "A name"))
+_ID = _each(lambda cell: check_name(cell, "An id"))
 _CANVAS = {"canvas_width": _COUNT, "canvas_height": _COUNT, "app_version": _TEXT}
 _EXCLUSION = {"excluded": _TEXT, "decided_at": _CLOCK}
 
 # Each column has the name of its record's field, and may be absent.
-SET_COLUMNS = {"separable": _FLAG, "tags": _TEXT, "id": _NAME, "renamed_at": _CLOCK}
+SET_COLUMNS = {"separable": _FLAG, "tags": _TEXT, "id": _ID, "renamed_at": _CLOCK}
 PARTICIPANT_COLUMNS = {
-    "id": _NAME,
-    "group": _NAME,
+    "id": _ID,
+    "group": _each(lambda cell: check_name(cell, "A group's name"), empty=("",)),
     "protocol": _TEXT,
     "slot": _COUNT,
     "enrolled_at": _CLOCK,
@@ -133,9 +135,15 @@ PAUSE_COLUMNS = {"kind": _TEXT, "at": _CLOCK, "elapsed": _number, "seconds": _nu
 def read_fields(table: Table, columns: dict[str, Reader]) -> list[dict[str, Any]]:
     """For each row, the values of those of these columns that are there and filled."""
     rows: list[dict[str, Any]] = [{} for _ in range(len(table))]
+    headers = {_letters(name): name for name in table.names}
     for column, read in columns.items():
-        if column in table:
-            for row, value in zip(rows, read(table, column), strict=True):
+        if header := headers.get(_letters(column)):
+            for row, value in zip(rows, read(table, header), strict=True):
                 if value is not None:
                     row[column] = value
     return rows
+
+
+def _letters(header: str) -> str:
+    """started_at, Started At and startedAt are one column."""
+    return "".join(filter(str.isalnum, header.lower()))

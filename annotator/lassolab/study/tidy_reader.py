@@ -3,6 +3,7 @@
 Rows are keyed by names and codes while they are read. `importing` then gives them their ids.
 """
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -103,7 +104,7 @@ class TidyReader:
         questions = {
             name[len(tidy.ANSWER) :]: table.text(place).tolist()
             for place, name in enumerate(table.names)
-            if name.lower().startswith(tidy.ANSWER)
+            if re.match(r"answer[_ .-].", name, re.IGNORECASE)
         }
         rows = tidy.read_fields(table, tidy.PARTICIPANT_COLUMNS)
         _refuse_repeats(table, [fields.get("id", row) for row, fields in enumerate(rows)], "id")
