@@ -2,8 +2,11 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import TypeAlias
 
 import click
+
+_Command: TypeAlias = Callable[..., None]
 
 PATH = click.Path(path_type=Path, readable=False)  # the library words the errors
 
@@ -24,9 +27,40 @@ zero_option = click.option(
 )
 
 
-def narrowing_options(command: Callable[..., None]) -> Callable[..., None]:
+def scoring_options(command: _Command) -> _Command:
+    """Add the options that say what is scored, and against what."""
+    return _with_options(
+        command,
+        click.option(
+            "--algorithm",
+            "algorithms",
+            multiple=True,
+            metavar="SPEC",
+            help="A method to score, such as kmeans:k=3, average:k=dunn, perceptual, "
+            "hdbscan:min_cluster_size=10 or sklearn.cluster.Birch:threshold=0.1. "
+            "Repeat it for more. [default: a broad set]",
+        ),
+        click.option(
+            "--labels",
+            multiple=True,
+            type=PATH,
+            metavar="FILE",
+            help="A result made elsewhere, with the columns set,point,cluster. Repeat it for more.",
+        ),
+        click.option(
+            "--against",
+            type=click.Choice(["people", "designed"]),
+            default="people",
+            show_default=True,
+            help="The participants' labelings, or the built-in sets' designed labels.",
+        ),
+    )
+
+
+def narrowing_options(command: _Command) -> _Command:
     """Add the options of `lassolab.analysis.narrow`, under the names of its parameters."""
-    options = [
+    return _with_options(
+        command,
         click.option("--group", metavar="NAME", help="Use only this group's answers."),
         click.option(
             "--first-showing", is_flag=True, help="Use only each person's first showing of a set."
@@ -42,7 +76,10 @@ def narrowing_options(command: Callable[..., None]) -> Callable[..., None]:
             metavar="N",
             help="Use a seeded sample of N points from any larger set.",
         ),
-    ]
+    )
+
+
+def _with_options(command: _Command, *options: Callable[[_Command], _Command]) -> _Command:
     for option in reversed(options):
         command = option(command)
     return command

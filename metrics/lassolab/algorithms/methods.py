@@ -10,14 +10,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lassolab.algorithms.estimators import ESTIMATORS, build_estimator, fit_clustering
-from lassolab.algorithms.selection import KSweep
+from lassolab.algorithms.selection import INDICES, KSweep
 from lassolab.algorithms.spec import Spec, parse_spec
 from lassolab.core import Clustering, InputError, LassolabError, Points, check_points
 from lassolab.core.parameters import SEED, Rule, check_parameter, whole
 
 _KNOWN_K = ("people", "designed")
-_INDICES = ("davies_bouldin", "dunn", "silhouette", "gap", "perceptual")
-_SWEEP_SETTINGS = {"k_max": whole(2), "n_references": whole(2), "random_state": whole(0, 2**32 - 1)}
+_SWEEP_SETTINGS = ("k_max", "n_references", "random_state", "scatter", "average", "reference")
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,17 +113,16 @@ def _trivial(spec: Spec) -> Method:
 def _swept(spec: Spec) -> Method:
     """k-means or average linkage, at a given k or at the one that an index chooses."""
     spec.refuse_other_than(["k", *_SWEEP_SETTINGS])
-    k, settings = _split_k(spec, _INDICES)
-    for key, value in settings.items():
-        check_parameter(f"{spec.name}'s {key}", value, _SWEEP_SETTINGS[key])
+    k, settings = _split_k(spec, INDICES)
+    KSweep(np.empty((0, 2)), **settings)  # checks them
 
     def run(task: Task) -> Outcome:
         sweep = task.sweep
         if settings:
             sweep = KSweep(task.points, **({"random_state": task.random_state} | settings))
-        chosen, reason = sweep.choose(spec.name, k) if k in _INDICES else _known_k(k, task)
+        chosen, reason = sweep.choose(spec.name, k) if k in INDICES else _known_k(k, task)
         if chosen is None:
-            return Outcome(None, reason, failed=k not in _INDICES)
+            return Outcome(None, reason, failed=k not in INDICES)
         fitted = k == "perceptual" and build_estimator(Spec(k, {})).was_fitted_to(task.points)
         return Outcome(Clustering.from_labels(sweep.partition(spec.name, chosen)), fitted=fitted)
 

@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from lassolab.algorithms.methods import Method, Outcome, Task, build_method
-from lassolab.algorithms.selection import KSweep
+from lassolab.algorithms.selection import ALGORITHMS, PAPER_INDICES, KSweep
 from lassolab.analysis.consensus import Consensus
 from lassolab.analysis.people import first_answers, most_common_k
 from lassolab.core import (
@@ -72,12 +72,11 @@ class Scores:
 
 def default_algorithms(against: str = "people") -> list[str]:
     """The SPECs that are scored when none is named."""
-    indices = ("davies_bouldin", "dunn", "silhouette", "gap")
     return [
         "perceptual",
         *(f"{name}:k={against}" for name in ("kmeans", "average", "gmm")),
         "hdbscan",
-        *(f"{name}:k={index}" for name in ("kmeans", "average") for index in indices),
+        *(f"{name}:k={index}" for name in ALGORITHMS for index in PAPER_INDICES),
         *FLOORS,
     ]
 

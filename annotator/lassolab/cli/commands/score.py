@@ -6,7 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from lassolab.cli.options import PATH, narrowing_options, out_option, seed_option, study_argument
+from lassolab.cli.options import (
+    PATH,
+    narrowing_options,
+    out_option,
+    scoring_options,
+    seed_option,
+    study_argument,
+)
 from lassolab.cli.output import (
     interval,
     percent,
@@ -24,29 +31,7 @@ if TYPE_CHECKING:
 
 @click.command("score")
 @study_argument
-@click.option(
-    "--algorithm",
-    "algorithms",
-    multiple=True,
-    metavar="SPEC",
-    help="A method to score, such as kmeans:k=3, average:k=dunn, hdbscan:min_cluster_size=10, "
-    "perceptual or sklearn.cluster.Birch:threshold=0.1. Repeat it for more. "
-    "[default: a broad set]",
-)
-@click.option(
-    "--labels",
-    multiple=True,
-    type=PATH,
-    metavar="FILE",
-    help="A result made elsewhere, with the columns set,point,cluster. Repeat it for more.",
-)
-@click.option(
-    "--against",
-    type=click.Choice(["people", "designed"]),
-    default="people",
-    show_default=True,
-    help="The participants' labelings, or the built-in sets' designed labels.",
-)
+@scoring_options
 @narrowing_options
 @seed_option
 @out_option
