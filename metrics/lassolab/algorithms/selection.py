@@ -1,0 +1,232 @@
+"""Cluster one set at every k, and let a validity index choose among the results."""
+
+import math
+from collections.abc import Iterable, Sequence
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lassolab.algorithms.kmeans import kmeans_partitions
+from lassolab.algorithms.linkage import Tree, average_linkage
+from lassolab.core import InputError, Labels, Points, Progress, check_points, read_only, silent
+from lassolab.core.parameters import SEED, check_parameter, one_of, whole
+from lassolab.metrics.gap import (
+    REFERENCE_COUNT,
+    REFERENCES,
+    Gap,
+    largest_k,
+    reference_sets,
+    swept_gap,
+)
+from lassolab.metrics.geometry import standard_frame
+from lassolab.metrics.indices import Partitions, Value
+
+if TYPE_CHECKING:
+    from lassolab.algorithms.perceptual import Perceptual
+
+ALGORITHMS = ("kmeans", "average")
+PAPER_INDICES = ("davies_bouldin", "dunn", "silhouette", "gap")
+INDICES = (*PAPER_INDICES, "perceptual")
+MAX_K = 1000  # of a sweep, which holds a partition for every k
+
+_TIE = 1e-6  # values that differ by this share are equal, and the smaller k wins
+
+
+class Choice(NamedTuple):
+    """The k that an index chooses, or None with the reason."""
+
+    k: int | None
+    reason: str = ""
+
+
+class Curve(NamedTuple):
+    """An index's value at each k, and its choice."""
+
+    values: dict[int, Value]
+    choice: Choice
+    errors: dict[int, float]  # the gap statistic's s(k)
+
+
+class KSweep:
+    """The partitions of one set and their index values, each computed once, when first needed.
+
+    Parameters
+    ----------
+    k_max : int
+        The most clusters that an index may choose.
+    n_references, reference
+        As in `lassolab.metrics.gap_statistic`.
+    scatter, average
+        As in `lassolab.metrics.davies_bouldin` and `lassolab.metrics.silhouette_width`.
+    """
+
+    def __init__(
+        self,
+        points: ArrayLike,
+        *,
+        k_max: int = 12,
+        n_references: int = 20,
+        random_state: int | None = 0,
+        scatter: str = "rms",
+        average: str = "clusters",
+        reference: str = "box",
+        progress: Progress = silent,
+    ) -> None:
+        check_parameter("k_max", k_max, whole(2, MAX_K))
+        check_parameter("n_references", n_references, REFERENCE_COUNT)
+        check_parameter("random_state", random_state, SEED)
+        check_parameter("scatter", scatter, one_of("rms", "mean"))
+        check_parameter("average", average, one_of("clusters", "points"))
+        check_parameter("reference", reference, REFERENCES)
+        self.points = check_points(points)
+        self.k_max, self.n_references = int(k_max), int(n_references)
+        self._seed = np.random.SeedSequence(random_state).generate_state(1).item()
+        self._scatter, self._average, self._reference = scatter, average, reference
+        self._progress = progress
+        self._partitions: dict[tuple[str, int], Labels] = {}
+        self._judged: dict[str, tuple[Partitions, int]] = {}
+        self._curves: dict[tuple[str, str], Curve] = {}
+
+    def partition(self, algorithm: str, k: int) -> Labels:
+        """Give the labels for any k up to the number of points."""
+        check_parameter("algorithm", algorithm, one_of(*ALGORITHMS))
+        if len(self.points) == 0:
+            raise InputError("There are no points to cluster.")
+        check_parameter("k", k, whole(1, len(self.points)))
+        return self._partitions_at(algorithm, [k])[0].copy()
+
+    def choose(self, algorithm: str, index: str) -> Choice:
+        """Give the k that an index prefers among an algorithm's partitions."""
+        return self.curve(algorithm, index).choice
+
+    def curve(self, algorithm: str, index: str) -> Curve:
+        """Give an index's values up to ``k_max``: from 1 for "gap" and "perceptual", else 2."""
+        check_parameter("algorithm", algorithm, one_of(*ALGORITHMS))
+        check_parameter("index", index, one_of(*INDICES))
+        if (algorithm, index) not in self._curves:
+            self._curves[algorithm, index] = self._curve(algorithm, index)
+        return self._curves[algorithm, index]
+
+    def share_pass(self, algorithms: Iterable[str]) -> None:
+        """Judge these algorithms in one pass over the pairs of points, instead of one each."""
+        waiting = [name for name in algorithms if name not in self._judged]
+        labelings = [labels for name in waiting for labels in self._partitions_at(name, self._ks)]
+        if labelings:
+            shared = Partitions(self.points, labelings, self._progress)
+            self._judged |= {name: (shared, i * len(self._ks)) for i, name in enumerate(waiting)}
+
+    def judge(self, labelings: Sequence[Labels], indices: Iterable[str]) -> dict[str, list[Value]]:
+        """Give each index's value for other labelings of the set. The gap statistic has none."""
+        partitions = Partitions(self.points, labelings, self._progress)
+        return {
+            index: [self._value(index, partitions, i) for i in range(len(labelings))]
+            if index != "perceptual"
+            else self._perceived(labelings)
+            for index in indices
+        }
+
+    def _curve(self, algorithm: str, index: str) -> Curve:
+        errors: dict[int, float] = {}
+        k = None
+        if not self._ks:
+            found = []
+        elif index == "gap":
+            gap = self._gap(algorithm)
+            found = [Value(value, _LOST * math.isnan(value)) for value in gap.values.tolist()]
+            errors, k = dict(zip(self._ks, gap.errors.tolist(), strict=True)), gap.k
+        elif index == "perceptual":
+            found = self._perceived(self._partitions_at(algorithm, self._ks))
+        else:
+            self.share_pass([algorithm])
+            partitions, first = self._judged[algorithm]
+            found = [self._value(index, partitions, first + i) for i in range(len(self._ks))]
+        found += [Value(math.nan, self._why_not(k)) for k in range(len(found) + 1, self.k_max + 1)]
+        least = 1 if index in ("gap", "perceptual") else 2
+        values = dict(enumerate(found[least - 1 :], least))
+        k = k if index == "gap" else _best_k(values, index)
+        reason = "" if k else values[least].reason or "the index is at its worst for every k"
+        return Curve(values, Choice(k, reason), errors)
+
+    def _value(self, index: str, partitions: Partitions, which: int) -> Value:
+        if index == "davies_bouldin":
+            return partitions.davies_bouldin(which, self._scatter)
+        if index == "silhouette":
+            return partitions.silhouette(which, self._average)
+        return partitions.dunn(which)
+
+    def _gap(self, algorithm: str) -> Gap:
+        points = standard_frame(self.points).points
+        return swept_gap(
+            points,
+            self._partitions_at(algorithm, self._ks),
+            partial(self._sweep, algorithm),
+            reference_sets(points, self._reference, self._seed),
+            self.n_references,
+            self._progress,
+        )
+
+    def _sweep(self, algorithm: str, points: Points, progress: Progress) -> Iterable[Labels]:
+        if algorithm == "kmeans":
+            return kmeans_partitions(points, self._ks, self._seed, progress)
+        return map(average_linkage(points, progress).cut, self._ks)
+
+    def _perceived(self, labelings: Sequence[Labels]) -> list[Value]:
+        if self.points.shape[1] != 2:
+            return [Value(math.nan, "the perceptual index is for two columns")] * len(labelings)
+        scores = map(self._perceptual.score_partition, labelings)
+        return [Value(float(score), "too few points" * math.isnan(score)) for score in scores]
+
+    def _partitions_at(self, algorithm: str, ks: Sequence[int]) -> list[Labels]:
+        if missing := [k for k in ks if (algorithm, k) not in self._partitions]:
+            if algorithm == "kmeans":
+                found = kmeans_partitions(self.points, missing, self._seed, self._progress)
+            else:
+                found = [self._tree.cut(k) for k in missing]
+            for k, labels in zip(missing, found, strict=True):
+                self._partitions[algorithm, k] = read_only(labels)
+        return [self._partitions[algorithm, k] for k in ks]
+
+    def _why_not(self, k: int) -> str:
+        n = len(self.points)
+        if k >= n:
+            return f"k = {k} needs more than {k} points, and there are {n}"
+        return f"only {len(self._ks)} points are distinct" if self._ks else "all points coincide"
+
+    @cached_property
+    def _ks(self) -> range:
+        return range(1, largest_k(self.points, self.k_max) + 1)
+
+    @cached_property
+    def _tree(self) -> Tree:
+        return average_linkage(self.points, self._progress)
+
+    @cached_property
+    def _perceptual(self) -> "Perceptual":
+        from lassolab.algorithms.perceptual import Perceptual  # imports scikit-learn
+
+        return Perceptual().fit(self.points)
+
+
+_LOST = "the reference sets have no spread"
+
+
+def merit(index: str, value: float) -> float:
+    """Turn an index's value so that higher is better."""
+    return -value if index == "davies_bouldin" else value
+
+
+def beats(index: str, value: float, other: float) -> bool:
+    """Whether one value is better than another by more than rounding."""
+    return merit(index, value) > merit(index, other) and not math.isclose(
+        value, other, rel_tol=_TIE
+    )
+
+
+def _best_k(values: dict[int, Value], index: str) -> int | None:
+    chosen, best = None, merit(index, -math.inf)
+    for k, (value, _) in values.items():
+        if beats(index, value, best):
+            chosen, best = k, value
+    return chosen
