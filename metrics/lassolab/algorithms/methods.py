@@ -119,7 +119,8 @@ def _swept(spec: Spec) -> Method:
     def run(task: Task) -> Outcome:
         sweep = task.sweep
         if settings:
-            sweep = KSweep(task.points, **({"random_state": task.random_state} | settings))
+            seeded: dict[str, Any] = {"random_state": task.random_state} | settings
+            sweep = KSweep(task.points, **seeded)
         chosen, reason = sweep.choose(spec.name, k) if k in INDICES else _known_k(k, task)
         if chosen is None:
             return Outcome(None, reason, failed=k not in INDICES)

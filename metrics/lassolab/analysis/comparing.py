@@ -88,7 +88,7 @@ def compare_files(
         measures = all_measures(sides[0], sides[1], classes, random_state=random_state)
     except InputError as error:
         raise InputError(f"Cannot compare {hidden} with {found}: {error}") from error
-    counts = metrics.cluster_distribution(sides[1]) if sides[1].n_dims else []
+    counts = metrics.cluster_distribution(sides[1]).tolist() if sides[1].n_dims else []
     undefined = [name for name, value in measures.items() if math.isnan(value)]
     reason = "; ".join(f"{name}: {_UNDEFINED.get(name, _NO_HIDDEN)}" for name in undefined)
     return pd.DataFrame([measures | {"distribution": " ".join(map(str, counts)), "reason": reason}])
