@@ -90,6 +90,18 @@ class Study(StudyFile):
         found = analysis.Agreement(data, random_state=random_state, progress=progress)
         return TABLES[table].make(found)
 
+    def indices(self, table: str = "curves", **options: Any) -> "pd.DataFrame":
+        """Validity indices on every set: the table "curves", "table1", "hits", "labelings" or
+        "preferences". See `index_experiment` for the options."""
+        from lassolab.analysis.indices_experiment import TABLES
+
+        check_parameter("table", table, one_of(*TABLES))
+        return getattr(self.index_experiment(**options), table)
+
+    def index_experiment(self, **options: Any) -> "analysis.IndexExperiment":
+        """Sweep every set once, for all tables and figures, with `IndexExperiment`'s options."""
+        return analysis.IndexExperiment.of_narrowed(self.load(), **options)
+
     def _narrowed(self, random_state: int, narrowing: Mapping[str, Any]) -> StudyData:
         return analysis.narrow(self.load(), random_state=random_state, **narrowing)
 

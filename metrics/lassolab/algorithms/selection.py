@@ -117,9 +117,11 @@ class KSweep:
             shared = Partitions(self.points, labelings, self._progress)
             self._judged |= {name: (shared, i * len(self._ks)) for i, name in enumerate(waiting)}
 
-    def judge(self, labelings: Sequence[Labels], indices: Iterable[str]) -> dict[str, list[Value]]:
+    def judge(
+        self, labelings: Sequence[Labels], indices: Iterable[str], progress: Progress = silent
+    ) -> dict[str, list[Value]]:
         """Give each index's value for other labelings of the set. The gap statistic has none."""
-        partitions = Partitions(self.points, labelings, self._progress)
+        partitions = Partitions(self.points, labelings, progress)
         return {
             index: [self._value(index, partitions, i) for i in range(len(labelings))]
             if index != "perceptual"

@@ -6,6 +6,7 @@ from .comparing import compare_files as compare_files
 from .consensus import Consensus as Consensus
 from .groups import compare_groups as compare_groups
 from .indices import index_sweep as index_sweep
+from .indices_experiment import IndexExperiment as IndexExperiment
 from .participants import describe_people as describe_people
 from .people import narrow as narrow
 from .ranking import by_tag as by_tag

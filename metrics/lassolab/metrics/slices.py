@@ -27,10 +27,10 @@ def map_long_jobs(
     progress: Progress,
 ) -> list[_Result]:
     """Like `thread_map`, but a job that has begun stops at its next report once the caller has."""
-    caller, stopped, finished = threading.get_ident(), threading.Event(), list[None]()
+    caller, cancelled, finished = threading.get_ident(), threading.Event(), list[None]()
 
     def report(*_: object) -> None:
-        if stopped.is_set():
+        if cancelled.is_set():
             raise CancelledError
         if threading.get_ident() == caller:
             progress(task, len(finished), len(items))
@@ -42,5 +42,6 @@ def map_long_jobs(
 
     try:
         return thread_map(run, items, task, progress)
-    finally:
-        stopped.set()
+    except BaseException:
+        cancelled.set()
+        raise
