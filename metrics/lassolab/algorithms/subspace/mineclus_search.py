@@ -1,5 +1,7 @@
 """MINECLUS's search: each pivot's best subspace, found exactly by branch and bound."""
 
+import math
+
 import numpy as np
 
 from lassolab.algorithms.subspace.bitsets import NONE, Bits, pack, popcount
@@ -11,6 +13,7 @@ from lassolab.core.jit import kernel
 from lassolab.core.limits import MAX_PIVOT_STEPS
 
 _STEPS_A_SET = 16  # the overhead of one intersection, in words
+_FORESIGHT = 2  # a ceiling is sought this many dimensions' worth below the best, to last a while
 _SMALL_INDEX = 512  # below this many objects, a new index saves less than it costs
 
 
@@ -74,13 +77,14 @@ def _search_pivots(
         if ceilings[pivot] <= best.quality[0]:
             continue
         find_close(index, points[pivot], half_width, close)
-        size = _keep_promising(close, alive, best.needed, digits, members[1])
+        _count_close_dims(close, digits)
+        size, ceiling = _keep_promising(digits, alive, best, members[1])
         if size:
             taken = _descend(close, size, members, branches, levels, pivot, max_steps, best)
             if taken > max_steps:
                 return -1
             steps += taken
-        ceilings[pivot] = best.quality[0]
+        ceilings[pivot] = min(ceiling, best.quality[0])
         steps += d * n_digits * (n_words + _STEPS_A_SET)
         if steps > pause:
             return turn + 1
@@ -88,11 +92,8 @@ def _search_pivots(
 
 
 @kernel
-def _keep_promising(close: Bits, alive: Bits, needed: Indices, digits: Bits, kept: Bits) -> int:
-    """Keep the objects that are close in enough dimensions to be in a winning box; count them.
-
-    Row i of ``digits`` gets binary digit i of every object's number of close dimensions.
-    """
+def _count_close_dims(close: Bits, digits: Bits) -> None:
+    """Put binary digit i of every object's number of close dimensions in row i of ``digits``."""
     d, n_words = close.shape
     carry = digits[-1]
     for digit in range(len(digits)):
@@ -108,9 +109,18 @@ def _keep_promising(close: Bits, alive: Bits, needed: Indices, digits: Bits, kep
                 digits[digit, word] = old ^ carry[word]
                 carry[word] &= old
             digit += 1
-    size = needed[0] - 1
-    for n_dims in range(1, d + 1):
-        if needed[n_dims] > size:
+
+
+@kernel
+def _keep_promising(digits: Bits, alive: Bits, best: BestBox, kept: Bits) -> tuple[int, float]:
+    """Keep the objects that are close in enough dimensions to be in a winning box.
+
+    Returns their number, or 0 if no box can win, and a ceiling on the quality of any box.
+    """
+    needed, gain, n_words = best.needed, best.gain, len(alive)
+    ceiling, log_size = best.quality[0] - _FORESIGHT * gain, math.log(needed[0])
+    for n_dims in range(1, len(needed)):
+        if log_size + n_dims * gain <= ceiling:
             continue
         for word in range(n_words):
             kept[word] = ~NONE
@@ -126,8 +136,10 @@ def _keep_promising(close: Bits, alive: Bits, needed: Indices, digits: Bits, kep
             kept[word] &= alive[word]
             size += popcount(kept[word])
         if size >= needed[n_dims]:
-            return int(size)
-    return 0
+            return size, math.inf
+        log_size = math.log(size) if size else -math.inf
+        ceiling = max(ceiling, log_size + n_dims * gain)
+    return 0, ceiling
 
 
 @kernel
