@@ -55,7 +55,7 @@ class Proclus(SubspaceClusterer):
 
     def _cluster(self, points: Points) -> Clustering:
         n, d = points.shape
-        self._check_shape(n, d)
+        self.check_shape(n, d)
         k = int(self.n_clusters)
         rng = np.random.default_rng(self.random_state)
         sample = rng.choice(n, min(_SAMPLED * k, n), replace=False)
@@ -75,7 +75,8 @@ class Proclus(SubspaceClusterer):
                 best, least, labels, failures = trial, cost, trial_labels, 0
         return disjoint_clusters(*solver.refine(best[:k], labels))
 
-    def _check_shape(self, n: int, d: int) -> None:
+    def check_shape(self, n: int, d: int) -> None:
+        """Refuse parameters that are illegal for ``n`` objects in ``d`` dimensions."""
         if d < 2:
             raise InputError("Proclus needs at least 2 columns, but there is only 1.")
         if self.avg_dims > max(d, _DEFAULT_DIMS):
