@@ -19,7 +19,8 @@ def writing_file(target: PathLike) -> Iterator[Path]:
     target = Path(target)
     if target.is_dir():
         raise InputError(f"{target} is a folder. Give the name of a file.")
-    _refuse_study(target)
+    if is_database(target):  # a slip such as `--out study.db` must not destroy a study
+        raise InputError(f"{target} is a database, and is not overwritten.")
     with _scratch_folder(target.parent, target) as scratch:
         yield scratch / target.name
         _publish(scratch / target.name, target)
@@ -39,6 +40,14 @@ def writing_folder(target: PathLike) -> Iterator[Path]:
         target.mkdir(exist_ok=True)
         for written in sorted(path for path in scratch.rglob("*") if path.is_file()):
             _publish(written, target / written.relative_to(scratch))
+
+
+def is_database(path: PathLike) -> bool:
+    """Whether this is an SQLite file, as a study is."""
+    if not Path(path).is_file():
+        return False
+    with Path(path).open("rb") as file:
+        return file.read(16) == b"SQLite format 3\0"
 
 
 def refuse_overwriting(source: object, target: PathLike | None) -> None:
@@ -68,11 +77,3 @@ def _publish(written: Path, target: Path) -> None:
         os.fsync(file.fileno())
     target.parent.mkdir(parents=True, exist_ok=True)
     written.replace(target)
-
-
-def _refuse_study(target: Path) -> None:
-    """A slip such as ``--out study.db`` must not destroy a study."""
-    if target.is_file():
-        with target.open("rb") as file:
-            if file.read(16) == b"SQLite format 3\0":
-                raise InputError(f"{target} is a database, and is not overwritten.")

@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 from numpy.typing import ArrayLike
+from threadpoolctl import threadpool_limits
 
 from lassolab.algorithms.methods import Method, Outcome, Task, build_method
 from lassolab.algorithms.selection import ALGORITHMS, PAPER_INDICES, KSweep
@@ -188,7 +189,9 @@ def _task(point_set: PointSet, answers: list[Answer], random_state: int) -> Task
 
 
 def _run(methods: Mapping[str, Method], task: Task) -> dict[str, Outcome]:
-    return {spec: method(task) for spec, method in methods.items()}
+    # The sets take the cores. scikit-learn's own threads would only spin, waiting for them.
+    with threadpool_limits(1, user_api="openmp"):
+        return {spec: method(task) for spec, method in methods.items()}
 
 
 def _rows(answers: list[Answer], outcomes: Mapping[str, Outcome]) -> list[_Row]:
