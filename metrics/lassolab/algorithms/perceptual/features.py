@@ -1,0 +1,151 @@
+"""What the networks are told about each pair of groups, and about each dot."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse.csgraph import minimum_spanning_tree
+
+from lassolab.algorithms.perceptual.density import Landscape
+from lassolab.algorithms.perceptual.direction import Flow
+from lassolab.algorithms.perceptual.scene import LEAST_LENGTH, Scene
+from lassolab.algorithms.perceptual.trees import Tree
+from lassolab.core import Floats, Indices, Points
+
+Rows = NDArray[np.float32]
+
+PAIR_CUES, DOT_CUES = 111, 39  # the columns of the rows
+
+_BLURS = ((0.012, False), (0.022, False), (0.04, False), (0.07, False), (0.12, False), (0.02, True))
+_BAR_LENGTHS = (0.06, 0.15)
+_LINKS = 7  # from each group to its nearest
+
+
+class Features:
+    """The cues of proximity, connectedness, density and direction in a scene of several dots."""
+
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+        gaps, distances = scene.gaps + LEAST_LENGTH, scene.distances + LEAST_LENGTH
+        links = _links(gaps)
+        self._landscapes = [Landscape(scene, links, width, ink) for width, ink in _BLURS]
+        self._flows = [Flow(scene, length) for length in _BAR_LENGTHS]
+
+        spacing = np.log(scene.spacing)
+        relative = gaps / np.sqrt(np.outer(scene.spacing, scene.spacing))
+        texture = np.hypot(relative, 4 * (spacing[:, None] - spacing))
+        self._trees = [
+            Tree(gaps),
+            Tree(relative),
+            Tree(texture),
+            Tree(distances, "average"),
+            Tree(distances, "ward"),
+            *(Tree(flow.costs) for flow in self._flows),
+        ]
+        usual = np.exp(np.average(spacing, weights=scene.mass))
+        ties = [
+            np.exp(-2 * gaps / usual) * np.sqrt(np.outer(scene.mass, scene.mass)),
+            np.exp(-2 * relative**2),
+            np.exp(-(texture**2)),
+            *(np.exp(-2 * flow.costs**2) for flow in self._flows),
+        ]
+        self._walks = [walk for tie in ties for walk in _walks(tie)]
+
+        self._of_scene = [
+            np.log(scene.n),
+            np.log(usual),
+            *(np.average(flow.strength, weights=scene.mass) for flow in self._flows),
+        ]
+        self._of_groups = [
+            spacing - np.log(usual),
+            *(flow.strength for flow in self._flows),
+            *(land.at_groups - land.at_groups[land.summit] for land in self._landscapes[2:4]),
+            *(np.log(walk @ scene.mass / scene.n) for walk in self._walks[2::3]),
+            *(
+                self._walks[7] @ (scene.mass * flow.strength) / (self._walks[7] @ scene.mass)
+                for flow in self._flows
+            ),
+            self._walks[7] @ (scene.mass * spacing) / (self._walks[7] @ scene.mass) - np.log(usual),
+        ]
+
+    def of_pairs(self, i: Indices, j: Indices) -> Rows:
+        """One row for each pair of different groups, the same for (i, j) as for (j, i)."""
+        scene = self._scene
+        columns = [
+            scene.distances[i, j],
+            np.log(scene.gaps[i, j] + LEAST_LENGTH),
+            *(np.log(flow.costs[i, j]) for flow in self._flows),
+            *(walk[i, j] for walk in self._walks),
+        ]
+        for tree in self._trees:
+            merge = tree.meeting[i, j]
+            columns += [values[merge] for values in tree.describe(scene.mass)]
+        for land in self._landscapes:
+            columns += land.describe(i, j)
+        for land in self._landscapes[1:4]:
+            lower = np.minimum(land.at_groups[i], land.at_groups[j])
+            columns.append(np.sqrt(np.abs(lower - land.lowest_between(i, j))))
+        for values in self._of_groups:
+            columns += [np.minimum(values[i], values[j]), np.maximum(values[i], values[j])]
+        return self._rows(columns)
+
+    def of_dots(self) -> Rows:
+        """One row for each dot."""
+        scene = self._scene
+        group = scene.group_of
+        columns = [values[group] for values in self._of_groups]
+        columns += [np.log(scene.reaches[:, rank]) for rank in (0, 2, 5, 11)]
+        for land in self._landscapes:
+            hill = np.bincount(land.summit, scene.mass)[land.summit]
+            columns += [
+                land.at_dots - np.average(land.at_dots, weights=scene.dot_mass),
+                land.at_dots - land.at_groups[land.summit][group],
+                np.log(hill / scene.n)[group],
+            ]
+        return self._rows(columns)
+
+    def _rows(self, columns: list[Floats]) -> Rows:
+        constants = [np.full(len(columns[0]), value) for value in self._of_scene]
+        return np.array(columns + constants, dtype=np.float32).T
+
+
+class Cues(NamedTuple):
+    """A scene with the rows of all its dots and pairs of groups, in the order of `triu_indices`."""
+
+    scene: Scene
+    pairs: Rows
+    dots: Rows
+
+    @classmethod
+    def of(cls, points: Points) -> Self:
+        """Describe a set. Of a single dot there is nothing to say."""
+        scene = Scene(points)
+        if len(scene.mass) == 1:
+            return cls(scene, *np.empty((2, 0, 0), dtype=np.float32))
+        features = Features(scene)
+        return cls(
+            scene, features.of_pairs(*np.triu_indices(len(scene.mass), 1)), features.of_dots()
+        )
+
+
+def _links(gaps: Floats) -> Indices:
+    """Pairs of neighbouring groups, as two rows. They connect all groups."""
+    linked = minimum_spanning_tree(gaps).toarray() > 0
+    np.put_along_axis(linked, np.argsort(gaps, kind="stable")[:, : _LINKS + 1], True, axis=1)
+    return np.array(np.nonzero(np.triu(linked | linked.T, 1)))
+
+
+def _walks(ties: Floats) -> list[Floats]:
+    """How alike the ends of random walks from each two groups are, after 4, 32 and 256 steps."""
+    ties = ties + 1e-12
+    np.fill_diagonal(ties, 0)
+    np.fill_diagonal(ties, ties.max(axis=1) + 1e-4)
+    root = np.sqrt(ties.sum(axis=1))
+    spread = ties / np.outer(root, root)
+    walks = []
+    for _ in range(3):
+        for _ in range(3):
+            spread = spread @ spread
+        norms = np.sqrt(spread.diagonal())
+        walks.append(spread / np.outer(norms, norms))
+    return walks
