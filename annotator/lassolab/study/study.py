@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from numpy.typing import ArrayLike
@@ -60,14 +61,9 @@ class Study(StudyFile):
         sets' designed labels in place of people.
         """
         data = self._narrowed(random_state, narrowing)
-        if labels and narrowing.get("max_points"):
-            raise InputError(
-                "Labels made elsewhere are for whole sets, so points cannot be sampled."
-            )
         return analysis.score(
             data,
-            [algorithms] if isinstance(algorithms, str) else algorithms,
-            labels if isinstance(labels, Mapping) else _read_label_files(labels, data),
+            *_methods(algorithms, labels, data, narrowing),
             against=against,
             random_state=random_state,
             progress=progress,
@@ -102,8 +98,42 @@ class Study(StudyFile):
         """Sweep every set once, for all tables and figures, with `IndexExperiment`'s options."""
         return analysis.IndexExperiment.of_narrowed(self.load(), **options)
 
+    def report(
+        self,
+        folder: PathLike,
+        algorithms: str | Sequence[str] | None = None,
+        labels: GivenLabels = (),
+        *,
+        progress: Progress = silent,
+        **options: Any,
+    ) -> Path:
+        """Write a page with its figures and tables into a folder, and give the page's path.
+
+        The options are those of `scores`, and ``figures="pdf"``, which adds PDF figures.
+        """
+        from lassolab.report import write_report
+
+        data = self.load(progress)
+        methods = _methods(algorithms, labels, data, options)
+        return write_report(data, folder, *methods, progress=progress, **options)
+
     def _narrowed(self, random_state: int, narrowing: Mapping[str, Any]) -> StudyData:
         return analysis.narrow(self.load(), random_state=random_state, **narrowing)
+
+
+def _methods(
+    algorithms: str | Sequence[str] | None,
+    labels: GivenLabels,
+    data: StudyData,
+    options: Mapping[str, Any],
+) -> tuple[Sequence[str] | None, Mapping[str, Mapping[str, ArrayLike]]]:
+    """The SPECs and the labels as `lassolab.analysis.score` takes them."""
+    if labels and options.get("max_points"):
+        raise InputError("Labels made elsewhere are for whole sets, so points cannot be sampled.")
+    return (
+        [algorithms] if isinstance(algorithms, str) else algorithms,
+        labels if isinstance(labels, Mapping) else _read_label_files(labels, data),
+    )
 
 
 def _read_label_files(

@@ -1,0 +1,3 @@
+from .index_figures import index_figure as index_figure
+from .index_figures import write_index_figures as write_index_figures
+from .writing import write_report as write_report

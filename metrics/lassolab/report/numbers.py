@@ -1,0 +1,34 @@
+"""Numbers as the page and its figures print them. An undefined value is a dash, never 0."""
+
+import pandas as pd
+
+DASH = "–"
+
+
+def is_known(value: object) -> bool:
+    """Whether a table's cell holds a value."""
+    return not pd.isna(value)
+
+
+def fixed(value: float, digits: int = 3) -> str:
+    """Write a number with so many decimals, and a true minus sign."""
+    return _write(value, f"z,.{digits}f")
+
+
+def signed(value: float) -> str:
+    """Write a difference with its sign."""
+    return _write(value, "+z.3f")
+
+
+def percent(share: float) -> str:
+    """Write a share as a whole percentage."""
+    return _write(share, "z.0%")
+
+
+def p_value(p: float) -> str:
+    """Write a p-value, which is never 0."""
+    return "<0.001" if p < 0.001 else fixed(p)
+
+
+def _write(value: float, style: str) -> str:
+    return format(value, style).replace("-", "−") if is_known(value) else DASH

@@ -1,0 +1,70 @@
+"""The report's one page."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from lassolab.analysis import ranking
+from lassolab.analysis.groups import GROUP_MEASURES
+from lassolab.analysis.indices import ALGORITHM_TITLES, INDEX_TITLES
+from lassolab.analysis.participants import FLAGS
+from lassolab.analysis.people import TINY_SHARE
+from lassolab.report import wording
+from lassolab.report.charts import GROUP_TITLES
+from lassolab.report.findings import Findings
+from lassolab.report.rendering import render
+
+_MOST_PEOPLE_SHOWN = 60
+
+
+class SavedFigure(NamedTuple):
+    """A figure beside the page. ``files`` are relative paths, of which the page shows the first."""
+
+    files: list[str]
+    description: str
+    width: float
+    height: float
+
+
+class SavedTable(NamedTuple):
+    """A CSV file beside the page."""
+
+    file: str
+    description: str
+
+
+def render_page(
+    findings: Findings,
+    charts: Mapping[str, SavedFigure],
+    strips: Mapping[str, SavedFigure],
+    tables: Mapping[str, SavedTable],
+) -> str:
+    """Write the HTML. It has no script, and loads nothing but the figures beside it."""
+    flagged_first = findings.people.sort_values(
+        "flags", key=lambda flags: flags == "", kind="stable"
+    )
+    by_tag = findings.by_tag
+    return render(
+        "page.html",
+        findings=findings,
+        charts=charts,
+        strips=strips,
+        tables=tables,
+        anchors={name: f"set-{number}" for number, name in enumerate(strips, start=1)},
+        scope=ranking.describe(findings.scores),
+        headline=wording.headline(findings),
+        standfirst=wording.standfirst(findings),
+        notes=ranking.notes(findings.scores, findings.ranking),
+        on_indices=wording.on_indices(findings),
+        on_people=wording.on_people(findings),
+        methods_paragraph=wording.methods_paragraph(findings),
+        kinds=by_tag.pivot(index="method", columns="tag", values="ce"),
+        kind_sizes=by_tag.groupby("tag")["sets"].max(),
+        sets={row.set: row for row in findings.sets.itertuples()},
+        people=flagged_first.head(_MOST_PEOPLE_SHOWN),
+        algorithm_titles=ALGORITHM_TITLES,
+        index_titles=INDEX_TITLES,
+        group_titles=GROUP_TITLES,
+        group_measures=GROUP_MEASURES,
+        flags=FLAGS,
+        tiny_share=TINY_SHARE,
+    )

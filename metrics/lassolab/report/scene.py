@@ -1,0 +1,143 @@
+"""A figure as a list of marks, from which `svg` and `pdf` each write a file.
+
+A report has hundreds of small panels, and matplotlib's axes would take minutes to lay them out.
+Lengths are in units of about one pixel of the page, and y runs down.
+"""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lassolab.core import Floats, Points
+
+INK = "#1f2733"
+MUTED = "#5d6775"
+RULE = "#d9dde3"
+ACCENT = "#1467c0"
+CEILING_COLOUR = "#22764a"
+WARM = "#c24e12"
+
+MILLIMETRES_PER_UNIT = 180 / 1008  # a strip of pictures fills a journal's page from side to side
+
+_LETTER_WIDTH = 0.58  # in ems, and generous, as the reader's font is not known
+
+
+class Text(NamedTuple):
+    """One line of text, standing on ``y``."""
+
+    x: float
+    y: float
+    text: str
+    size: float = 12
+    colour: str = INK
+    anchor: Literal["start", "middle", "end"] = "start"
+    bold: bool = False
+
+
+class Line(NamedTuple):
+    """Straight strokes through the points."""
+
+    points: Sequence[tuple[float, float]]
+    colour: str = RULE
+    width: float = 1
+    dashed: bool = False
+
+
+class Box(NamedTuple):
+    """A rectangle from its top left corner."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+    fill: str = "none"
+    edge: str = "none"
+
+
+class Disc(NamedTuple):
+    """A circle round its centre."""
+
+    x: float
+    y: float
+    radius: float
+    fill: str
+    edge: str = "none"
+
+
+class Pen(NamedTuple):
+    """A colour, with the marker of the cluster numbered ``shape``."""
+
+    colour: str
+    shape: int
+
+
+@dataclass(frozen=True, eq=False)
+class Markers:
+    """Points in the unit square, by their pen. ``radius`` is a share of the square's side."""
+
+    groups: Sequence[tuple[Pen, Points]]
+    radius: float
+
+
+@dataclass(frozen=True, eq=False)
+class Bitmap:
+    """A square of pixels, each the number of a row of ``palette`` (red, green and blue bytes)."""
+
+    pixels: NDArray[np.uint8]
+    palette: NDArray[np.uint8]
+
+
+Picture: TypeAlias = Markers | Bitmap
+
+
+class Placed(NamedTuple):
+    """A square picture from its top left corner. One picture may be placed many times."""
+
+    x: float
+    y: float
+    side: float
+    picture: Picture
+
+
+Mark: TypeAlias = Text | Line | Box | Disc | Placed
+
+
+@dataclass
+class Scene:
+    """A figure. ``description`` stands in for it, for a reader who cannot see it."""
+
+    description: str
+    width: float
+    height: float = 0
+    marks: list[Mark] = field(default_factory=list)
+
+    def add(self, *marks: Mark) -> None:
+        """Draw these over what is there."""
+        self.marks.extend(marks)
+
+
+def scale(values: float | Floats, span: Sequence[float], onto: Sequence[float]) -> Floats:
+    """Map values from one range onto another. An empty range maps to the middle."""
+    low, high = span
+    shares = (np.asarray(values) - (low + high) / 2) / (high - low or 1) + 0.5
+    mapped: Floats = onto[0] + shares * (onto[1] - onto[0])
+    return mapped
+
+
+def printable(text: str) -> str:
+    """Replace control characters, which XML forbids, by spaces."""
+    return "".join(char if char.isprintable() else " " for char in text)
+
+
+def fit(text: str, width: float, size: float) -> str:
+    """Make a user's text one line that fits, cutting from the middle, as names differ at the end."""
+    text = printable(text)
+    ems = sum(1 if unicodedata.east_asian_width(char) in "WF" else _LETTER_WIDTH for char in text)
+    if ems * size <= width:
+        return text
+    kept = max(1, (int(len(text) * width / (ems * size)) - 1) // 2)
+    return f"{text[:kept]}…{text[-kept:]}"
