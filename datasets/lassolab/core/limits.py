@@ -8,6 +8,7 @@ MAX_FILE_BYTES = 2 * 2**30  # of one input file, unpacked
 MAX_CLUSTERS = 1_000_000  # in one subspace result
 MAX_OVERLAPS = 100_000_000  # pairs of a hidden and a found cluster that share objects
 MAX_COLUMNS = 20_000  # in one table
+MAX_RUNS = 1_000_000  # in one sweep
 
 # In one run of a subspace algorithm:
 MAX_MEMBERS = 100_000_000  # of all clusters together

@@ -1,0 +1,98 @@
+"""Run jobs on a Dask cluster. Its workers need lassolab, but none of the plan's files."""
+
+import logging
+import threading
+import uuid
+from collections.abc import Generator, Mapping, Sequence
+from functools import cache
+from importlib.metadata import version
+from itertools import groupby
+from typing import Any
+
+from lassolab.core.errors import InputError, LassolabError
+from lassolab.study.sweep.jobs import Job, Record, Status
+from lassolab.study.sweep.runners import Runners
+
+try:
+    import dask
+    import distributed
+except ImportError as error:
+    raise InputError(
+        'A scheduler needs Dask, which is not installed. Run: pip install "lassolab[dask]"'
+    ) from error
+
+_IDLE_SECONDS = 5  # after which a Dask worker lets its supervisors go
+_GO_ON = "The finished runs are saved: start the sweep again to go on."
+
+
+def run_on_cluster(
+    jobs: Sequence[Job], data: Mapping[str, bytes], address: str
+) -> Generator[tuple[Job, Record]]:
+    """Yield each job's record as it comes. The runs of a lost Dask worker go to the others."""
+    with _connect(address) as client:
+        if not client.nthreads():
+            logging.getLogger("lassolab").info("Waiting for a worker to join %s.", address)
+        futures = _submit(client, jobs, data)
+        for future in distributed.as_completed(futures, loop=client.loop):
+            yield futures.pop(future), _record(future, address)
+
+
+def _connect(address: str) -> Any:
+    try:
+        return distributed.Client(address, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot reach a Dask scheduler at {address}: {error}.") from error
+
+
+def _submit(client: Any, jobs: Sequence[Job], data: Mapping[str, bytes]) -> dict[Any, Job]:
+    futures: dict[Any, Job] = {}
+    for fingerprint, group in groupby(jobs, lambda job: job.data):
+        # Scattered data would be lost with its worker. A task's stays with the scheduler.
+        with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 PB"}):
+            packed = client.submit(bytes, data[fingerprint], pure=False)
+        # Dask queues a group of tasks with one input, and deals them out as threads come free.
+        name, batch = f"sweep-{uuid.uuid4().hex}", list(group)
+        keys = [(name, number) for number in range(len(batch))]
+        sent = client.map(_run, batch, key=keys, data=packed, release=_release())
+        futures.update(zip(sent, batch, strict=True))
+    return futures
+
+
+def _record(future: Any, address: str) -> Record:
+    try:
+        return dict(future.result())
+    except distributed.KilledWorker:
+        return {"status": Status.CRASH, "reason": "each Dask worker that took this run died"}
+    except LassolabError:
+        raise
+    except Exception as error:
+        cause = " ".join(str(error).split())
+        raise LassolabError(f"The cluster at {address} failed: {cause} {_GO_ON}") from error
+
+
+_runners = Runners()
+_retirement = threading.local()
+
+
+def _run(job: Job, data: bytes, release: str) -> Record:
+    """Do one job, on a thread of a Dask worker."""
+    worker = distributed.get_worker()
+    if release != _release():
+        raise InputError(
+            f"The Dask worker at {worker.address} has lassolab {_release()}, and this is "
+            f"{release}. Install the same release on both."
+        )
+    task = worker.state.tasks[worker.get_current_task()]
+    if timer := getattr(_retirement, "timer", None):
+        timer.cancel()
+    try:
+        return _runners.run(job, data, lambda: task.state == "cancelled")
+    finally:
+        _retirement.timer = threading.Timer(_IDLE_SECONDS, _runners.close)
+        _retirement.timer.daemon = True
+        _retirement.timer.start()
+
+
+@cache
+def _release() -> str:
+    return version("lassolab")

@@ -1,0 +1,168 @@
+"""The whole job of ``lassolab sweep``, as one call."""
+
+import logging
+from collections.abc import Generator, Mapping, Sequence
+from contextlib import closing
+from pathlib import Path
+
+import pandas as pd
+import psutil
+
+from lassolab.core import InputError, Progress, silent
+from lassolab.core.files import PathLike
+from lassolab.core.parameters import check_parameter, optional, whole
+from lassolab.core.threads import thread_count
+from lassolab.core.words import counted
+from lassolab.datasets import write_table
+from lassolab.study.sweep.data_sets import load_data_sets
+from lassolab.study.sweep.jobs import MEGABYTE, Job, Record, Status
+from lassolab.study.sweep.log import answers, appending, read_log
+from lassolab.study.sweep.plan import read_plan
+from lassolab.study.sweep.runners import run_locally
+from lassolab.study.sweep.runs import Run, list_runs
+from lassolab.study.sweep.tables import best_and_worst, best_settings
+
+_MEASURED = (
+    "f1", "precision", "recall", "accuracy", "entropy", "ce", "rnia", "ari", "coverage",
+    "clusters", "mean_dims", "seconds", "cpu_seconds", "scoring_seconds",
+)  # fmt: skip
+
+_notify = logging.getLogger("lassolab")
+
+
+def run_sweep(
+    plan: PathLike,
+    *,
+    data: PathLike | None = None,
+    results: PathLike | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    retry: bool = False,
+    dry_run: bool = False,
+    progress: Progress = silent,
+) -> pd.DataFrame:
+    """Do the runs of a plan that are not done yet, and write the tables and plots.
+
+    Parameters
+    ----------
+    data
+        The folder in which the plan's files are looked for. By default, the plan's own.
+    results
+        The folder for the log and the outputs. By default, `results_folder`.
+    workers
+        The runs to do at once. By default one a core, if that many memory limits fit the machine.
+    scheduler
+        The address of a Dask scheduler, whose workers then do the runs.
+    retry
+        Also repeat the runs that were stopped, were refused or crashed.
+    dry_run
+        Check the plan and read the log, but run and write nothing.
+
+    Returns
+    -------
+    DataFrame
+        A row for each run, and one for each illegal setting: the data set, ``algorithm``,
+        ``spec``, ``seed``, ``status``, the measures, the times, and a ``reason`` for any gap.
+    """
+    check_parameter("workers", workers, optional(whole(1, 4096)))
+    if workers and scheduler is not None:
+        raise InputError("Give workers or a scheduler, not both: a cluster has its own workers.")
+    source = Path(plan)
+    folder = results_folder(plan) if results is None else Path(results)
+    if folder.is_file():
+        raise InputError(f"{folder} is a file. Give the name of a folder for the results.")
+    settings = read_plan(source)
+    sets = load_data_sets(settings, Path(source.parent if data is None else data), source, progress)
+    runs = list_runs(settings, sets, source)
+
+    log = folder / "log.jsonl"
+    jobs = {run.job.key: run.job for run in runs if run.job}
+    records = {
+        key: record
+        for key, record in read_log(log).items()
+        if key in jobs and answers(record, jobs[key], retry)
+    }
+    waiting = [job for key, job in jobs.items() if key not in records]
+    _announce(runs, len(sets), len(jobs), len(waiting))
+    if waiting and not dry_run:
+        packed = {data_set.fingerprint: data_set.packed for data_set in sets}
+        results_to_come = _execute(waiting, packed, workers, scheduler)
+        folder.mkdir(parents=True, exist_ok=True)
+        progress("Running", len(records), len(jobs))
+        with appending(log) as append, closing(results_to_come):
+            for job, record in results_to_come:
+                append(job, record)
+                records[job.key] = record
+                progress("Running", len(records), len(jobs))
+
+    frame = _tabulate(runs, records)
+    if not dry_run:
+        progress("Writing the tables and plots", 0, 1)
+        _write_outputs(frame, folder)
+    return frame
+
+
+def results_folder(plan: PathLike) -> Path:
+    """Where results go by default: ``quick-results`` beside ``quick.toml``."""
+    return Path(plan).parent / f"{Path(plan).stem}-results"
+
+
+def _announce(runs: Sequence[Run], n_sets: int, n_jobs: int, n_waiting: int) -> None:
+    dropped: dict[str, list[Run]] = {}
+    for run in runs:
+        if run.job is None:
+            dropped.setdefault(run.algorithm, []).append(run)
+    for algorithm, illegal in dropped.items():
+        count = counted(len(illegal), "illegal combination")
+        example = f"{illegal[0].data.name}: {illegal[0].reason}"
+        _notify.warning("Dropped %s of %s and a data set, as on %s", count, algorithm, example)
+    planned = f"{counted(n_jobs, 'run')} on {counted(n_sets, 'data set')}"
+    _notify.info(
+        "%s: %s done before, %s to do.", planned, f"{n_jobs - n_waiting:,}", f"{n_waiting:,}"
+    )
+
+
+def _execute(
+    jobs: Sequence[Job], data: Mapping[str, bytes], workers: int | None, scheduler: str | None
+) -> Generator[tuple[Job, Record]]:
+    if scheduler is not None:
+        from lassolab.study.sweep.cluster import run_on_cluster
+
+        return run_on_cluster(jobs, data, scheduler)
+    fitting = int(psutil.virtual_memory().total / MEGABYTE / jobs[0].limits.megabytes)
+    return run_locally(jobs, data, workers or max(1, min(thread_count(), fitting)))
+
+
+def _tabulate(runs: Sequence[Run], records: Mapping[str, Record]) -> pd.DataFrame:
+    rows = []
+    for data, algorithm, spec, job, reason in runs:
+        record = records.get(job.key, {}) if job else {"status": Status.ILLEGAL}
+        rows.append(
+            {
+                "data": data.name,
+                "series": " ".join(sorted(data.series)),
+                "points": data.n_objects,
+                "dimensions": data.n_dims,
+                "noise": data.noise,
+                "algorithm": algorithm,
+                "spec": spec,
+                "seed": job and job.seed,
+                "status": str(record.get("status", Status.WAITING)),
+                **{name: record.get(name) for name in _MEASURED},
+                "reason": record.get("reason", reason),
+            }
+        )
+    counts = dict.fromkeys(["seed", "clusters"], "Int64")
+    return pd.DataFrame(rows).astype(dict.fromkeys(_MEASURED, "float64") | counts)
+
+
+def _write_outputs(runs: pd.DataFrame, folder: Path) -> None:
+    best = best_settings(runs)
+    write_table(runs, folder / "runs.csv")
+    write_table(best_and_worst(runs), folder / "best_and_worst.csv")
+    write_table(best, folder / "best_settings.csv")
+    for series in sorted({name for names in best["series"] for name in names.split()}):
+        from lassolab.report.drawing import save_figure
+        from lassolab.report.sweep_figures import scaling_figure
+
+        save_figure(scaling_figure(best, series), folder / f"scaling_{series}.png")

@@ -1,0 +1,121 @@
+"""Turn a plan's grids into the list of its runs, and find the illegal settings."""
+
+import difflib
+import hashlib
+import inspect
+import json
+import math
+from collections.abc import Iterator, Sequence
+from functools import cache
+from importlib.metadata import version
+from itertools import product
+from pathlib import Path
+from typing import NamedTuple
+
+from lassolab.algorithms.estimators import SUBSPACE_CLASSES, build_estimator
+from lassolab.algorithms.spec import Spec
+from lassolab.core import InputError
+from lassolab.core.limits import MAX_RUNS
+from lassolab.study.sweep.data_sets import DataSet
+from lassolab.study.sweep.jobs import Job, Usage
+from lassolab.study.sweep.plan import AlgorithmTable, Plan
+
+_OURS = [name.lower() for name in SUBSPACE_CLASSES]
+
+
+class Run(NamedTuple):
+    """One row of the results. An illegal setting has no job, but a reason."""
+
+    data: DataSet
+    algorithm: str
+    spec: str
+    job: Job | None
+    reason: str = ""
+
+
+def list_runs(plan: Plan, sets: Sequence[DataSet], source: Path) -> list[Run]:
+    """List the runs by data set. One that several tables ask for is listed once."""
+    runs: dict[DataSet, dict[str, Run]] = {data: {} for data in sets}
+    for number, table in enumerate(plan.algorithms, 1):
+        room = MAX_RUNS - sum(map(len, runs.values()))
+        try:
+            listed = list(_expand(plan, table, _choose(table.on, sets), room))
+            if not any(run.job for run in listed):
+                raise InputError(f"none of its settings is legal. {listed[0].reason}")
+        except InputError as error:
+            raise InputError(f"{source}: algorithms[{number}]: {error}") from error
+        for run in listed:
+            runs[run.data].setdefault(run.job.key if run.job else run.spec, run)
+    for data in sets:
+        if not runs[data]:
+            raise InputError(f"{source}: no algorithm runs on {data.name}. Name it in an on.")
+    return [run for by_key in runs.values() for run in by_key.values()]
+
+
+def _choose(words: Sequence[str], sets: Sequence[DataSet]) -> Sequence[DataSet]:
+    known = sorted({alias for data in sets for alias in data.aliases})
+    if unknown := [word for word in words if word not in known]:
+        raise InputError(
+            f"on names {unknown[0]}, which is no data set, tag or series. "
+            f"There are: {', '.join(known)}."
+        )
+    return [data for data in sets if not words or data.aliases.intersection(words)]
+
+
+def _expand(plan: Plan, table: AlgorithmTable, sets: Sequence[DataSet], room: int) -> Iterator[Run]:
+    name = _check_name(table.name)
+    if "random_state" in table.grid:
+        raise InputError("a grid cannot set random_state. Give the number of seeds instead.")
+    combinations = math.prod(map(len, [sets, *table.grid.values()]))
+    _check_room(combinations, room)
+    limits = Usage(plan.time_limit, plan.cpu_limit or math.inf, plan.memory_limit)
+    describe = cache(_describe)
+
+    for values in product(*table.grid.values()):
+        params = dict(zip(table.grid, values, strict=True))
+        spec = ":".join(filter(None, [name, ",".join(f"{k}={v!r}" for k, v in params.items())]))
+        estimator = None
+        for data in sets:
+            try:
+                if estimator is None:
+                    estimator = build_estimator(Spec(name, params))
+                if hasattr(estimator, "check_shape"):
+                    estimator.check_shape(data.n_objects, data.n_dims)
+            except InputError as error:
+                yield Run(data, name, spec, None, str(error))
+                continue
+            code, is_random = describe(name, type(estimator))
+            seeds = range(table.seeds or plan.seeds) if is_random else [None]
+            _check_room(combinations * len(seeds), room)
+            for seed in seeds:
+                identity = json.dumps([code, data.fingerprint, params, seed], sort_keys=True)
+                key = hashlib.sha256(identity.encode()).hexdigest()[:32]
+                job = Job(key, data.fingerprint, name, params, seed, plan.accuracy, limits)
+                yield Run(data, name, spec, job)
+
+
+def _check_room(runs: int, room: int) -> None:
+    if runs > room:
+        raise InputError(f"with this grid, the plan passes the limit of {MAX_RUNS:,} runs.")
+
+
+def _check_name(name: str) -> str:
+    if name.startswith("__main__."):
+        raise InputError(f"workers cannot import {name}. Move the class into a module.")
+    if "." in name:
+        return name
+    if name.lower() in _OURS:
+        return name.lower()
+    near = "".join(f" Did you mean {n}?" for n in difflib.get_close_matches(name.lower(), _OURS, 1))
+    raise InputError(
+        f"a sweep has no algorithm {name!r}.{near} Use one of {', '.join(_OURS)}, or a class "
+        "such as sklearn.cluster.KMeans."
+    )
+
+
+def _describe(name: str, kind: type) -> tuple[str, bool]:
+    """A text that changes with the algorithm's code, and whether the algorithm takes a seed."""
+    code = f"{name} in lassolab {version('lassolab')}"
+    if name not in _OURS and (file := getattr(inspect.getmodule(kind), "__file__", None)):
+        code += hashlib.sha256(Path(file).read_bytes()).hexdigest()
+    return code, "random_state" in inspect.signature(kind).parameters

@@ -1,0 +1,64 @@
+"""Sum up the table of runs as the slides of Müller et al. do."""
+
+import pandas as pd
+
+from lassolab.study.sweep.jobs import Status
+
+_ABOUT_DATA = ["series", "points", "dimensions", "noise"]
+
+# The slides' columns. They print 1 − CE, 1 − RNIA and 1 − entropy under the plain names.
+MEASURES = {
+    "f1": "F1",
+    "accuracy": "accuracy",
+    "one_minus_ce": "1 − CE",
+    "one_minus_rnia": "1 − RNIA",
+    "one_minus_entropy": "1 − entropy",
+    "coverage": "coverage",
+    "clusters": "clusters",
+    "mean_dims": "mean dims",
+    "cpu_seconds": "CPU s",
+}
+
+
+def best_and_worst(runs: pd.DataFrame) -> pd.DataFrame:
+    """Give each measure's range over the settings, for each data set and algorithm.
+
+    A setting counts if it finished with every seed, and its value is the median over the seeds.
+
+    Returns
+    -------
+    DataFrame
+        ``data``, ``algorithm``, the number of legal ``settings`` and of those ``finished``, and
+        for each of `MEASURES` a ``_max`` and a ``_min``.
+    """
+    by_algorithm = _settings(runs).groupby(["data", "algorithm"], sort=False)
+    ends = {f"{name}_{end}": (name, end) for name in MEASURES for end in ("max", "min")}
+    counts = {"settings": ("finished", "size"), "finished": ("finished", "sum")}
+    return by_algorithm.agg(**counts, **ends).reset_index()
+
+
+def best_settings(runs: pd.DataFrame, by: str = "one_minus_ce") -> pd.DataFrame:
+    """Give the setting that is highest in one of `MEASURES`, for each data set and algorithm.
+
+    Settings count as in `best_and_worst`, and a tie goes to the first. If none finished, the
+    row's ``spec`` and measures are empty.
+    """
+    ranked = _settings(runs).sort_values(by, ascending=False, kind="stable")
+    best = ranked.drop_duplicates(["data", "algorithm"])
+    order = runs[["data", "algorithm"]].drop_duplicates()
+    best = best.assign(spec=best["spec"].where(best["finished"])).drop(columns="finished")
+    return order.merge(best, on=["data", "algorithm"])
+
+
+def _settings(runs: pd.DataFrame) -> pd.DataFrame:
+    """One row for each legal setting."""
+    legal = runs[runs["status"] != Status.ILLEGAL]
+    turned = {f"one_minus_{name}": 1 - legal[name] for name in ("ce", "rnia", "entropy")}
+    legal = legal.assign(**turned, finished=legal["status"] == Status.OK).astype(
+        {"clusters": float}
+    )
+    how = dict.fromkeys(_ABOUT_DATA, "first") | {"finished": "all"}
+    how |= dict.fromkeys(MEASURES, "median")
+    settings = legal.groupby(["data", "algorithm", "spec"], sort=False).agg(how).reset_index()
+    settings[list(MEASURES)] = settings[list(MEASURES)].where(settings["finished"], axis=0)
+    return settings
