@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lassolab.core import Floats, Indices, Labels, Mask, Points, check_points
+from lassolab.core import Floats, Labels, Mask, Points, check_points
 
 _MANY = 1_000  # points level with one edge
 _BATCH = 8_192  # pairs of an edge and a point: few enough to stay in the processor's cache
@@ -31,7 +31,7 @@ def points_in_lasso(points: ArrayLike, lasso: ArrayLike) -> Mask:
         (left, low), (right, high) = lasso.min(axis=0), lasso.max(axis=0)
         x, y = points.T
         near = np.flatnonzero((x >= left) & (x <= right) & (y >= low) & (y <= high))
-        inside[near[SortedPoints(points.take(near, axis=0)).enclosed(lasso)]] = True
+        inside[near] = SortedPoints(points.take(near, axis=0)).enclosed(lasso)
     return inside
 
 
@@ -39,18 +39,16 @@ class SortedPoints:
     """Points sorted by y once, so that each edge of a lasso meets only those level with it."""
 
     def __init__(self, points: Points) -> None:
-        self._order = np.argsort(points[:, 1])
-        self._x, self._y = points[self._order, 0], points[self._order, 1]
+        order = np.argsort(points[:, 1])
+        self._x, self._y = points.take(order, axis=0).T.copy()
+        self._rank = np.empty_like(order)
+        self._rank[order] = np.arange(len(order))
 
-    def enclosed(self, lasso: Points) -> Indices:
-        """The numbers of the points that `points_in_lasso` finds, from the lowest point up."""
+    def enclosed(self, lasso: Points) -> Mask:
+        """As `points_in_lasso`, for a lasso that has been checked."""
         if len(lasso) < 3:
-            return np.empty(0, dtype=np.int64)
-        (left, low), (right, high) = lasso.min(axis=0), lasso.max(axis=0)
-        band = slice(self._y.searchsorted(low), self._y.searchsorted(high, "right"))
-        x, y = self._x[band], self._y[band]
-        near = np.flatnonzero((x >= left) & (x <= right))
-        return self._order[band][near[_wound(x[near], y[near], lasso)]]
+            return np.zeros(len(self._rank), dtype=bool)
+        return _wound(self._x, self._y, lasso).take(self._rank)
 
 
 def _check_pairs(pairs: ArrayLike) -> Points:

@@ -8,32 +8,27 @@ import numpy as np
 from lassolab.core import Floats, Indices
 
 
-class OwnerMap:
-    """Round dots on a grid of pixels, later dots above earlier ones.
+def owner_map(
+    x: Floats, y: Floats, radius: float, width: int, height: int
+) -> tuple[Indices, Indices]:
+    """Lay round dots on a grid of pixels, later ones above earlier ones.
 
-    Every dot's centre must be within ``radius`` of the grid.
+    Each is centred on the nearest corner of a pixel, and must be within ``radius`` of the grid.
 
-    Attributes
-    ----------
-    top
-        For each row and column, the place of its top dot in ``x`` and ``y``, or −1.
+    Returns
+    -------
+    covered, owners
+        The pixels that dots cover, counted row by row, and the place in ``x`` of each one's top dot.
     """
+    pad = math.ceil(radius) + 1
+    centres = np.full((height + 2 * pad, width + 2 * pad), -1, dtype=np.int32)
+    row, column = (y + (pad + 0.5)).astype(np.intp), (x + (pad + 0.5)).astype(np.intp)
+    places = np.arange(len(x), dtype=np.int32)
+    np.maximum.at(centres.reshape(-1), row * centres.shape[1] + column, places)
 
-    def __init__(self, x: Floats, y: Floats, radius: float, width: int, height: int) -> None:
-        pad = math.ceil(radius) + 1
-        centres = np.full((height + 2 * pad, width + 2 * pad), -1, dtype=np.int32)
-        pixel = (y + pad).astype(np.intp) * centres.shape[1] + (x + pad).astype(np.intp)
-        np.maximum.at(centres.reshape(-1), pixel, np.arange(len(x), dtype=np.int32))
-
-        self.top = np.full((height, width), -1, dtype=np.int32)
-        for down, right in itertools.product(range(-pad, pad + 1), repeat=2):
-            if math.hypot(down, right) <= radius:
-                shifted = centres[pad + down :, pad + right :][:height, :width]
-                np.maximum(self.top, shifted, out=self.top)
-
-    def sample(self, spacing: int) -> Indices:
-        """One visible dot from each square of this side that has any."""
-        height, width = self.top.shape
-        rows = np.maximum.reduceat(self.top, np.arange(0, width, spacing), axis=1)
-        squares = np.maximum.reduceat(rows, np.arange(0, height, spacing), axis=0)
-        return np.unique(squares[squares >= 0]).astype(np.int64)
+    top = np.full((height, width), -1, dtype=np.int32)
+    for down, right in itertools.product(range(-pad, pad + 1), repeat=2):
+        if math.hypot(down - 0.5, right - 0.5) <= radius:
+            np.maximum(top, centres[pad + down :, pad + right :][:height, :width], out=top)
+    covered = np.flatnonzero(top >= 0)
+    return covered, top.reshape(-1)[covered].astype(np.int64)

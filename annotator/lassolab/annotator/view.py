@@ -25,7 +25,7 @@ class Scatter:
 
     def __init__(self, points: Points) -> None:
         self.order = np.random.default_rng(0).permutation(len(points))
-        x, y = points[self.order, 0], points[self.order, 1]
+        x, y = points.take(self.order, axis=0).T
         low, high = np.array([x.min(), y.min()]), np.array([x.max(), y.max()])
         self.middle: Floats = low / 2 + high / 2
         self.span = float((high - low).max()) or max(1.0, float(np.abs(high).max()))

@@ -9,7 +9,7 @@ from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QPixmap, QPolygonF
 
-from lassolab.annotator.owner_map import OwnerMap
+from lassolab.annotator.owner_map import owner_map
 from lassolab.annotator.view import View
 from lassolab.core import UNASSIGNED, Floats, Indices, Labels
 from lassolab.core.palette import BACKGROUND, MARKER_REACH, look, look_numbers
@@ -18,15 +18,16 @@ _MOST_MARKERS = 12_000  # in view. More are too small to show a shape, and go by
 _RADIUS = 0.0062  # of the canvas's side, for sets of up to _ROOMY points
 _ROOMY = 1_200
 _PHASES = 4  # a marker is placed to this fraction of a pixel
-_BADGE_SPACING, _BADGE_RADIUS = 56, 4.5
+_BADGE_SAMPLE = 4_000  # dots among which the large markers are placed
+_BADGE_RADIUS = 0.01
 _FADED = 0.22
 
 
 class Dots:
     """The dots of one view, placed once and then coloured for any labels.
 
-    A few thousand dots are drawn as smooth markers. A crowd is coloured through an `OwnerMap`, and
-    a sprinkling of markers over it keeps the shape as a second cue to each cluster.
+    A few thousand dots are drawn as smooth markers. A crowd is coloured through an `owner_map`, and
+    one large marker on each cluster keeps the shape as a second cue.
     """
 
     def __init__(self, view: View, pixel_ratio: float, dot_scale: float = 1.0) -> None:
@@ -46,26 +47,25 @@ class Dots:
 
         self._crowd: tuple[Indices, Indices] | None = None  # covered pixels, and their points
         if len(points) > _MOST_MARKERS:
-            owners = OwnerMap(x, y, radius, width, height)
-            covered = np.flatnonzero(owners.top >= 0)
-            self._crowd = covered, points[owners.top.reshape(-1)[covered]]
-            badged = owners.sample(round(_BADGE_SPACING * pixel_ratio))
-            x, y, points, radius = x[badged], y[badged], points[badged], _BADGE_RADIUS * pixel_ratio
+            covered, owners = owner_map(x, y, radius, width, height)
+            self._crowd = covered, points[owners]
+            x, y, points = x[-_BADGE_SAMPLE:], y[-_BADGE_SAMPLE:], points[-_BADGE_SAMPLE:]
+            radius = view.side * _BADGE_RADIUS * dot_scale * pixel_ratio
         self._x, self._y, self._points, self._radius = x, y, points, round(radius, 1)
 
     def paint(self, labels: Labels, *, faded: bool = False) -> QImage:
         """Colour the dots. ``faded`` pales the clusters, so that unassigned points stand out."""
         self._image.setDevicePixelRatio(1)
         self._image.fill(QColor(BACKGROUND))
-        looks = look_numbers(labels[self._points])
-        marked: slice | Indices = slice(None)
+        x, y, shown = self._x, self._y, labels[self._points]
         if self._crowd:
             covered, owners = self._crowd
             pixels = np.frombuffer(self._image.bits(), dtype=np.uint32)
             pixels[covered] = _colours(int(labels.max()), faded).take(labels.take(owners))
-            marked = np.flatnonzero((looks == UNASSIGNED) == faded)
-        if len(looks[marked]):
-            self._stamp(self._x[marked], self._y[marked], looks[marked], faded)
+            badged = _middles(x, y, shown)
+            x, y, shown = x[badged], y[badged], shown[badged]
+        if len(shown):
+            self._stamp(x, y, look_numbers(shown), faded)
         self._image.setDevicePixelRatio(self._ratio)
         return self._image
 
@@ -89,7 +89,8 @@ class Dots:
         if faded:
             table[looks != UNASSIGNED, 9] = _FADED
         with QPainter(self._image) as painter:
-            painter.drawPixmapFragments(*fragments.drawargs(), atlas)
+            first, count = fragments.drawargs()
+            painter.drawPixmapFragments(first, count, atlas)
 
 
 def paint_marker(
@@ -106,6 +107,14 @@ def paint_marker(
         pen = QPen(QColor(BACKGROUND), 0.9 * radius, j=Qt.PenJoinStyle.RoundJoin)
         painter.strokePath(path, pen)
     painter.fillPath(path, QColor(colour))
+
+
+def _middles(x: Floats, y: Floats, labels: Labels) -> Indices:
+    """The place of the dot that is nearest to the mean of each cluster."""
+    clusters, own, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+    astray = np.hypot(*(v - (np.bincount(own, v) / sizes)[own] for v in (x, y)))
+    nearest: Indices = np.lexsort((astray, own))[sizes.cumsum() - sizes]
+    return nearest[clusters != UNASSIGNED]
 
 
 @lru_cache(maxsize=512)

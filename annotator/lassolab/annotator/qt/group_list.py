@@ -5,10 +5,11 @@ from functools import partial
 
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QStackedLayout, QWidget
 
 from lassolab.annotator.qt.buttons import Button
 from lassolab.annotator.qt.dots import paint_marker
+from lassolab.annotator.qt.pages import scrolling
 from lassolab.annotator.qt.theme import label
 
 _COLUMNS, _CHIP = 3, 52
@@ -29,12 +30,18 @@ class GroupList(QWidget):
     def __init__(self, when_empty: str) -> None:
         super().__init__()
         self._chips: list[_Chip] = []
-        self._grid = QGridLayout(self)
+        sheet = QWidget()
+        self._grid = QGridLayout(sheet)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(6)
         self._grid.setAlignment(Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft)
         self._empty = label(when_empty, "muted")
         self._grid.addWidget(self._empty, 0, 0, 1, _COLUMNS)
+        self._scroller = scrolling(sheet)
+        # The list grows at its end, where the new group is the chosen one.
+        bar = self._scroller.verticalScrollBar()
+        bar.rangeChanged.connect(lambda _, end: bar.setValue(end))
+        QStackedLayout(self).addWidget(self._scroller)
 
     def show_groups(self, clusters: Sequence[int], current: int | None) -> None:
         self._empty.setVisible(not clusters)
@@ -48,6 +55,8 @@ class GroupList(QWidget):
             if chip.cluster != cluster:
                 chip.cluster = cluster
                 chip.update()
+            if cluster == current and not chip.isChecked():
+                self._scroller.ensureWidgetVisible(chip, 0, 0)
             chip.setChecked(cluster == current)
         for place, chip in enumerate(self._chips):
             chip.setVisible(place < len(clusters))

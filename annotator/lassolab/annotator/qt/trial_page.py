@@ -22,7 +22,7 @@ from lassolab.annotator.qt.canvas import ZOOM_STEP
 from lassolab.annotator.qt.group_list import GroupList
 from lassolab.annotator.qt.icons import Picture
 from lassolab.annotator.qt.lasso_canvas import LassoCanvas
-from lassolab.annotator.qt.pages import CHILD_BUTTON, ENTER, Page, key_name, scrolling
+from lassolab.annotator.qt.pages import CHILD_BUTTON, ENTER, Page, key_name
 from lassolab.annotator.qt.prompt import Prompt
 from lassolab.annotator.view import MAX_ZOOM
 from lassolab.study.protocol import Settings
@@ -73,6 +73,8 @@ class TrialPage(Page):
         self.buttons: dict[str, Button] = {}
         self.canvas = LassoCanvas(zoomable=settings.zoom, dot_scale=_CHILD_DOTS if child else 1.0)
         self.canvas.zoomed.connect(self._show_zoom)
+        self.canvas.began.connect(self._release_buttons)
+        self.canvas.stroked.connect(self._release_buttons)
         self.prompt = Prompt(settings)
         self.groups = GroupList(settings.say("no_groups"))
         self.progress = theme.label(role="strong")
@@ -181,7 +183,7 @@ class TrialPage(Page):
         else:
             column.addWidget(theme.label(self._settings.say("groups"), "strong"))
             column.addSpacing(4)
-            column.addWidget(scrolling(self.groups), 1)
+            column.addWidget(self.groups, 1)
             column.addWidget(self._button("delete", "flat"))
             column.addSpacing(16)
         column.addWidget(self._button("finish", "go" if child else "primary"))
@@ -213,6 +215,11 @@ class TrialPage(Page):
             self.canvas.zoom_by(_ZOOMS[name])
         else:
             self.commanded.emit(name, self.buttons[name].device)
+
+    def _release_buttons(self) -> None:
+        """What holds a button down during a stroke is a resting hand, so lifting it is no click."""
+        for button in self.findChildren(Button):
+            button.setDown(False)
 
     def _show_zoom(self) -> None:
         zoom = self.canvas.view.zoom

@@ -1,0 +1,197 @@
+"""The real command on an X server, worked by real mouse and key events and judged by its pixels."""
+
+import csv
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from lassolab.core.palette import look
+from lassolab.study import StudyFile
+from tests.window.desktop import poll
+from tests.window.heaps import BOTTOM, HEAPS, TOP, answers, around, box, by_heap
+
+THREE = dict.fromkeys("abc", HEAPS)
+
+
+class Onlooker:
+    """Finds the heaps on the screen, knowing nothing of the window's layout."""
+
+    def __init__(self, desktop):
+        self.desktop = desktop
+        (left, right), (_, bottom) = poll(self._square)
+        self._scale = (right - left) / 11.35  # the heaps' extent, and a dot's width
+        self._corner = np.array([left + 0.68 * self._scale, bottom - 0.68 * self._scale])
+        self.await_heaps(-1, -1, -1, -1)
+
+    def _square(self):
+        down, across = np.nonzero(self.desktop.showing(look(-1).colour))
+        if len(down) and np.ptp(down) > 200 and abs(np.ptp(down) - np.ptp(across)) <= 2:
+            return (across.min(), across.max()), (down.min(), down.max())
+        return None
+
+    def heaps(self):
+        """The cluster whose colour each heap has."""
+        masks = {k: self.desktop.showing(look(k).colour) for k in range(-1, 4)}
+        found = []
+        for x, y in self.pixels(HEAPS[::5]).astype(int):
+            found += [k for k, mask in masks.items() if mask[y - 3 : y + 4, x - 3 : x + 4].any()]
+        return tuple(found)
+
+    def pixels(self, points):
+        return self._corner + points * [self._scale, -self._scale]
+
+    def await_heaps(self, *clusters):
+        poll(lambda: self.heaps() == clusters)
+
+    def lasso(self, loop, *result):
+        self.desktop.drag(self.pixels(loop))
+        self.await_heaps(*result)
+
+    def halve_and_finish(self):
+        self.lasso(BOTTOM, 0, 0, -1, -1)
+        self.lasso(TOP, 0, 0, 1, 1)
+        self.desktop.xdotool("key", "Return")
+        poll(lambda: self.heaps() != (0, 0, 1, 1))
+
+
+@pytest.fixture(autouse=True)
+def empty_screen(desktop):
+    await_empty(desktop)
+
+
+def await_empty(desktop):
+    poll(lambda: not desktop.showing("#ffffff", step=8).any())
+
+
+def kill(desktop, process):
+    process.kill()
+    assert process.wait() == -signal.SIGKILL
+    await_empty(desktop)
+
+
+def assert_ends_quietly(process):
+    assert (process.communicate(timeout=60)[1], process.returncode) == (b"", 0)
+
+
+def rows(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_draw_kill_resume_finish_export_and_score(desktop, new_study, lassolab, tmp_path):
+    study = new_study(THREE, order="shuffled")
+    session = "session", study.path, "--participant", "007"
+    with desktop.lassolab(*session) as process:
+        person = Onlooker(desktop)
+        assert desktop.xdotool("search", "--onlyvisible", "--name", "lassolab").split()
+        for _ in range(2):
+            person.halve_and_finish()
+            person.await_heaps(-1, -1, -1, -1)
+        person.lasso(around(0), 0, -1, -1, -1)
+        person.lasso(around(1), 0, 1, -1, -1)
+        # This one leaves the window, and is released outside it.
+        person.lasso(np.array([(2, 8), (2, 11), (-1, 11), (-1, 8), (20, 5)]), 0, 1, 2, -1)
+        person.lasso(around(3), 0, 1, 2, 3)
+        desktop.xdotool("key", "ctrl+z")
+        person.await_heaps(0, 1, 2, -1)
+        kill(desktop, process)
+    (last,) = set(THREE) - {name for _, name in answers(study)}
+
+    with desktop.lassolab(*session) as process:
+        person.await_heaps(0, 1, 2, -1)
+        desktop.xdotool("key", "Return", "Return")
+        poll(lambda: len(answers(study)) == 3)
+        desktop.xdotool("key", "ctrl+q")
+        assert_ends_quietly(process)
+    assert [pause.kind for pause in study.trial_log("007", last).pauses] == ["resume"]
+
+    lassolab("export", study.path, tmp_path / "tidy")
+    exported = rows(tmp_path / "tidy" / "labelings.csv")
+    for name in THREE:
+        expected = by_heap("1", "2", "3", "") if name == last else by_heap("1", "1", "2", "2")
+        assert [row["cluster"] for row in exported if row["set"] == name] == expected
+
+    halves = [f"{name},{point},{1 + point // 10}" for name in THREE for point in range(20)]
+    (tmp_path / "halves.csv").write_text("\n".join(["set,point,cluster", *halves]))
+    out = tmp_path / "scores.csv"
+    lassolab("score", study.path, "--labels", tmp_path / "halves.csv", "--out", out)
+    errors = {row["set"]: float(row["ce"]) for row in rows(out) if row["method"] == "halves"}
+    # In the last set, the best matching of halves to heaps keeps 10 of the 20 points.
+    assert errors == pytest.approx(dict.fromkeys(THREE, 0) | {last: 0.5})
+
+
+def test_a_whole_study_on_two_stations(desktop, new_study, lassolab, tmp_path, pytestconfig):
+    children = {"child_mode": True, "kiosk": True, "assent": "Will you?"}
+    study = new_study({"a": HEAPS, "b": HEAPS}, groups={"adults": {}, "children": children})
+    tablet = shutil.copy(study.path, tmp_path / "tablet.db")
+
+    session = "session", study.path, "--participant", "Adult-1", "--group", "adults"
+    with desktop.lassolab(*session) as process:
+        person = Onlooker(desktop)
+        person.lasso(BOTTOM, 0, 0, -1, -1)
+        kill(desktop, process)
+    with desktop.lassolab(*session) as process:
+        person.await_heaps(0, 0, -1, -1)
+        person.lasso(TOP, 0, 0, 1, 1)
+        desktop.xdotool("key", "Return")
+        person.await_heaps(-1, -1, -1, -1)
+        person.halve_and_finish()
+        desktop.xdotool("key", "Escape")
+        assert_ends_quietly(process)
+    for code in ("Child-1", "Child-2"):
+        command = [sys.executable, "-m", "tests.window.touching_child", tablet, code]
+        subprocess.run(command, env=desktop.environment, cwd=pytestconfig.rootpath, check=True)
+
+    lassolab("merge", study.path, tablet)
+    assert {stroke.device for stroke in study.trial_log("Child-2", "b").actions} == {"touch"}
+    lassolab("withdraw", study.path, "Child-2", "--yes")
+    lassolab("merge", study.path, tablet)
+    assert b"Child-2" not in study.path.read_bytes()
+    given = {"Adult-1": by_heap(0, 0, 1, 1), "Child-1": by_heap(0, 1, 2, 3)}
+    assert answers(study) == {(code, name): given[code] for code in given for name in "ab"}
+
+    lassolab("export", study.path, tmp_path / "public", "--public")
+    assert len(rows(tmp_path / "public" / "labelings.csv")) == 2 * 2 * len(HEAPS)
+    published = b"".join(path.read_bytes() for path in (tmp_path / "public").iterdir())
+    assert b"Adult-1" not in published
+    assert b"Child-1" not in published
+
+
+@pytest.mark.parametrize("scale", ["1.25", "1.5", "2"])  # the tests above are at 1
+def test_screen_scaling_changes_no_selection(desktop, new_study, scale):
+    study = new_study(THREE)
+    arguments = "session", study.path, "--participant", "P1"
+    with desktop.lassolab(*arguments, QT_SCALE_FACTOR=scale) as process:
+        person = Onlooker(desktop)
+        person.lasso(around(1), -1, 0, -1, -1)
+        person.lasso(np.array([(9.7, 9), (10.3, 9), (10.3, 11), (9.7, 11)]), -1, 0, -1, 1)
+        desktop.xdotool("key", "Return", "Return")
+        expected = [*by_heap(-1, 0, -1), 1, -1, 1, -1, 1]
+        assert poll(lambda: answers(study)) == {("P1", "a"): expected}
+        process.send_signal(signal.SIGINT)
+        assert_ends_quietly(process)
+
+
+def test_the_default_study_is_made_once_and_resumes(desktop):
+    path = Path(desktop.environment["XDG_DATA_HOME"], "lassolab", "study.db")
+
+    def dots(cluster):
+        return desktop.showing(look(cluster).colour, step=2).sum() > 300
+
+    with desktop.lassolab() as process:
+        desktop.xdotool("mousemove", 600, 400)
+        while not dots(-1):  # takes the suggested code, and passes the instructions
+            desktop.xdotool("key", "Return", "sleep", 0.3)
+        down, across = np.nonzero(desktop.showing(look(-1).colour))
+        desktop.drag(box(across.min() - 9, down.min() - 9, across.max() + 9, down.max() + 9))
+        poll(lambda: dots(0))
+        kill(desktop, process)
+    with desktop.lassolab():
+        poll(lambda: dots(0))
+    study = StudyFile.open(path)
+    assert (len(study.sets()), len(study.standings())) == (30, 1)
