@@ -11,11 +11,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from lassolab.algorithms.subspace.bitsets import lowest_bit
-from lassolab.core import Floats, Indices, Labels, Points, Progress, renumber, silent
+from lassolab.core import Floats, Indices, Labels, Points, Progress, silent
 from lassolab.core.box import bounding_box
 from lassolab.core.jit import kernel
-from lassolab.core.threads import thread_map
-from lassolab.metrics.geometry import standard_frame
+from lassolab.core.threads import thread_count, thread_map
+from lassolab.metrics.geometry import Frame, restack
 from lassolab.metrics.lanes import (
     LANES,
     as_columns,
@@ -31,7 +31,7 @@ from lassolab.metrics.lanes import (
     store,
     where,
 )
-from lassolab.metrics.slices import slices
+from lassolab.metrics.slices import STEPS_IN_A_SLICE, slices
 
 RESTARTS = 10
 
@@ -41,42 +41,44 @@ _SETTLED = 1e-4  # a restart ends when the centres' squared moves are this share
 # To win, a later centre, seed or restart must be better by this share. Ties on a grid then fall
 # the same way however the coordinates were rounded.
 _TIE = 2e-6
+_WORTH_THREADS = 100_000  # coordinates times centres: about a millisecond
 _TASK = "k-means"
+# Rows of the notes: the drift at which each block is looked at again, and a block's old labels.
+_SAFE_UNTIL, _BEFORE = range(2)
 _SPREAD_BITS = np.array([int(f"{byte:b}", 4) for byte in range(256)], dtype=np.uint16)
 
 
 def kmeans_partitions(
-    points: Points, ks: Sequence[int], random_state: int = 0, progress: Progress = silent
-) -> list[Labels]:
-    """Give the best of ten restarts for each k, run on until no label changes.
+    frame: Frame, ks: Sequence[int], random_state: int = 0, progress: Progress = silent
+) -> Labels:
+    """Stack the best of ten restarts for each k, run on until no label changes.
 
     The result for one k does not depend on the others. There are fewer than k clusters only if
     there are fewer distinct points.
     """
-    points = standard_frame(points).points
+    points, counts = frame.points, np.array(ks, dtype=np.int64)
     n, d = points.shape
     seeds = _seeds(points, max(ks), random_state, progress)
     order = _neighbours_together(points)
-    rows = points[order]
+    rows, positions = points[order], np.empty_like(order)
+    positions[order] = np.arange(n)
     columns = as_columns(rows)
-    tolerance = _SETTLED * float(columns[:, :n].var(axis=1).mean())
+    tolerance = _SETTLED * float(columns[:, :n].var(axis=1).sum()) / d
+    labels = np.zeros((len(ks), n), dtype=np.int32)
+    steps = sum(ks) * points.size
+    jobs = max(thread_count() if steps > _WORTH_THREADS else 1, 100 * steps // STEPS_IN_A_SLICE)
 
-    def solve(k: int) -> Labels:
-        labels = np.zeros(n, dtype=np.int32)
-        if k > 1:
-            found, best, inertia = np.empty((2, columns.shape[1])), np.empty((1, k, d)), math.inf
-            starts = seeds[:, :k].copy()
-            for first, last in slices(RESTARTS, 4 * k * points.size):
-                inertia = _restart(
-                    rows, columns, starts[first:last], tolerance, _TIE, found, best[0], inertia
-                )
-            _restart(rows, columns, best, 0.0, 1e-12, found, best[0], inertia)
-            labels[order] = found[0, :n]
-        return labels
+    def solve(job: int) -> None:
+        scratch = (
+            np.empty((2, columns.shape[1])),
+            np.empty((2, max(ks), d)),
+            np.empty((max(ks) + 1, d + 1)),
+            np.empty((2, n // LANES + LANES)),
+        )
+        _solve(rows, columns, seeds, counts, job, jobs, tolerance, labels, *scratch)
 
-    groups = [ks[first:last] for first, last in slices(len(ks), 100 * max(ks) * points.size)]
-    solved = thread_map(lambda group: [solve(k) for k in group], groups, _TASK, progress)
-    return [renumber(labels) for group in solved for labels in group]
+    thread_map(solve, range(min(jobs, len(ks)))[::-1], _TASK, progress)
+    return restack(labels, positions, max(ks))
 
 
 def _seeds(points: Points, k: int, random_state: int, progress: Progress) -> Floats:
@@ -149,99 +151,121 @@ def _choose_seeds(
 
 
 @kernel
-def _restart(
+def _solve(
     points: Points,
     columns: Floats,
-    starts: Floats,
+    seeds: Floats,
+    ks: Indices,
+    first: int,
+    stride: int,
     tolerance: float,
-    tie: float,
+    labels: Labels,
     found: Floats,
-    best: Points,
-    least: float,
-) -> float:
-    """Run Lloyd's iterations from each start. Centres that beat ``least`` replace ``best``.
-
-    ``found`` is left with the last run's labels and squared distances. Returns the least inertia.
-    """
-    (n, d), k = points.shape, starts.shape[1]
-    sums = np.empty((k + 1, d + 1))  # of coordinates, then the size; row k is for "no cluster yet"
-    safe_until = np.empty((1, n // LANES + 1))  # the drift at which each block is looked at again
-    before = np.empty((1, LANES))
-    for run in range(len(starts)):
-        centres = starts[run]
-        for cluster in range(k + 1):
-            for column in range(d + 1):
-                sums[cluster, column] = 0.0
-        for at in range(0, n, LANES):
-            store(found, 0, at, k)
-        drift, last, inertia = 0.0, False, filled(0.0)
-        for iteration in range(_MOST_ITERATIONS + 1):
-            every = last or iteration == 0
-            for block in range((n + LANES - 1) // LANES):
-                if not every and drift < safe_until[0, block]:
-                    continue
-                at = block * LANES
-                nearest = squared_distances(columns, at, centres, 0)
-                second, labels = filled(np.inf), filled(0.0)
-                for cluster in range(1, k):
-                    squares = squared_distances(columns, at, centres, cluster)
-                    labels = where(squares < nearest * (1 - tie), cluster, labels)
-                    second = lesser(second, greater(nearest, squares))
-                    nearest = lesser(nearest, squares)
-                # a − b = (a² − b²) / (a + b), which needs one root for the whole block.
-                lead = lane_min(second * (1 - 2 * tie) - nearest)
-                safe_until[0, block] = drift + lead / (2 * math.sqrt(lane_max(second)))
-                real, old = first_lanes(n - at), load(found, 0, at)
-                store(found, 0, at, labels)
-                store(found, 1, at, nearest)
-                if last:
-                    inertia += where(real, nearest, 0.0)
-                    continue
-                changed = (labels != old) & real
-                store(before, 0, 0, old)
-                while changed:
-                    lane = lowest_bit(changed)
-                    changed &= changed - 1
-                    _move(points, at + lane, int(before[0, lane]), int(found[0, at + lane]), sums)
-            if last:
-                break
-
-            moved, longest, next_longest = 0.0, 0.0, 0.0
+    centres: Floats,
+    sums: Floats,
+    notes: Floats,
+) -> None:
+    """Fill in every so many rows of ``labels``. ``centres`` holds this run's, then the best's."""
+    for row in range(first, len(ks), stride):
+        k, least = ks[row], np.inf
+        for run in range(len(seeds) + 1 if k > 1 else 0):
+            final = run == len(seeds)  # the best restart goes on to the very end
             for cluster in range(k):
-                if sums[cluster, d] == 0 and _refill(points, cluster, found, sums):
-                    moved = np.inf
-            for cluster in range(k):
-                square = 0.0
-                for column in range(d if sums[cluster, d] else 0):
-                    mean = sums[cluster, column] / sums[cluster, d]
-                    square += (mean - centres[cluster, column]) * (mean - centres[cluster, column])
-                    centres[cluster, column] = mean
-                moved += square
-                if square > longest:
-                    longest, next_longest = square, longest
-                elif square > next_longest:
-                    next_longest = square
-            drift += math.sqrt(longest) + math.sqrt(next_longest)
-            if moved == np.inf:
-                drift += 4.0 * d  # more than any distance, so that every block is looked at
-            last = moved <= tolerance or iteration == _MOST_ITERATIONS - 1
-
-        if lane_sum(inertia) < least * (1 - _TIE):
-            least = lane_sum(inertia)
-            for cluster in range(k):
-                for column in range(d):
-                    best[cluster, column] = centres[cluster, column]
-    return least
+                for column in range(points.shape[1]):
+                    start = centres[1, cluster, column] if final else seeds[run, cluster, column]
+                    centres[0, cluster, column] = start
+            until, tie = (0.0, 1e-12) if final else (tolerance, _TIE)
+            inertia = _lloyd(points, columns, centres[0], k, until, tie, found, sums, notes)
+            if final:
+                for i in range(len(points)):
+                    labels[row, i] = found[0, i]
+            elif inertia < least * (1 - _TIE):
+                least = inertia
+                for cluster in range(k):
+                    for column in range(points.shape[1]):
+                        centres[1, cluster, column] = centres[0, cluster, column]
 
 
 @kernel
-def _move(points: Points, point: int, source: int, target: int, sums: Floats) -> None:
-    d = points.shape[1]
-    for column in range(d):
-        sums[source, column] -= points[point, column]
-        sums[target, column] += points[point, column]
-    sums[source, d] -= 1
-    sums[target, d] += 1
+def _lloyd(
+    points: Points,
+    columns: Floats,
+    centres: Points,
+    k: int,
+    tolerance: float,
+    tie: float,
+    found: Floats,
+    sums: Floats,
+    notes: Floats,
+) -> float:
+    """Move the first k centres until they settle, and give the inertia.
+
+    ``found`` is left with the labels and squared distances. ``sums`` holds each cluster's sum of
+    coordinates and its size; row k is for "no cluster yet".
+    """
+    n, d = points.shape
+    for cluster in range(k + 1):
+        for column in range(d + 1):
+            sums[cluster, column] = 0.0
+    for at in range(0, n, LANES):
+        store(found, 0, at, k)
+    drift, last, inertia = 0.0, False, filled(0.0)
+    for iteration in range(_MOST_ITERATIONS + 1):
+        every = last or iteration == 0
+        for block in range((n + LANES - 1) // LANES):
+            if not every and drift < notes[_SAFE_UNTIL, block]:
+                continue
+            at = block * LANES
+            nearest = squared_distances(columns, at, centres, 0)
+            second, labels = filled(np.inf), filled(0.0)
+            for cluster in range(1, k):
+                squares = squared_distances(columns, at, centres, cluster)
+                labels = where(squares < nearest * (1 - tie), cluster, labels)
+                second = lesser(second, greater(nearest, squares))
+                nearest = lesser(nearest, squares)
+            real, old = first_lanes(n - at), load(found, 0, at)
+            store(found, 0, at, labels)
+            store(found, 1, at, nearest)
+            if last:
+                inertia += where(real, nearest, 0.0)
+                continue
+            # a − b = (a² − b²) / (a + b), which needs one root for the whole block.
+            lead = lane_min(second * (1 - 2 * tie) - nearest)
+            notes[_SAFE_UNTIL, block] = drift + lead / (2 * math.sqrt(lane_max(second)))
+            changed = (labels != old) & real
+            store(notes, _BEFORE, 0, old)
+            while changed:  # all points that make the same move go at once
+                lane = lowest_bit(changed)
+                source, target = int(notes[_BEFORE, lane]), int(found[0, at + lane])
+                alike = changed & (old == source) & (labels == target)
+                changed ^= alike
+                for column in range(d + 1):
+                    values = load(columns, column, at) if column < d else filled(1.0)
+                    total = lane_sum(where(alike, values, 0.0))
+                    sums[source, column] -= total
+                    sums[target, column] += total
+        if last:
+            break
+
+        moved, longest, next_longest = 0.0, 0.0, 0.0
+        for cluster in range(k):
+            if sums[cluster, d] == 0 and _refill(points, cluster, found, sums):
+                moved = np.inf
+        for cluster in range(k):
+            square = 0.0
+            for column in range(d if sums[cluster, d] else 0):
+                mean = sums[cluster, column] / sums[cluster, d]
+                square += (mean - centres[cluster, column]) * (mean - centres[cluster, column])
+                centres[cluster, column] = mean
+            moved += square
+            shorter = square if square < longest else longest
+            longest = square if square > longest else longest
+            next_longest = shorter if shorter > next_longest else next_longest
+        drift += math.sqrt(longest) + math.sqrt(next_longest)
+        if moved == np.inf:
+            drift += 4.0 * d  # more than any distance, so that every block is looked at
+        last = moved <= tolerance or iteration == _MOST_ITERATIONS - 1
+    return float(lane_sum(inertia))
 
 
 @kernel
@@ -252,6 +276,9 @@ def _refill(points: Points, empty: int, found: Floats, sums: Floats) -> bool:
         if found[1, i] > square and sums[int(found[0, i]), points.shape[1]] > 1:
             farthest, square = i, found[1, i]
     if farthest >= 0:
-        _move(points, farthest, int(found[0, farthest]), empty, sums)
+        source, d = int(found[0, farthest]), points.shape[1]
+        for column in range(d + 1):
+            sums[empty, column] = points[farthest, column] if column < d else 1.0
+            sums[source, column] -= sums[empty, column]
         found[0, farthest], found[1, farthest] = empty, 0.0
     return farthest >= 0

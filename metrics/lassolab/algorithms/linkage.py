@@ -7,15 +7,16 @@ distances between them all, and the chain goes on from that table.
 """
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from lassolab.algorithms.subspace.bitsets import lowest_bit
-from lassolab.core import Floats, Indices, Labels, Points, Progress, renumber, silent
+from lassolab.core import Floats, Indices, Labels, Points, Progress, silent
 from lassolab.core.jit import kernel
 from lassolab.core.threads import thread_map
-from lassolab.metrics.geometry import standard_frame
+from lassolab.metrics.geometry import Frame, restack
 from lassolab.metrics.lanes import (
     LANES,
     as_columns,
@@ -52,16 +53,18 @@ class Tree(NamedTuple):
     seams: Indices  # for each merge, the position of the first leaf of its right half
     positions: Indices  # of each point in the row
 
-    def cut(self, k: int) -> Labels:
-        """Undo the last merges. That gives exactly k clusters, even at tied heights."""
-        opened = np.zeros(len(self.positions), dtype=np.int32)
-        opened[self.seams[len(self.positions) - k :]] = 1
-        return renumber(np.cumsum(opened, dtype=np.int32)[self.positions])
+    def cuts(self, ks: Sequence[int]) -> Labels:
+        """Undo the last merges, for each k. That gives exactly k clusters, even at tied heights."""
+        n = len(self.positions)
+        opens_at = np.full(n, n + 1)
+        opens_at[self.seams] = np.arange(n, 1, -1)
+        found = np.cumsum(opens_at <= np.array(ks)[:, None], axis=1, dtype=np.int32)
+        return restack(found, self.positions, max(ks))
 
 
-def average_linkage(points: Points, progress: Progress = silent) -> Tree:
+def average_linkage(frame: Frame, progress: Progress = silent) -> Tree:
     """Build the tree of one or more points."""
-    points, exponent, resolution = standard_frame(points)
+    points, exponent, resolution = frame
     n = len(points)
     nodes, places = np.zeros((8, 2 * n), dtype=np.int64), np.zeros((3, n), dtype=np.int64)
     nodes[[_SLOT, _FIRST, _LAST], :n] = places[_NODE] = np.arange(n)

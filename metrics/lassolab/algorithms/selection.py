@@ -1,6 +1,7 @@
 """Cluster one set at every k, and let a validity index choose among the results."""
 
 import math
+import secrets
 from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
@@ -10,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from lassolab.algorithms.kmeans import kmeans_partitions
 from lassolab.algorithms.linkage import Tree, average_linkage
-from lassolab.core import InputError, Labels, Points, Progress, check_points, read_only, silent
+from lassolab.core import InputError, Labels, Progress, check_points, silent
 from lassolab.core.parameters import SEED, check_parameter, one_of, whole
 from lassolab.metrics.gap import (
     REFERENCE_COUNT,
@@ -20,7 +21,7 @@ from lassolab.metrics.gap import (
     reference_sets,
     swept_gap,
 )
-from lassolab.metrics.geometry import standard_frame
+from lassolab.metrics.geometry import Frame, standard_frame
 from lassolab.metrics.indices import Partitions, Value
 
 if TYPE_CHECKING:
@@ -82,12 +83,15 @@ class KSweep:
         check_parameter("reference", reference, REFERENCES)
         self.points = check_points(points)
         self.k_max, self.n_references = int(k_max), int(n_references)
-        self._seed = np.random.SeedSequence(random_state).generate_state(1).item()
+        self._seed = secrets.randbits(32) if random_state is None else int(random_state)
         self._scatter, self._average, self._reference = scatter, average, reference
         self._progress = progress
         self._partitions: dict[tuple[str, int], Labels] = {}
-        self._judged: dict[str, tuple[Partitions, int]] = {}
+        self._judged: dict[str, tuple[Partitions, slice]] = {}
         self._curves: dict[tuple[str, str], Curve] = {}
+        # Not cached properties: before Python 3.12, all sets would wait for one lock.
+        self._tree: Tree | None = None
+        self._perceptual: Perceptual | None = None
 
     def partition(self, algorithm: str, k: int) -> Labels:
         """Give the labels for any k up to the number of points."""
@@ -95,7 +99,8 @@ class KSweep:
         if len(self.points) == 0:
             raise InputError("There are no points to cluster.")
         check_parameter("k", k, whole(1, len(self.points)))
-        return self._partitions_at(algorithm, [k])[0].copy()
+        labels: Labels = self._partitions_at(algorithm, [k])[0]
+        return labels
 
     def choose(self, algorithm: str, index: str) -> Choice:
         """Give the k that an index prefers among an algorithm's partitions."""
@@ -112,20 +117,21 @@ class KSweep:
     def share_pass(self, algorithms: Iterable[str]) -> None:
         """Judge these algorithms in one pass over the pairs of points, instead of one each."""
         waiting = [name for name in algorithms if name not in self._judged]
-        labelings = [labels for name in waiting for labels in self._partitions_at(name, self._ks)]
-        if labelings:
-            shared = Partitions(self.points, labelings, self._progress)
-            self._judged |= {name: (shared, i * len(self._ks)) for i, name in enumerate(waiting)}
+        if waiting and (size := len(self._ks)):
+            stack = np.concatenate([self._partitions_at(name, self._ks) for name in waiting])
+            shared = Partitions(self._frame, stack, self._progress)
+            for at, name in enumerate(waiting):
+                self._judged[name] = shared, slice(at * size, (at + 1) * size)
 
     def judge(
         self, labelings: Sequence[Labels], indices: Iterable[str], progress: Progress = silent
     ) -> dict[str, list[Value]]:
         """Give each index's value for other labelings of the set. The gap statistic has none."""
-        partitions = Partitions(self.points, labelings, progress)
+        partitions = Partitions.of(self.points, labelings, progress)
         return {
-            index: [self._value(index, partitions, i) for i in range(len(labelings))]
-            if index != "perceptual"
-            else self._perceived(labelings)
+            index: self._perceived(labelings)
+            if index == "perceptual"
+            else self._values(index, partitions)
             for index in indices
         }
 
@@ -139,11 +145,11 @@ class KSweep:
             found = [Value(value, _LOST * math.isnan(value)) for value in gap.values.tolist()]
             errors, k = dict(zip(self._ks, gap.errors.tolist(), strict=True)), gap.k
         elif index == "perceptual":
-            found = self._perceived(self._partitions_at(algorithm, self._ks))
+            found = self._perceived(list(self._partitions_at(algorithm, self._ks)))
         else:
             self.share_pass([algorithm])
-            partitions, first = self._judged[algorithm]
-            found = [self._value(index, partitions, first + i) for i in range(len(self._ks))]
+            partitions, own = self._judged[algorithm]
+            found = self._values(index, partitions)[own]
         found += [Value(math.nan, self._why_not(k)) for k in range(len(found) + 1, self.k_max + 1)]
         least = 1 if index in ("gap", "perceptual") else 2
         values = dict(enumerate(found[least - 1 :], least))
@@ -151,15 +157,13 @@ class KSweep:
         reason = "" if k else values[least].reason or "the index is at its worst for every k"
         return Curve(values, Choice(k, reason), errors)
 
-    def _value(self, index: str, partitions: Partitions, which: int) -> Value:
+    def _values(self, index: str, partitions: Partitions) -> list[Value]:
         if index == "davies_bouldin":
-            return partitions.davies_bouldin(which, self._scatter)
-        if index == "silhouette":
-            return partitions.silhouette(which, self._average)
-        return partitions.dunn(which)
+            return partitions.davies_bouldin(self._scatter)
+        return partitions.silhouette(self._average) if index == "silhouette" else partitions.dunn()
 
     def _gap(self, algorithm: str) -> Gap:
-        points = standard_frame(self.points).points
+        points = self._frame.points
         return swept_gap(
             points,
             self._partitions_at(algorithm, self._ks),
@@ -169,26 +173,30 @@ class KSweep:
             self._progress,
         )
 
-    def _sweep(self, algorithm: str, points: Points, progress: Progress) -> Iterable[Labels]:
+    def _sweep(self, algorithm: str, frame: Frame, progress: Progress) -> Labels:
         if algorithm == "kmeans":
-            return kmeans_partitions(points, self._ks, self._seed, progress)
-        return map(average_linkage(points, progress).cut, self._ks)
+            return kmeans_partitions(frame, self._ks, self._seed, progress)
+        return average_linkage(frame, progress).cuts(self._ks)
 
     def _perceived(self, labelings: Sequence[Labels]) -> list[Value]:
         if self.points.shape[1] != 2:
             return [Value(math.nan, "the perceptual index is for two columns")] * len(labelings)
+        if self._perceptual is None:
+            from lassolab.algorithms.perceptual import Perceptual  # imports scikit-learn
+
+            self._perceptual = Perceptual().fit(self.points)
         scores = map(self._perceptual.score_partition, labelings)
         return [Value(float(score), "too few points" * math.isnan(score)) for score in scores]
 
-    def _partitions_at(self, algorithm: str, ks: Sequence[int]) -> list[Labels]:
+    def _partitions_at(self, algorithm: str, ks: Sequence[int]) -> Labels:
         if missing := [k for k in ks if (algorithm, k) not in self._partitions]:
             if algorithm == "kmeans":
-                found = kmeans_partitions(self.points, missing, self._seed, self._progress)
+                found = kmeans_partitions(self._frame, missing, self._seed, self._progress)
             else:
-                found = [self._tree.cut(k) for k in missing]
-            for k, labels in zip(missing, found, strict=True):
-                self._partitions[algorithm, k] = read_only(labels)
-        return [self._partitions[algorithm, k] for k in ks]
+                self._tree = self._tree or average_linkage(self._frame, self._progress)
+                found = self._tree.cuts(missing)
+            self._partitions.update(zip(((algorithm, k) for k in missing), found, strict=True))
+        return np.array([self._partitions[algorithm, k] for k in ks])
 
     def _why_not(self, k: int) -> str:
         n = len(self.points)
@@ -201,33 +209,21 @@ class KSweep:
         return range(1, largest_k(self.points, self.k_max) + 1)
 
     @cached_property
-    def _tree(self) -> Tree:
-        return average_linkage(self.points, self._progress)
-
-    @cached_property
-    def _perceptual(self) -> "Perceptual":
-        from lassolab.algorithms.perceptual import Perceptual  # imports scikit-learn
-
-        return Perceptual().fit(self.points)
+    def _frame(self) -> Frame:
+        return standard_frame(self.points)
 
 
 _LOST = "the reference sets have no spread"
 
 
-def merit(index: str, value: float) -> float:
-    """Turn an index's value so that higher is better."""
-    return -value if index == "davies_bouldin" else value
-
-
 def beats(index: str, value: float, other: float) -> bool:
     """Whether one value is better than another by more than rounding."""
-    return merit(index, value) > merit(index, other) and not math.isclose(
-        value, other, rel_tol=_TIE
-    )
+    better = value < other if index == "davies_bouldin" else value > other
+    return better and not math.isclose(value, other, rel_tol=_TIE)
 
 
 def _best_k(values: dict[int, Value], index: str) -> int | None:
-    chosen, best = None, merit(index, -math.inf)
+    chosen, best = None, math.inf if index == "davies_bouldin" else -math.inf
     for k, (value, _) in values.items():
         if beats(index, value, best):
             chosen, best = k, value

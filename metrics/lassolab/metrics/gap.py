@@ -1,7 +1,7 @@
 """The gap statistic of Tibshirani, Walther and Hastie."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -22,7 +22,7 @@ from lassolab.core import (
 )
 from lassolab.core.box import bounding_box
 from lassolab.core.parameters import SEED, check_parameter, one_of, whole
-from lassolab.metrics.geometry import cluster_moments, standard_frame
+from lassolab.metrics.geometry import Frame, cluster_moments, standard_frame
 from lassolab.metrics.slices import map_long_jobs
 
 REFERENCES = one_of("box", "pca")
@@ -30,8 +30,8 @@ REFERENCE_COUNT = whole(2, 100_000)
 
 _TASK = "Clustering reference sets"
 
-# Gives a set's partitions for k = 1, 2, …, with clusters that count from 0 without gaps.
-Sweeper: TypeAlias = Callable[[Points, Progress], Iterable[Labels]]
+# Stacks a set's partitions for k = 1, 2, …
+Sweeper: TypeAlias = Callable[[Frame, Progress], Labels]
 
 
 class Gap(NamedTuple):
@@ -96,7 +96,7 @@ def gap_statistic(
         for k in range(2, most + 1):
             found.append(renumber(check_labels(clusterer(sample.copy(), k), n=len(sample))))
         frame = standard_frame(sample)
-        return log_dispersions(frame.points, found) + frame.exponent * math.log(4)
+        return log_dispersions(frame.points, np.array(found)) + frame.exponent * math.log(4)
 
     values, errors = np.full((2, k_max), np.nan)
     if most > 0:
@@ -108,20 +108,23 @@ def gap_statistic(
 
 def swept_gap(
     points: Points,
-    partitions: Iterable[Labels],
+    stack: Labels,
     sweeper: Sweeper,
     draw: Callable[[int], Points],
     n_references: int,
     progress: Progress = silent,
 ) -> Gap:
-    """The gap statistic for a clusterer that does all k at once and is safe on many threads."""
+    """The gap statistic for a clusterer that does all k at once and is safe on many threads.
+
+    The points are in the standard frame, and so their reference sets are too.
+    """
 
     def measure(number: int, progress: Progress) -> Floats:
         sample = draw(number)
-        return log_dispersions(sample, sweeper(sample, progress))
+        return log_dispersions(sample, sweeper(Frame(sample, 0, 0.0), progress))
 
     expected = map_long_jobs(measure, range(n_references), _TASK, progress)
-    return _compare(log_dispersions(points, partitions), expected)
+    return _compare(log_dispersions(points, stack), expected)
 
 
 def reference_sets(
@@ -147,16 +150,17 @@ def reference_sets(
 
 def largest_k(points: Points, k_max: int) -> int:
     """The most clusters that an index can judge: no copies parted, and not every point alone."""
-    distinct = len(np.unique(points[: 2 * k_max + 2], axis=0))  # nearly always enough
+    distinct = len(set(points[: 2 * k_max + 2, 0].tolist()))  # nearly always enough
     if distinct <= k_max:
         distinct = len(np.unique(points, axis=0))
     return min(distinct, len(points) - 1, k_max) if distinct > 1 else 0
 
 
-def log_dispersions(points: Points, partitions: Iterable[Labels]) -> Floats:
+def log_dispersions(points: Points, stack: Labels) -> Floats:
     """Give log W for each partition."""
     with np.errstate(divide="ignore"):
-        return np.log([cluster_moments(points, labels).squares.sum() for labels in partitions])
+        logs: Floats = np.log(cluster_moments(points, stack).squares.sum(axis=1))
+    return logs
 
 
 def _compare(observed: Floats, expected: list[Floats]) -> Gap:

@@ -1,11 +1,14 @@
-"""What indices and algorithms share: a safe frame for the points, and clusters' moments."""
+"""What indices and algorithms share: a safe frame for the points, and clusters' moments.
+
+A stack holds partitions as rows of labels. Clusters count from 0, in order of their first points.
+"""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
 
-from lassolab.core import Floats, Labels, Points
+from lassolab.core import Floats, Indices, Labels, Points
 from lassolab.core.jit import kernel
 
 
@@ -18,7 +21,7 @@ class Frame(NamedTuple):
 
 
 class Moments(NamedTuple):
-    """One entry for each cluster."""
+    """One entry for each partition and cluster, padded with zeros."""
 
     sizes: Floats
     centres: Points
@@ -37,26 +40,46 @@ def standard_frame(points: Points) -> Frame:
     return Frame(np.ldexp(centred, -exponent), exponent + 1, resolution)
 
 
-def cluster_moments(points: Points, labels: Labels) -> Moments:
-    """Describe clusters that are numbered from 0 without gaps. Unassigned points are left out."""
-    k = labels.max(initial=-1) + 1
-    moments = Moments(np.zeros(k), np.zeros((k, points.shape[1])), np.zeros(k))
-    _add_moments(points, labels, *moments)
+def cluster_moments(points: Points, stack: Labels) -> Moments:
+    """Describe the clusters of a stack. Unassigned points are left out."""
+    shape = len(stack), stack.max(initial=0) + 1
+    moments = Moments(np.zeros(shape), np.zeros((*shape, points.shape[1])), np.zeros(shape))
+    _add_moments(points, stack, *moments)
     return moments
+
+
+def restack(found: Labels, positions: Indices, most: int) -> Labels:
+    """Make a stack from rows of labels below ``most``, which hold point i at ``positions[i]``."""
+    stack = np.empty_like(found)
+    _restack(found, positions, np.zeros((len(found), most), dtype=np.int32), stack)
+    return stack
 
 
 @kernel
 def _add_moments(
-    points: Points, labels: Labels, sizes: Floats, centres: Points, squares: Floats
+    points: Points, stack: Labels, sizes: Floats, centres: Points, squares: Floats
 ) -> None:
     """Welford's update, which gives exactly 0 for a cluster of duplicates."""
-    for i in range(len(labels)):
-        cluster = labels[i]
-        if cluster >= 0:
-            sizes[cluster] += 1
-            share, square = 1 / sizes[cluster], 0.0
-            for column in range(points.shape[1]):
-                step = points[i, column] - centres[cluster, column]
-                centres[cluster, column] += step * share
-                square += step * step
-            squares[cluster] += square * (1 - share)
+    for i in range(len(points)):
+        for row in range(len(stack)):
+            cluster = stack[row, i]
+            if cluster >= 0:
+                sizes[row, cluster] += 1
+                share, square = 1 / sizes[row, cluster], 0.0
+                for column in range(points.shape[1]):
+                    step = points[i, column] - centres[row, cluster, column]
+                    centres[row, cluster, column] += step * share
+                    square += step * step
+                squares[row, cluster] += square * (1 - share)
+
+
+@kernel
+def _restack(found: Labels, positions: Indices, numbers: Labels, stack: Labels) -> None:
+    for row in range(len(found)):
+        count = 0
+        for i in range(len(positions)):
+            label = found[row, positions[i]]
+            if numbers[row, label] == 0:
+                count += 1
+                numbers[row, label] = count
+            stack[row, i] = numbers[row, label] - 1

@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from lassolab.core import (
     Floats,
+    Indices,
     Labels,
     Points,
     Progress,
@@ -20,7 +20,7 @@ from lassolab.core import (
 )
 from lassolab.core.jit import kernel
 from lassolab.core.parameters import check_parameter, one_of
-from lassolab.metrics.geometry import cluster_moments, standard_frame
+from lassolab.metrics.geometry import Frame, cluster_moments, standard_frame
 from lassolab.metrics.pair_pass import PairSummary, summarise_pairs
 from lassolab.metrics.slices import slices
 
@@ -56,7 +56,7 @@ def davies_bouldin(X: ArrayLike, labels: ArrayLike, *, scatter: str = "rms") -> 
     .. [1] Davies and Bouldin (1979), IEEE TPAMI 1, 224-227.
     """
     check_parameter("scatter", scatter, one_of("rms", "mean"))
-    return Partitions(X, [labels]).davies_bouldin(0, scatter).value
+    return Partitions.of(X, [labels]).davies_bouldin(scatter)[0].value
 
 
 def dunn(X: ArrayLike, labels: ArrayLike, *, progress: Progress = silent) -> float:
@@ -78,7 +78,7 @@ def dunn(X: ArrayLike, labels: ArrayLike, *, progress: Progress = silent) -> flo
     ----------
     .. [1] Dunn (1974), Journal of Cybernetics 4, 95-104.
     """
-    return Partitions(X, [labels], progress).dunn(0).value
+    return Partitions.of(X, [labels], progress).dunn()[0].value
 
 
 def silhouette_width(
@@ -107,96 +107,106 @@ def silhouette_width(
     .. [1] Rousseeuw (1987), Journal of Computational and Applied Mathematics 20, 53-65.
     """
     check_parameter("average", average, one_of("clusters", "points"))
-    return Partitions(X, [labels], progress).silhouette(0, average).value
+    return Partitions.of(X, [labels], progress).silhouette(average)[0].value
 
 
 class Partitions:
-    """Partitions of one set, which share one pass over its pairs. Methods take one's position."""
+    """A stack of partitions, which share one pass over the pairs. An index has a value for each."""
 
-    def __init__(
-        self, X: ArrayLike, labelings: Sequence[ArrayLike], progress: Progress = silent
-    ) -> None:
-        points = check_points(X)
-        labels = [renumber(check_labels(given, n=len(points))) for given in labelings]
-        used = np.zeros(len(points), dtype=bool)
-        for one in labels:
-            used |= one >= 0
-        self._frame = standard_frame(points[used])
-        self._labels = [one[used] for one in labels]
-        self._moments = [cluster_moments(self._frame.points, one) for one in self._labels]
-        self._progress = progress
-
-    def davies_bouldin(self, which: int, scatter: str = "rms") -> Value:
-        """See `davies_bouldin`."""
-        if reason := self._why_undefined(which):
-            return Value(math.nan, reason)
-        sizes, centres, squares = self._moments[which]
-        if scatter == "rms":
-            scatters = np.sqrt(squares / sizes)
-        else:
-            scatters = (
-                _distances_to_centres(self._frame.points, self._labels[which], centres) / sizes
-            )
-        worst = sum(
-            _sum_worst_ratios(centres, scatters, self._frame.resolution, *span)
-            for span in slices(len(centres), centres.size)
+    def __init__(self, frame: Frame, stack: Labels, progress: Progress = silent) -> None:
+        self._frame, self._stack, self._progress = frame, stack, progress
+        self._moments = sizes, centres, squares = cluster_moments(frame.points, stack)
+        self._counts = (sizes > 0).sum(axis=1)
+        spread = squares.any(axis=1) | ((centres != centres[:, :1]).any(axis=2) & (sizes > 0)).any(
+            1
         )
-        return Value(worst / len(centres))
+        facts = zip(self._counts.tolist(), sizes.max(axis=1).tolist(), spread.tolist(), strict=True)
+        self._reasons = [_why_undefined(*each) for each in facts]
+        self._defined = np.array([not reason for reason in self._reasons])
+        self._summary: PairSummary | None = None
 
-    def dunn(self, which: int) -> Value:
+    @classmethod
+    def of(cls, X: ArrayLike, labelings: Sequence[ArrayLike], progress: Progress = silent) -> Self:
+        """Check a user's points and labelings. Points that none of them assigns play no part."""
+        points = check_points(X)
+        stack = np.array([renumber(check_labels(given, n=len(points))) for given in labelings])
+        used = (stack >= 0).any(axis=0)
+        return cls(standard_frame(points[used]), np.ascontiguousarray(stack[:, used]), progress)
+
+    def davies_bouldin(self, scatter: str = "rms") -> list[Value]:
+        """See `davies_bouldin`."""
+        sizes, centres, squares = self._moments
+        if scatter == "rms":
+            scatters = np.sqrt(squares / np.maximum(sizes, 1))
+        else:
+            scatters = self._distances_to_centres() / np.maximum(sizes, 1)
+        counts, totals = self._counts * self._defined, np.zeros(len(sizes))
+        for span in slices(counts.max(), centres.size):
+            _add_worst_ratios(centres, scatters, counts, self._frame.resolution, *span, totals)
+        return self._values(totals[self._defined] / counts[self._defined])
+
+    def dunn(self) -> list[Value]:
         """See `dunn`."""
-        if reason := self._why_undefined(which):
-            return Value(math.nan, reason)
-        _, gap, diameter = self._pairs[which]
-        return Value(gap / diameter if diameter else math.inf if gap else 0.0)
+        _, gaps, diameters = self._pairs()
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return self._values(np.where(gaps > 0, gaps / diameters, 0.0))
 
-    def silhouette(self, which: int, average: str = "clusters") -> Value:
+    def silhouette(self, average: str = "clusters") -> list[Value]:
         """See `silhouette_width`."""
-        if reason := self._why_undefined(which):
-            return Value(math.nan, reason)
-        widths, sizes = self._pairs[which].widths, self._moments[which].sizes
-        mean = (widths / sizes).mean() if average == "clusters" else widths.sum() / sizes.sum()
-        return Value(float(mean))
+        widths, sizes = self._pairs().widths, self._moments.sizes[self._defined]
+        if average == "clusters":
+            widths, sizes = widths / np.maximum(sizes, 1), np.minimum(sizes, 1)
+        return self._values(widths.sum(axis=1) / sizes.sum(axis=1))
 
-    @cached_property
-    def _pairs(self) -> dict[int, PairSummary]:
-        defined = [which for which in range(len(self._labels)) if not self._why_undefined(which)]
-        partitions = [self._labels[which] for which in defined]
-        summaries = summarise_pairs(self._frame.points, partitions, self._progress)
-        return dict(zip(defined, summaries, strict=True))
+    def _pairs(self) -> PairSummary:
+        stack, sizes = self._stack[self._defined], self._moments.sizes[self._defined]
+        if len(stack) == 0:
+            return PairSummary(sizes, *np.empty((2, 0)))
+        if self._summary is None:
+            self._summary = summarise_pairs(self._frame.points, stack, sizes, self._progress)
+        return self._summary
 
-    def _why_undefined(self, which: int) -> str:
-        sizes, centres, squares = self._moments[which]
-        if len(sizes) < 2:
-            return "fewer than two clusters"
-        if sizes.max() == 1:
-            return "every point is a cluster of its own"
-        if not squares.any() and (centres == centres[0]).all():
-            return "all points coincide"
-        return ""
+    def _values(self, of_defined: Floats) -> list[Value]:
+        values = iter(of_defined.tolist())
+        return [Value(math.nan if reason else next(values), reason) for reason in self._reasons]
+
+    def _distances_to_centres(self) -> Floats:
+        sums = np.empty(self._moments.sizes.shape)
+        for row, labels, centres in zip(sums, self._stack, self._moments.centres, strict=True):
+            distances = np.linalg.norm(self._frame.points - centres[labels], axis=1)
+            row[:] = np.bincount(labels + 1, distances, len(row) + 1)[1:]
+        return sums
 
 
-def _distances_to_centres(points: Points, labels: Labels, centres: Points) -> Floats:
-    distances = np.linalg.norm(points - centres[labels], axis=1)
-    return np.bincount(labels + 1, distances)[1:].astype(np.float64)
+def _why_undefined(clusters: int, largest: float, spread: bool) -> str:
+    if clusters < 2:
+        return "fewer than two clusters"
+    if largest == 1:
+        return "every point is a cluster of its own"
+    return "" if spread else "all points coincide"
 
 
 @kernel
-def _sum_worst_ratios(
-    centres: Points, scatters: Floats, resolution: float, start: int, stop: int
-) -> float:
-    total = 0.0
-    for a in range(start, stop):
-        worst = 0.0
-        for b in range(len(centres)):
-            square = 0.0
-            for column in range(centres.shape[1]):
-                step = centres[a, column] - centres[b, column]
-                square += step * step
-            apart, scatter = math.sqrt(square), scatters[a] + scatters[b]
-            # Rounding alone keeps the centroids of concentric rings this far apart.
-            ratio = scatter / apart if apart > resolution / 2 + 1e-13 * scatter else np.inf
-            if a != b and ratio > worst:
-                worst = ratio
-        total += worst
-    return total
+def _add_worst_ratios(
+    centres: Points,
+    scatters: Floats,
+    counts: Indices,
+    resolution: float,
+    start: int,
+    stop: int,
+    totals: Floats,
+) -> None:
+    for p in range(len(counts)):
+        for a in range(start, stop if stop < counts[p] else counts[p]):
+            worst = 0.0
+            for b in range(counts[p]):
+                square = 0.0
+                for column in range(centres.shape[2]):
+                    step = centres[p, a, column] - centres[p, b, column]
+                    square += step * step
+                apart, scatter = math.sqrt(square), scatters[p, a] + scatters[p, b]
+                # Rounding alone keeps the centroids of concentric rings this far apart.
+                ratio = scatter / apart if apart > resolution / 2 + 1e-13 * scatter else np.inf
+                if a != b and ratio > worst:
+                    worst = ratio
+            totals[p] += worst

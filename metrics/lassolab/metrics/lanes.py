@@ -18,7 +18,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from lassolab.core import Floats, Points
+from lassolab.core import Floats, Labels, Points
 
 LANES = 16
 
@@ -35,7 +35,7 @@ _lanes = _LanesType("Lanes")
 register_model(_LanesType)(partial(models.PrimitiveModel, be_type=_VECTOR))
 
 
-def as_columns(points: Points, fill: float = 0.0) -> Floats:
+def as_columns(points: Points | Labels, fill: float = 0.0) -> Floats:
     """Transpose to (columns, points), and pad so that lanes can be read from any point on."""
     columns = np.full((points.shape[1], (len(points) // LANES + 2) * LANES), float(fill))
     columns[:, : len(points)] = points.T

@@ -4,7 +4,6 @@ Distances are summed by cell of the partitions' common refinement, and cells by 
 further partition costs next to nothing. No distance is stored.
 """
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -29,42 +28,33 @@ from lassolab.metrics.lanes import (
 from lassolab.metrics.refinement import common_refinement
 from lassolab.metrics.slices import slices
 
+_TASK = "Measuring distances"
+
 
 class PairSummary(NamedTuple):
-    """What the distances say about one partition."""
+    """What the distances say about each partition."""
 
     widths: Floats  # for each cluster, the sum of its points' silhouettes
-    gap: float  # the least distance between points of different clusters
-    diameter: float  # the greatest distance within a cluster
+    gaps: Floats  # the least distance between points of different clusters
+    diameters: Floats  # the greatest distance within a cluster
 
 
 def summarise_pairs(
-    points: Points, partitions: Sequence[Labels], progress: Progress = silent
-) -> list[PairSummary]:
-    """Summarise partitions whose clusters count from 0 in the order of their first points."""
-    if not partitions:
-        return []
-    cell_of, cell_sizes, cell_labels = common_refinement(partitions)
+    points: Points, stack: Labels, sizes: Floats, progress: Progress = silent
+) -> PairSummary:
+    """Summarise a stack of partitions, given the sizes of their clusters."""
+    cell_of, cell_sizes, cell_labels = common_refinement(list(stack))
     order = np.argsort(cell_of, kind="stable")
     points, cell_of = points[order], cell_of[order]
-    columns, ends = as_columns(points), np.cumsum(cell_sizes)
-    counts = cell_labels.max(axis=1).astype(np.int64) + 1
-    sizes = np.array(
-        [np.bincount(row + 1, cell_sizes, counts.max() + 1)[1:] for row in cell_labels]
-    )
+    columns, ends, counts = as_columns(points), np.cumsum(cell_sizes), (sizes > 0).sum(axis=1)
     widths, extremes = np.zeros(sizes.shape), np.full((2, len(counts)), [[np.inf], [0.0]])
 
     def summarise(span: tuple[int, int]) -> tuple[Floats, Floats]:
         own = as_columns(cell_labels[:, cell_of[slice(*span)]].T, fill=-1)
-        silhouettes, found = np.empty(own.shape), extremes.copy()
-        scratch = np.empty((3, len(ends) * LANES)), np.empty((counts.max(), LANES))
-        _pass(points, columns, *span, ends, cell_labels, counts, sizes, own, silhouettes, found,
-              *scratch)  # fmt: skip
-        # One bin for each partition's unassigned points, and one for each of its clusters.
-        bins = own.astype(np.intp) + 1 + (sizes.shape[1] + 1) * np.arange(len(own))[:, None]
-        kept = np.s_[:, : span[1] - span[0]]
-        sums = np.bincount(bins[kept].ravel(), silhouettes[kept].ravel(), sizes.size + len(own))
-        return sums.reshape(len(own), -1)[:, 1:], found
+        sums, found = np.zeros(sizes.shape), extremes.copy()
+        scratch = np.empty((3, len(ends) * LANES)), np.empty((sizes.shape[1], LANES))
+        _pass(points, columns, *span, ends, cell_labels, counts, sizes, own, sums, found, *scratch)
+        return sums, found
 
     # Slices are summed a batch at a time, or singletons would take n × slices of memory.
     spans = slices(len(points), points.size + cell_labels.size, LANES)
@@ -76,15 +66,9 @@ def summarise_pairs(
 
         for sums, found in thread_map(summarise, spans[start : start + batch], _TASK, report):
             widths += sums
-            extremes[0], extremes[1] = (
-                np.fmin(extremes[0], found[0]),
-                np.fmax(extremes[1], found[1]),
-            )
-    gaps, diameters = np.sqrt(extremes).tolist()
-    return [PairSummary(widths[p, :k], gaps[p], diameters[p]) for p, k in enumerate(counts)]
-
-
-_TASK = "Measuring distances"
+            np.fmin(extremes[0], found[0], out=extremes[0])
+            np.fmax(extremes[1], found[1], out=extremes[1])
+    return PairSummary(widths, *np.sqrt(extremes))
 
 
 @kernel
@@ -98,7 +82,7 @@ def _pass(
     counts: Indices,
     sizes: Floats,
     own_labels: Floats,
-    silhouettes: Floats,
+    widths: Floats,
     extremes: Floats,
     by_cell: Floats,
     by_cluster: Floats,
@@ -142,4 +126,7 @@ def _pass(
             within = within / others
             widest = greater(within, between)
             zero = (others == 0.0) | (widest == 0.0)
-            store(silhouettes, p, at - start, where(zero, 0.0, (between - within) / widest))
+            store(by_cluster, 0, 0, where(zero, 0.0, (between - within) / widest))
+            for lane in range(LANES):
+                if own_labels[p, at - start + lane] >= 0:
+                    widths[p, int(own_labels[p, at - start + lane])] += by_cluster[0, lane]

@@ -2,6 +2,7 @@
 
 import math
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -22,7 +23,12 @@ from lassolab.report.drawing import FAINT, INK, draw_points, house_style, save_f
 FORMATS = ("png", "svg", "pdf")
 
 _RULES = {"davies_bouldin": "lowest wins", "gap": "first to level off"}
-_CHOSEN = {"marker": "o", "markersize": 9, "markerfacecolor": "none", "markeredgewidth": 1.6}
+_CHOSEN: dict[str, Any] = {
+    "marker": "o",
+    "markersize": 9,
+    "markerfacecolor": "none",
+    "markeredgewidth": 1.6,
+}
 _RED = "#c8372d"
 # Inches. The layout is fixed, because matplotlib's own takes longer than all the drawing.
 _CHART, _ROW, _GUTTER, _TOP, _BOTTOM = 2.9, 1.45, 0.65, 0.8, 0.8
@@ -112,7 +118,7 @@ def _draw_curve(axes: Axes, curve: Curve, k_max: int, target: int | None) -> Non
         axes.annotate(
             str(chosen),
             (chosen, y),
-            (0, 7),
+            (-8, 6),
             frame,
             "offset points",
             color=_RED,

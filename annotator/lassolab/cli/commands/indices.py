@@ -1,19 +1,24 @@
 """``lassolab indices``: which k does each validity index choose, and is it the people's?"""
 
 import itertools
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import click
 
 from lassolab.cli.options import PATH, narrowing_options, out_option, seed_option
 from lassolab.cli.output import percent, plain, print_note, print_table, progress_bar, save_frame
 from lassolab.core import Progress
-from lassolab.core.files import refuse_overwriting
+from lassolab.core.files import is_database, refuse_overwriting
 from lassolab.core.words import counted
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from lassolab.analysis import IndexExperiment
+
+_Command: TypeAlias = Callable[..., None]
 
 _ALGORITHMS = {"kmeans": "km", "average": "av"}
 _INDICES = {
@@ -31,7 +36,7 @@ _KINDS = {
 }
 
 
-def _choice(name: str, choices: list[str], text: str) -> Any:
+def _choice(name: str, choices: list[str], text: str) -> Callable[[_Command], _Command]:
     kind = click.Choice(choices)
     return click.option(name, type=kind, default=choices[0], show_default=True, help=text)
 
@@ -120,7 +125,7 @@ def command(
 def _experiment(source: str, progress: Progress, **options: Any) -> "IndexExperiment":
     from lassolab.analysis import IndexExperiment
 
-    if not _is_study(Path(source)):
+    if not is_database(Path(source)):
         return IndexExperiment.of_points(source, progress=progress, **options)
     from lassolab.study import Study
 
@@ -128,55 +133,52 @@ def _experiment(source: str, progress: Progress, **options: Any) -> "IndexExperi
         return study.index_experiment(progress=progress, **options)
 
 
-def _is_study(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return file.read(6) == b"SQLite"
-
-
 def _print_choices(found: "IndexExperiment", title: str) -> None:
     """Print Table 1 with the sets down the side. A star marks a hit."""
     from lassolab.analysis.indices import ALGORITHM_TITLES, INDEX_TITLES
 
     pairs = list(itertools.product(found.algorithms, found.indices))
+    flagged = bool(found.table1["separable"].notna().any())
     rows: list[list[object]] = []
     for name, separable, target, k, *chosen, hits in plain(found.table1).itertuples(index=False):
-        marked = [f"{each or '-':>3}{' *' if k and each == k else ''}" for each in chosen]
-        flag = {True: "yes", False: "no"}.get(separable)
-        rows.append([name, flag, target or None, k, *marked, f"{2:>3}{' *' * (k == 2)}", hits])
+        marked = [f"{each or '-':>3}{' *' if k and each == k else ''}" for each in [*chosen, 2]]
+        flag = [{True: "yes", False: "no"}.get(separable)] * flagged
+        rows.append([name, *flag, target or None, k, *marked, hits])
     for kind, words in _KINDS.items():
         if len(found.data.sets) > 1 and (sets := found.hits[f"{kind}sets"].iloc[0]):
             counts = [f"{count:>3}" for count in found.hits[f"{kind}hits"]]
             rows += [[""] * len(rows[0])] * (len(rows) == len(found.table1))
-            rows.append([words, f"of {sets}", "", "", *counts, ""])
+            rows.append([words, *[""] * flagged, f"of {sets}", "", *counts, ""])
     heads = [f"{_ALGORITHMS[algorithm]} {_INDICES[index]}" for algorithm, index in pairs]
-    columns = ["set", "sep.", "k from", "k", *heads, "k = 2", "hits"]
+    columns = ["set", *["sep."] * flagged, "k from", "k", *heads, "always", "hits"]
     print_table(columns, rows, f"{title}: the k that each index chooses")
     key = [f"{_ALGORITHMS[name]}: {ALGORITHM_TITLES[name]}" for name in found.algorithms]
     short = [name for name in found.indices if _INDICES[name] != INDEX_TITLES[name]]
     key += [f"{_INDICES[name]}: {INDEX_TITLES[name]}" for name in short]
+    key += ["always: always k = 2", *["sep.: linearly separable"] * flagged, "*: a hit."]
     click.echo()
-    print_note("; ".join([*key, "k = 2: always answering 2; sep.: linearly separable; *: a hit."]))
+    print_note("; ".join(key))
 
 
-def _print_preferences(preferences: Any) -> None:
+def _print_preferences(preferences: "pd.DataFrame") -> None:
     from lassolab.analysis.indices import ALGORITHM_TITLES, INDEX_TITLES
 
-    rows = [
-        (
-            ALGORITHM_TITLES[row["algorithm"]], INDEX_TITLES[row["index"]], row["labelings"],
-            row["undefined"], percent(row["prefers_algorithm"]), percent(row["prefers_person"]),
-            percent(row["tied"]), percent(row["same_k_prefers_algorithm"]),
-        )
-        for row in preferences.to_dict("records")
-    ]  # fmt: skip
-    columns = ["algorithm", "index", "labelings", "undefined", "algorithm's", "person's", "tied"]
-    title = "Whose partition does the index prefer?"
-    print_table([*columns, "algorithm's at same k"], rows, title)
+    kinds = {"": "as chosen", "same_points_": "same points", "same_k_": "same points and k"}
+    rows = []
+    for row in preferences.to_dict("records"):
+        cells: list[object] = [ALGORITHM_TITLES[row["algorithm"]], INDEX_TITLES[row["index"]]]
+        for kind in kinds:
+            cells += [percent(row[f"{kind}prefers_algorithm"]), row[f"{kind}labelings"]]
+        rows.append(cells)
+    columns = ["algorithm", "index", *(cell for words in kinds.values() for cell in (words, "of"))]
+    print_table(
+        columns, rows, "How often the index prefers the algorithm's partition to a person's"
+    )
     click.echo()
+    total = int(preferences["labelings"].iloc[0] + preferences["undefined"].iloc[0])
     print_note(
-        "A labeling is judged on the points that it assigns, against the partition that the index "
-        "chose; in the last column, against the one with the person's k. One with fewer than two "
-        "clusters is undefined, but for the perceptual index. The gap statistic judges only k."
+        f"Shares are of those of the {counted(total, 'labeling')} where both sides have a value, "
+        "which takes two clusters. Leaving points unassigned flatters a labeling, so "
+        '"same points" judges the chosen partition on only the points that the person assigned. '
+        "The last share is for the algorithm's partition with the person's k."
     )
