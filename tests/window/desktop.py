@@ -71,6 +71,12 @@ class Desktop:
         moves = [word for move in rest for word in move]
         self.xdotool(*first, "mousedown", 1, *moves, "mouseup", 1)
 
+    def colours_near(self, x, y):
+        return {
+            f"#{pixel:06x}"
+            for pixel in (self._screen[y - 3 : y + 4, x - 3 : x + 4] & 0xFFFFFF).flat
+        }
+
     def showing(self, colour, step=1):
         """Which pixels of the screen have exactly this colour, now."""
         return self._screen[::step, ::step] & 0xFFFFFF == int(colour[1:], 16)

@@ -8,7 +8,7 @@ from lassolab.annotator.qt.application import application
 from lassolab.annotator.qt.canvas import Canvas
 from lassolab.annotator.qt.participant_window import ParticipantWindow
 from lassolab.study import StudyFile
-from tests.window.driver import Driver
+from tests.window.driver import Driver, wait_until
 from tests.window.heaps import BOTTOM, TOP, around
 
 LOOPS = [BOTTOM, TOP, *map(around, range(4))]
@@ -16,15 +16,16 @@ LOOPS = [BOTTOM, TOP, *map(around, range(4))]
 
 def main(path, seed):
     rng, app = random.Random(seed), application()
-    person = Driver(ParticipantWindow(StudyFile.open(path), "P1"))
+    window = ParticipantWindow(StudyFile.open(path), "P1")
     paint = Canvas.paintEvent
 
     def paint_and_tell(canvas, event):
         paint(canvas, event)
-        print(json.dumps([person.page.progress.text(), person.labels]), flush=True)
+        print(json.dumps([window.page.progress.text(), canvas.labels.tolist()]), flush=True)
 
     Canvas.paintEvent = paint_and_tell
-    person.canvas.viewport().update()
+    person = Driver(window)
+    wait_until(person.handle.isExposed)
     while True:
         wait = rng.random() < 0.6  # or else the next action comes while this one is being saved
         if rng.random() < 0.05:

@@ -26,14 +26,24 @@ def canvas(app):
 
 def test_the_owner_map_is_what_painting_dot_by_dot_gives():
     x, y = np.random.default_rng(0).uniform(-2, 32, (2, 150))
-    expected = np.full((30, 30), -1)
+    expected, piles = np.full((30, 30), -1), np.zeros((30, 30))
     rows, columns = np.indices(expected.shape) + 0.5
     for place in range(len(x)):
-        expected[np.hypot(columns - round(x[place]), rows - round(y[place])) <= 2.2] = place
+        under = np.hypot(columns - round(x[place]), rows - round(y[place])) <= 2.2
+        expected[under] = place
+        piles += under
     found = np.full(900, -1)
-    covered, owners = owner_map(x, y, 2.2, 30, 30)
+    covered, owners, depths = owner_map(x, y, 2.2, 30, 30)
     found[covered] = owners
     assert np.array_equal(found, expected.ravel())
+    assert np.array_equal(depths, piles[piles > 0])
+
+
+def test_a_dense_heap_shows_within_a_crowd_that_covers_every_pixel(canvas):
+    rng = np.random.default_rng(0)
+    canvas.set_points(np.vstack([rng.random((300_000, 2)), rng.normal(0.5, 0.03, (50_000, 2))]))
+    grey = pixels_of(canvas).mean(axis=2)
+    assert grey[195:205, 295:305].mean() + 40 < grey[95:105, 195:205].mean() < 200
 
 
 @pytest.mark.parametrize("n", [200, 50_000])

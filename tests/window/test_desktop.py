@@ -23,7 +23,7 @@ class Onlooker:
 
     def __init__(self, desktop):
         self.desktop = desktop
-        (left, right), (_, bottom) = poll(self._square)
+        (left, right), (_, bottom) = poll(self._square, pause=0.1)
         self._scale = (right - left) / 11.35  # the heaps' extent, and a dot's width
         self._corner = np.array([left + 0.68 * self._scale, bottom - 0.68 * self._scale])
         self.await_heaps(-1, -1, -1, -1)
@@ -36,11 +36,8 @@ class Onlooker:
 
     def heaps(self):
         """The cluster whose colour each heap has."""
-        masks = {k: self.desktop.showing(look(k).colour) for k in range(-1, 4)}
-        found = []
-        for x, y in self.pixels(HEAPS[::5]).astype(int):
-            found += [k for k, mask in masks.items() if mask[y - 3 : y + 4, x - 3 : x + 4].any()]
-        return tuple(found)
+        seen = [self.desktop.colours_near(*at) for at in self.pixels(HEAPS[::5]).astype(int)]
+        return tuple(k for colours in seen for k in range(-1, 4) if look(k).colour in colours)
 
     def pixels(self, points):
         return self._corner + points * [self._scale, -self._scale]

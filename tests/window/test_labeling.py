@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -57,3 +59,25 @@ def test_hundreds_of_clusters():
 def test_a_log_that_names_an_unknown_cluster_is_refused():
     with pytest.raises(InputError, match="never drawn"):
         Labeling.of(ROW, [Action(ActionKind.ADD, 3, over(0, 1))])
+
+
+def test_a_long_history_stays_small_and_undoes_to_its_start():
+    rng = np.random.default_rng(0)
+    points = rng.random((20_000, 2))
+    corners = rng.uniform(0, 0.6, (300, 2))
+    actions = [Action(ActionKind.LASSO, vertices=box(x, y, x + 0.4, y + 0.4)) for x, y in corners]
+    tracemalloc.start()
+    labeling = Labeling.of(points, actions)
+    held, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert held < len(actions) * len(points) / 2  # every state would take three times that
+
+    expected = [np.full(len(points), -1, dtype=np.int16)]
+    for cluster, corner in enumerate(corners):
+        inside = ((points >= corner) & (points <= corner + 0.4)).all(axis=1)
+        expected.append(np.where(inside, np.int16(cluster), expected[-1]))
+    assert labeling.clusters == sorted(set(expected[-1].tolist()) - {-1})
+    for kind, states in [(ActionKind.UNDO, expected[-2::-1]), (ActionKind.REDO, expected[1:])]:
+        for state in states:
+            labeling = labeling.after(Action(kind))
+            assert np.array_equal(labeling.labels, state)

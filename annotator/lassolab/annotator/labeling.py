@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self, TypeAlias
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +23,16 @@ from lassolab.core import (
 # Labels as the narrowest integers that hold them, which keeps a large set's history small.
 _State: TypeAlias = NDArray[np.signedinteger[Any]]
 
+# The history keeps the states of this many latest steps, and before them one state in this many.
+# An undo that reaches a missing one works it out again.
+_KEPT = 32
+_FEW = 32  # clusters that are quicker to look for one by one than to count
+
+
+class _Step(NamedTuple):
+    action: Action | None  # that led here, with the cluster that it gave its points
+    state: _State | None
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Labeling:
@@ -35,14 +45,15 @@ class Labeling:
     """
 
     _points: SortedPoints
-    _states: tuple[_State, ...]
+    _steps: tuple[_Step, ...]
     _step: int = 0
     next_cluster: int = 0
 
     @classmethod
     def of(cls, points: Points, actions: Iterable[Action] = ()) -> Self:
         """Start with every point unassigned, and apply the actions."""
-        labeling = cls(SortedPoints(points), (np.full(len(points), UNASSIGNED, dtype=np.int8),))
+        blank = _Step(None, np.full(len(points), UNASSIGNED, dtype=np.int8))
+        labeling = cls(SortedPoints(points), (blank,))
         for action in actions:
             labeling = labeling.after(action)
         return labeling
@@ -55,7 +66,10 @@ class Labeling:
     @cached_property
     def clusters(self) -> list[int]:
         """The clusters that have points, in the order drawn."""
-        return [cluster for cluster in range(self.next_cluster) if cluster in self._state]
+        if self.next_cluster <= _FEW:
+            return [cluster for cluster in range(self.next_cluster) if cluster in self._state]
+        present: list[int] = np.flatnonzero(np.bincount(self._state + 1)[1:]).tolist()
+        return present
 
     @property
     def n_unassigned(self) -> int:
@@ -67,43 +81,62 @@ class Labeling:
 
     @property
     def can_redo(self) -> bool:
-        return self._step + 1 < len(self._states)
+        return self._step + 1 < len(self._steps)
 
     def after(self, action: Action) -> Self:
         """Apply an action. One that changes nothing returns this labeling, and is no undo step."""
         match action.kind:
-            case ActionKind.LASSO:
-                return self._assign(self._points.enclosed(action.vertices), self.next_cluster)
-            case ActionKind.ADD:
-                return self._assign(self._points.enclosed(action.vertices), self._target(action))
-            case ActionKind.REMOVE:
-                return self._assign(self._points.enclosed(action.vertices), UNASSIGNED)
-            case ActionKind.DELETE:
-                return self._assign(self._state == self._target(action), UNASSIGNED)
-            case ActionKind.CLEAR:
-                return self._assign(self._state != UNASSIGNED, UNASSIGNED)
             case ActionKind.UNDO:
-                return replace(self, _step=self._step - 1) if self.can_undo else self
+                return self._at(self._step - 1) if self.can_undo else self
             case ActionKind.REDO:
-                return replace(self, _step=self._step + 1) if self.can_redo else self
+                return self._at(self._step + 1) if self.can_redo else self
+            case ActionKind.LASSO:
+                return self._edit(replace(action, cluster=self.next_cluster))
+            case ActionKind.ADD | ActionKind.DELETE:
+                if action.cluster is None or not 0 <= action.cluster < self.next_cluster:
+                    raise InputError(
+                        f"The log has '{action.kind}' for a cluster that was never drawn."
+                    )
+        return self._edit(action)
 
     @property
     def _state(self) -> _State:
-        return self._states[self._step]
+        state = self._steps[self._step].state
+        assert state is not None
+        return state
 
-    def _target(self, action: Action) -> int:
-        if action.cluster is None or not 0 <= action.cluster < self.next_cluster:
-            raise InputError(f"The log has '{action.kind}' for a cluster that was never drawn.")
-        return action.cluster
-
-    def _assign(self, selected: Mask, cluster: int) -> Self:
-        next_cluster = max(self.next_cluster, cluster + 1)
-        before = self._state.astype(np.min_scalar_type(-next_cluster - 1), copy=False)
-        change = (cluster - before) * selected  # many times faster than np.where
-        if not change.any():
+    def _edit(self, action: Action) -> Self:
+        state = self._changed(self._state, action)
+        if np.array_equal(state, self._state):
             return self
-        states = (*self._states[: self._step + 1], before + change)
-        return replace(self, _states=states, _step=self._step + 1, next_cluster=next_cluster)
+        steps = [*self._steps[: self._step + 1], _Step(action, state)]
+        if (old := self._step + 1 - _KEPT) > 0 and old % _KEPT:
+            steps[old] = steps[old]._replace(state=None)
+        next_cluster = self.next_cluster + (action.kind == ActionKind.LASSO)
+        return replace(self, _steps=tuple(steps), _step=self._step + 1, next_cluster=next_cluster)
+
+    def _at(self, step: int) -> Self:
+        if self._steps[step].state is not None:
+            return replace(self, _step=step)
+        steps = list(self._steps)
+        for place in range(step - step % _KEPT, step):
+            before, (action, state) = steps[place].state, steps[place + 1]
+            if state is None and before is not None and action is not None:
+                steps[place + 1] = _Step(action, self._changed(before, action))
+        return replace(self, _steps=tuple(steps), _step=step)
+
+    def _changed(self, state: _State, action: Action) -> _State:
+        selected: Mask
+        if action.kind == ActionKind.DELETE:
+            selected = state == action.cluster
+        elif action.kind == ActionKind.CLEAR:
+            selected = state != UNASSIGNED
+        else:
+            selected = self._points.enclosed(action.vertices)
+        joins = action.kind in (ActionKind.LASSO, ActionKind.ADD)
+        cluster = action.cluster if joins and action.cluster is not None else UNASSIGNED
+        state = state.astype(np.min_scalar_type(-self.next_cluster - 2), copy=False)
+        return state + (cluster - state) * selected  # many times faster than np.where
 
 
 def replay(points: Points, actions: Iterable[Action]) -> Iterator[Labeling]:

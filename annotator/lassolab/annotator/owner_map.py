@@ -2,33 +2,40 @@
 
 import itertools
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from lassolab.core import Floats, Indices
 
 
-def owner_map(
-    x: Floats, y: Floats, radius: float, width: int, height: int
-) -> tuple[Indices, Indices]:
+class OwnerMap(NamedTuple):
+    """One entry for each pixel that a dot covers."""
+
+    pixels: Indices  # counted row by row
+    owners: Indices  # the number of the top dot
+    depths: Indices  # how many dots lie there
+
+
+def owner_map(x: Floats, y: Floats, radius: float, width: int, height: int) -> OwnerMap:
     """Lay round dots on a grid of pixels, later ones above earlier ones.
 
     Each is centred on the nearest corner of a pixel, and must be within ``radius`` of the grid.
-
-    Returns
-    -------
-    covered, owners
-        The pixels that dots cover, counted row by row, and the place in ``x`` of each one's top dot.
     """
     pad = math.ceil(radius) + 1
     centres = np.full((height + 2 * pad, width + 2 * pad), -1, dtype=np.int32)
     row, column = (y + (pad + 0.5)).astype(np.intp), (x + (pad + 0.5)).astype(np.intp)
     places = np.arange(len(x), dtype=np.int32)
-    np.maximum.at(centres.reshape(-1), row * centres.shape[1] + column, places)
+    cells = row * centres.shape[1] + column
+    np.maximum.at(centres.reshape(-1), cells, places)
+    counts = np.bincount(cells, minlength=centres.size).astype(np.int32).reshape(centres.shape)
 
     top = np.full((height, width), -1, dtype=np.int32)
+    depth = np.zeros_like(top)
     for down, right in itertools.product(range(-pad, pad + 1), repeat=2):
         if math.hypot(down - 0.5, right - 0.5) <= radius:
-            np.maximum(top, centres[pad + down :, pad + right :][:height, :width], out=top)
+            shifted = np.s_[pad + down : pad + down + height, pad + right : pad + right + width]
+            np.maximum(top, centres[shifted], out=top)
+            depth += counts[shifted]
     covered = np.flatnonzero(top >= 0)
-    return covered, top.reshape(-1)[covered].astype(np.int64)
+    return OwnerMap(covered, *(grid.take(covered).astype(np.int64) for grid in (top, depth)))

@@ -87,7 +87,8 @@ class View:
         return self.side * _FILLED * self.zoom
 
     def _looking_at(self, focus: Floats) -> Self:
-        limit = 0.5 - 0.5 / self.zoom  # the set cannot be lost, and zooming out centres it
+        # The set's edge can come as far as the centre, and zooming out centres the whole.
+        limit = min(0.5, 1 - 1 / self.zoom)
         x, y = np.clip(focus, -limit, limit).tolist()
         return replace(self, focus=(x, y))
 

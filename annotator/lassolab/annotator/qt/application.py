@@ -1,11 +1,19 @@
 """The Qt application that every window runs in."""
 
 import signal
+from typing import Protocol
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from lassolab.annotator.qt.shell import Shell
+
+class Window(Protocol):
+    """What `run` needs of a window."""
+
+    def show(self) -> None: ...
+
+    def leave(self) -> None:
+        """Close once nothing would be lost."""
 
 
 def application() -> QApplication:
@@ -20,7 +28,7 @@ def application() -> QApplication:
     return app
 
 
-def run(window: Shell) -> None:
+def run(window: Window) -> None:
     """Show a window until the last one closes. Ctrl-C in the terminal saves, and then closes it."""
     signals = signal.SIGINT, signal.SIGTERM
     before = [signal.signal(n, lambda *_: QTimer.singleShot(0, window.leave)) for n in signals]

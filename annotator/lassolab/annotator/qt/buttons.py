@@ -158,12 +158,17 @@ class Button(QAbstractButton):
         left = _PADDING + (0 if self._kind == "flat" else (room - text_width) / 2)
         if self._icon:
             top = area.center().y() - _ICON / 2
-            paint_icon(painter, self._icon, QRectF(left, top, _ICON, _ICON), ink)
+            paint_icon(painter, self._icon, self._mirrored(QRectF(left, top, _ICON, _ICON)), ink)
             left += _ICON + _GAP
         painter.setPen(QColor(ink))
         painter.setFont(self._font())
         flags = Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignVCenter
-        painter.drawText(QRectF(left, 0, text_width, self.height()), flags, self.caption)
+        place = self._mirrored(QRectF(left, 0, text_width, self.height()))
+        painter.drawText(place, flags, self.caption)
+
+    def _mirrored(self, area: QRectF) -> QRectF:
+        shift = self.width() - area.right() - area.left() if self.isRightToLeft() else 0
+        return area.translated(shift, 0)
 
     def _font(self) -> QFont:
         font = self.font()

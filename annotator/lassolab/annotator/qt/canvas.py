@@ -53,6 +53,7 @@ class Canvas(pg.GraphicsView):
         self.setCacheMode(self.CacheModeFlag.CacheNone)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setInteractive(False)
+        self.setLayoutDirection(Qt.LayoutDirection.LeftToRight)  # whatever the page's language
 
     @property
     def view(self) -> View:

@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt, QVariantAnimation
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt, QVariantAnimation
 from PySide6.QtGui import QColor, QHideEvent, QPainter, QPaintEvent, QPen, QPolygonF, QShowEvent
 from PySide6.QtWidgets import QWidget
 
@@ -13,7 +13,7 @@ from lassolab.annotator.qt.icons import paint_icon
 from lassolab.core import UNASSIGNED
 from lassolab.core.palette import look
 
-_SIZE = 620, 340
+_SIZE = QSize(620, 340)
 _HEAPS = (QPointF(135, 135), QPointF(365, 185))
 _LOOP_RADIUS = 92
 _BUTTON = QRectF(515, 215, 84, 84)
@@ -26,9 +26,11 @@ _PRESS, _END = 7.3, 8.8
 class Demonstration(QWidget):
     """Plays over and over while it is on screen. Its heaps are like no set, so it hints at none."""
 
-    def __init__(self) -> None:
+    def __init__(self, room: QSize) -> None:
         super().__init__()
-        self.setFixedSize(*_SIZE)
+        self.setFixedSize(
+            _SIZE.scaled(room.boundedTo(_SIZE * 1.5), Qt.AspectRatioMode.KeepAspectRatio)
+        )
         self.film = QVariantAnimation(self)
         self.film.setStartValue(0.0)
         self.film.setEndValue(_END)
@@ -49,6 +51,8 @@ class Demonstration(QWidget):
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(theme.SURFACE))
             painter.drawRoundedRect(self.rect(), 16, 16)
+            scale = self.width() / _SIZE.width()
+            painter.scale(scale, scale)
             for heap in range(len(_HEAPS)):
                 _paint_heap(painter, heap, now)
             _paint_button(painter, pressed=_PRESS < now < _PRESS + 0.4)

@@ -5,6 +5,7 @@ import math
 from functools import cache, lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QPixmap, QPolygonF
@@ -21,13 +22,15 @@ _PHASES = 4  # a marker is placed to this fraction of a pixel
 _BADGE_SAMPLE = 4_000  # dots among which the large markers are placed
 _BADGE_RADIUS = 0.01
 _FADED = 0.22
+_SHADES = np.linspace(0.42, 1.0, 16)  # of a crowd's ink, from a lone dot to the deepest pile
 
 
 class Dots:
     """The dots of one view, placed once and then coloured for any labels.
 
-    A few thousand dots are drawn as smooth markers. A crowd is coloured through an `owner_map`, and
-    one large marker on each cluster keeps the shape as a second cue.
+    A few thousand dots are drawn as smooth markers. A crowd is coloured through an `owner_map`,
+    darker where dots pile up, so that its density stays visible. One large marker on each of its
+    clusters keeps the shape as a second cue.
     """
 
     def __init__(self, view: View, pixel_ratio: float, dot_scale: float = 1.0) -> None:
@@ -45,10 +48,10 @@ class Dots:
         if not shown.all():
             x, y, points = x[shown], y[shown], points[shown]
 
-        self._crowd: tuple[Indices, Indices] | None = None  # covered pixels, and their points
+        self._crowd: tuple[Indices, Indices, Labels] | None = None  # pixels, points and shades
         if len(points) > _MOST_MARKERS:
-            covered, owners = owner_map(x, y, radius, width, height)
-            self._crowd = covered, points[owners]
+            covered, owners, depths = owner_map(x, y, radius, width, height)
+            self._crowd = covered, points[owners], _shades(depths)
             x, y, points = x[-_BADGE_SAMPLE:], y[-_BADGE_SAMPLE:], points[-_BADGE_SAMPLE:]
             radius = view.side * _BADGE_RADIUS * dot_scale * pixel_ratio
         self._x, self._y, self._points, self._radius = x, y, points, round(radius, 1)
@@ -59,9 +62,11 @@ class Dots:
         self._image.fill(QColor(BACKGROUND))
         x, y, shown = self._x, self._y, labels[self._points]
         if self._crowd:
-            covered, owners = self._crowd
+            covered, owners, shades = self._crowd
             pixels = np.frombuffer(self._image.bits(), dtype=np.uint32)
-            pixels[covered] = _colours(int(labels.max()), faded).take(labels.take(owners))
+            pixels[covered] = _colours(int(labels.max()), faded).take(
+                labels.take(owners) * len(_SHADES) + shades
+            )
             badged = _middles(x, y, shown)
             x, y, shown = x[badged], y[badged], shown[badged]
         if len(shown):
@@ -130,16 +135,26 @@ def _strip(cluster: int, radius: float, halo: bool) -> QImage:
     return strip
 
 
-def _colours(highest: int, faded: bool) -> np.typing.NDArray[np.uint32]:
-    """A pixel for each cluster up to the highest, and last, where −1 finds it, for unassigned."""
+def _shades(depths: Indices) -> Labels:
+    """A place in `_SHADES` for each pile. The scale ignores the deepest hundredth."""
+    deepest = max(
+        2, int(np.bincount(depths, minlength=1).cumsum().searchsorted(0.99 * len(depths)))
+    )
+    scale = np.rint(np.linspace(0, 1, deepest) ** 0.7 * (len(_SHADES) - 1)).astype(np.int32)
+    return scale.take(depths - 1, mode="clip")
+
+
+def _colours(highest: int, faded: bool) -> NDArray[np.uint32]:
+    """Each cluster's shades up to the highest, and last, where −1 finds them, unassigned's."""
     looks = look_numbers(np.arange(highest + 1, dtype=np.int32)).tolist()
-    pixels = [_pixel(number, _FADED if faded else 1.0) for number in looks]
-    return np.array([*pixels, _pixel(UNASSIGNED, 1.0)], dtype=np.uint32)
+    rows = [_pixels(number, _FADED if faded else 1.0) for number in looks]
+    return np.concatenate([*rows, _pixels(UNASSIGNED, 1.0)])
 
 
 @cache
-def _pixel(cluster: int, opacity: float) -> int:
-    ink, paper = QColor(look(cluster).colour), QColor(BACKGROUND)
-    pairs = [(ink.red(), paper.red()), (ink.green(), paper.green()), (ink.blue(), paper.blue())]
-    red, green, blue = (round(opacity * a + (1 - opacity) * b) for a, b in pairs)
-    return QColor(red, green, blue).rgb()
+def _pixels(cluster: int, opacity: float) -> NDArray[np.uint32]:
+    ink, paper = (
+        np.array(QColor(name).getRgb())[:3] for name in (look(cluster).colour, BACKGROUND)
+    )
+    mixes = np.rint(paper + np.outer(opacity * _SHADES, ink - paper)).astype(int).tolist()
+    return np.array([QColor(*mix).rgb() for mix in mixes], dtype=np.uint32)

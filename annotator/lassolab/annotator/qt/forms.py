@@ -1,5 +1,6 @@
 """The pages that ask for something: a participant's code, and the protocol's questions."""
 
+import math
 from collections.abc import Callable, Mapping
 from functools import partial
 
@@ -12,7 +13,7 @@ from lassolab.annotator.qt.pages import CardPage, step_button
 from lassolab.annotator.qt.theme import label
 from lassolab.study.protocol import Protocol, Settings
 
-_LETTERS_IN_A_ROW = 56
+_LETTERS_IN_A_ROW = 70
 _MOST_COLUMNS = 6
 
 
@@ -29,7 +30,8 @@ class Choices(QWidget):
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(8)
         longest = max(map(len, captions.values())) + 4
-        columns = max(1, min(_LETTERS_IN_A_ROW // longest, _MOST_COLUMNS, len(captions)))
+        rows = math.ceil(len(captions) / max(1, min(_LETTERS_IN_A_ROW // longest, _MOST_COLUMNS)))
+        columns = math.ceil(len(captions) / rows)
         for place, (value, caption) in enumerate(captions.items()):
             button = self._buttons[value] = Button(caption, partial(self._toggle, value))
             button.setCheckable(True)

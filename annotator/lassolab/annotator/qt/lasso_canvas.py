@@ -61,6 +61,7 @@ class LassoCanvas(Canvas):
         self._panned_to = (0.0, 0.0)
         self.addItem(self._stroke)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_AcceptTouchEvents)
+        self.viewport().ungrabGesture(Qt.GestureType.PanGesture)  # two fingers mean nothing here
 
     @property
     def drawing(self) -> bool:
@@ -77,7 +78,8 @@ class LassoCanvas(Canvas):
         elif isinstance(event, QTouchEvent):
             if is_touch(event):
                 for point in event.points():
-                    self._track(event, point, "touch", point.state())
+                    if point.state() != QEventPoint.State.Stationary:
+                        self._track(event, point, "touch", point.state())
             event.setAccepted(is_touch(event))
             return True
         elif isinstance(event, QMouseEvent) and self._is_for_drawing(event):

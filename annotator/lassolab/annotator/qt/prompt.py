@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtGui import QMoveEvent, QResizeEvent
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QWidget
+from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QVBoxLayout, QWidget
 
 from lassolab.annotator.qt import theme
 from lassolab.annotator.qt.buttons import Button, Kind
@@ -13,6 +13,7 @@ from lassolab.annotator.qt.pages import ENTER
 from lassolab.study.protocol import Settings
 
 _CHILD_BUTTON = 76
+_STEPS_BESIDE = 7  # a longer scale goes under its question
 _SLACK = 80  # a wrapping label asks for less width than two lines need
 
 
@@ -57,12 +58,15 @@ class Prompt(QFrame):
     def rate(self, steps: int, rated: Callable[[int], object]) -> None:
         """Ask for a confidence from 1 to ``steps``: by numbers, or for a child by faces."""
         say = self._settings.say
+        whole = QVBoxLayout() if steps > _STEPS_BESIDE else QHBoxLayout()
+        whole.setSpacing(2)
         row = QHBoxLayout()
         row.setSpacing(6)
         if self._picture:
             row.addStretch()
         else:
-            row.addWidget(theme.label(say("confidence"), "strong"), 1)
+            question = theme.label(say("confidence"), "strong", centred=steps > _STEPS_BESIDE)
+            whole.addWidget(question, 1)
             row.addWidget(theme.label(say("confidence_low"), "muted", centred=True))
         for step in range(1, steps + 1):
             icon = face((step - 1) / (steps - 1))
@@ -73,7 +77,8 @@ class Prompt(QFrame):
             row.addStretch()
         else:
             row.addWidget(theme.label(say("confidence_high"), "muted", centred=True))
-        self._ask(row)
+        whole.addLayout(row)
+        self._ask(whole)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._place()
@@ -90,7 +95,7 @@ class Prompt(QFrame):
             caption, action, icon=icon, kind=kind, keys=[key], picture=size, moves_on=True
         )
 
-    def _ask(self, row: QHBoxLayout) -> None:
+    def _ask(self, row: QBoxLayout) -> None:
         self._dismiss()
         self._question = QFrame(self.parentWidget())
         self._question.setProperty("role", "ask")
@@ -102,9 +107,12 @@ class Prompt(QFrame):
     def _place(self) -> None:
         """Lay the question over this strip, and over its neighbours too if it needs the room."""
         if self._question is not None and (page := self.parentWidget()):
-            wanted = min(self._question.sizeHint().width() + _SLACK, page.width() - 16)
-            spill = max(0, wanted - self.width()) // 2
-            self._question.setGeometry(self.geometry().adjusted(-spill, 0, spill, 0))
+            place = self.geometry()
+            if self._question.sizeHint().width() + _SLACK > place.width():
+                place.setLeft(8)
+                place.setRight(page.width() - 8)
+            rise = max(0, self._question.heightForWidth(place.width()) - place.height())
+            self._question.setGeometry(place.adjusted(0, -rise, 0, 0))
 
     def _dismiss(self) -> None:
         if self._question is not None:

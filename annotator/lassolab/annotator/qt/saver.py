@@ -22,6 +22,7 @@ class _Job(NamedTuple):
     work: Callable[[], Any]
     then: Callable[[Any], object] | None
     refused: Callable[[str], object] | None
+    saves: bool
 
 
 class Saver(QObject):
@@ -55,9 +56,14 @@ class Saver(QObject):
         work: Callable[[], _T],
         then: Callable[[_T], object] | None = None,
         refused: Callable[[str], object] | None = None,
+        *,
+        saves: bool = True,
     ) -> None:
-        """Queue work. On the window's thread, ``then`` gets its result or ``refused`` its error."""
-        self._jobs.append(_Job(work, then, refused))
+        """Queue work. On the window's thread, ``then`` gets its result or ``refused`` its error.
+
+        A job that only reads has ``saves=False``, so that its slowness is no news of unsaved work.
+        """
+        self._jobs.append(_Job(work, then, refused, saves))
         if len(self._jobs) == 1:
             self._start()
 
@@ -69,7 +75,8 @@ class Saver(QObject):
         self._thread.shutdown(wait=False)
 
     def _start(self) -> None:
-        self._late.start()
+        if self._jobs[0].saves:
+            self._late.start()
         self._attempt()
 
     def _attempt(self) -> None:

@@ -1,5 +1,7 @@
 """The frame round a participant's pages: kiosk mode, news of saving, and closing safely."""
 
+import unicodedata
+
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QStackedLayout, QWidget
@@ -15,7 +17,7 @@ STAFF_KEYS = "Ctrl+Shift+Q"
 
 _CLOSING_KEYS = ("Esc", "Ctrl+Q", "Ctrl+W")
 _BANNER_WIDTH = 848
-_SIZE, _LEAST_SIZE = (1280, 860), (800, 560)
+_SIZE, _LEAST_SIZE = (1280, 860), (760, 460)  # the least fits a laptop at 200% scaling
 
 
 class Shell(QWidget):
@@ -55,6 +57,7 @@ class Shell(QWidget):
         # It floats above the page: making room for it would move the dots in mid-stroke.
         self.banner = theme.label(centred=True)
         self.banner.setParent(self)
+        self.banner.setMargin(8)
         self.banner.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.banner.hide()
         self.adopt(settings)
@@ -62,6 +65,9 @@ class Shell(QWidget):
     def adopt(self, settings: Settings) -> None:
         """Take on a participant's settings."""
         self.settings = settings
+        self.setLayoutDirection(_direction(settings))
+        if settings.kiosk and not self.isFullScreen():
+            self.setGeometry(self.screen().geometry())  # a bare X server ignores the next line
         if settings.kiosk:
             self.setWindowState(Qt.WindowState.WindowFullScreen)
 
@@ -167,6 +173,12 @@ class Shell(QWidget):
         self._drop_guard()
         close = step_button(self.settings, "close", self._close_now, keys=())
         self.show_page(_warning(self.settings.say("stopped"), cause, [close]))
+
+
+def _direction(settings: Settings) -> Qt.LayoutDirection:
+    """Mirror the pages if the buttons are worded in a script such as Arabic or Hebrew."""
+    kinds = set(map(unicodedata.bidirectional, settings.say("finish") + settings.say("next")))
+    return Qt.LayoutDirection.RightToLeft if kinds & {"R", "AL"} else Qt.LayoutDirection.LeftToRight
 
 
 def _warning(title: str, text: str, buttons: list[Button]) -> Page:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QSize, Qt, Signal
 
 from lassolab.annotator.qt import theme
 from lassolab.annotator.qt.buttons import Button
@@ -15,6 +15,8 @@ from lassolab.annotator.qt.shell import Shell
 from lassolab.annotator.qt.trial_page import TrialPage
 from lassolab.annotator.qt.trial_run import Prepared, TrialRun
 from lassolab.study.session import Pause, Session, Trial
+
+_ROUND_FILM = QSize(150, 290)  # for the card, its button and a line of text
 
 
 class Sitting(QObject):
@@ -41,7 +43,12 @@ class Sitting(QObject):
             trial = self._session.next_trial(after)
             return None if trial is None else Prepared.of(trial)
 
-        self._shell.saver.run(prepare, lambda found: then(found) if found else self._thank())
+        def arrived(found: Prepared | None) -> None:
+            self._shell.unsetCursor()
+            then(found) if found else self._thank()
+
+        self._shell.setCursor(Qt.CursorShape.BusyCursor)
+        self._shell.saver.run(prepare, arrived, saves=False)
 
     def _arrive(self, prepared: Prepared) -> None:
         if self._session.begun:
@@ -57,7 +64,8 @@ class Sitting(QObject):
         text, go = self._settings.instructions, self._next_button(then)
         if self._settings.child_mode:  # any text is for an adult to read aloud
             body = [theme.label(text, "body", centred=True)] if text else []
-            page = CardPage("", body, [go], picture=Demonstration())
+            film = Demonstration(self._shell.size() - _ROUND_FILM)
+            page = CardPage("", body, [go], picture=film, width=film.width() + _ROUND_FILM.width())
         else:
             page = CardPage(self._settings.say("instructions"), [theme.label(text, "body")], [go])
         self._shell.show_page(page)
@@ -114,6 +122,7 @@ class Sitting(QObject):
             self._resume()
 
     def _abandon(self) -> None:
+        self._shell.unsetCursor()
         self._working = False
         if self._run is not None:
             self._run.stop_clock()

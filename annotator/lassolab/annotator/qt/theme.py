@@ -28,7 +28,9 @@ QLabel[role="body"] {{ font-size: 18px; }}
 QLabel[role="strong"] {{ font-size: 16px; font-weight: 600; }}
 QLabel[role="muted"] {{ color: {MUTED}; }}
 QLabel[role="error"] {{ color: {DANGER}; }}
-QLabel[role="banner"], QLabel[role="alarm"] {{ color: white; padding: 8px; border-radius: 10px; }}
+QLabel[role="banner"], QLabel[role="alarm"] {{
+    color: white; font-size: 14px; border-radius: 10px;
+}}
 QLabel[role="banner"] {{ background: {INK}; }}
 QLabel[role="alarm"] {{ background: {DANGER}; }}
 QFrame[role="card"] {{ background: {PAPER}; border: 1px solid {LINE}; border-radius: 14px; }}
