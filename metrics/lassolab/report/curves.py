@@ -5,7 +5,7 @@ import pandas as pd
 
 from lassolab.analysis import IndexExperiment
 from lassolab.analysis.indices import ALGORITHM_TITLES, INDEX_TITLES
-from lassolab.report.numbers import DASH
+from lassolab.report.numbers import DASH, fixed
 from lassolab.report.scene import ACCENT, MUTED, RULE, WARM, Box, Disc, Line, Scene, Text, scale
 
 _RULES = {"davies_bouldin": "lowest", "gap": "first to level off"}
@@ -42,7 +42,7 @@ def add_curves(scene: Scene, found: IndexExperiment, name: str) -> None:
         for tick in range(1, last + 1):
             scene.add(Text(places[tick], top + _HEIGHT + 13, str(tick), 10, MUTED, "middle"))
         rows = curves[curves["index"] == index]
-        _add_chart(scene, rows[np.isfinite(rows["value"])], places, top)
+        _add_chart(scene, rows[rows["value"] > -np.inf], places, top)
     scene.height += _HEIGHT + 60
     words = "people’s most common k" if whose == "people" else "designed k"
     _add_key(scene, f"{words}: {DASH if k is None else k}")
@@ -55,12 +55,15 @@ def _add_chart(scene: Scene, rows: pd.DataFrame, places: np.ndarray, top: float)
     algorithms, ks, values, chosen = (
         rows[c].to_numpy() for c in ("algorithm", "k", "value", "chosen")
     )
+    finite = values[np.isfinite(values)]
+    ticks = {value: _label(value) for value in np.sort(finite)[[0, -1] if len(finite) else []]}
+    if len(finite) < len(values):  # infinity stands a little above the rest
+        above = finite.max() + (np.ptp(finite) or 1) / 4 if len(finite) else 0.0
+        values, ticks[above] = np.minimum(values, above), "∞"
     span, up = (values.min(), values.max()), (top + _HEIGHT - 7, top + 6)
     xs, ys = places[ks], scale(values, span, up)
-    for value in set(span):
-        label = f"{value:z.2g}" if abs(value) < 0.1 else f"{value:.{2 if abs(value) < 10 else 0}f}"
-        y = float(scale(value, span, up)) + 3.5
-        scene.add(Text(places[1] - 8, y, label.replace("-", "−"), 10, MUTED, "end"))
+    for value, label in ticks.items():
+        scene.add(Text(places[1] - 8, float(scale(value, span, up)) + 3.5, label, 10, MUTED, "end"))
     for algorithm, colour in _COLOURS.items():
         own = algorithms == algorithm
         if own.any():
@@ -69,6 +72,10 @@ def _add_chart(scene: Scene, rows: pd.DataFrame, places: np.ndarray, top: float)
             )
     for at in np.flatnonzero(chosen):
         scene.add(_choice(algorithms[at], xs[at], ys[at]))
+
+
+def _label(value: float) -> str:
+    return fixed(value, 3 if abs(value) < 0.1 else 2 if abs(value) < 10 else 0)
 
 
 def _choice(algorithm: str, x: float, y: float) -> Disc:

@@ -9,8 +9,12 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from lassolab import analysis
+from lassolab.algorithms.methods import source_of_k
 from lassolab.analysis.scoring import CEILING, MEASURES, Scores
 from lassolab.core import Progress, StudyData
+
+FITTED, TOLD_K = "*", "†"
+MARKS = {FITTED: "fitted to sets of this study", TOLD_K: "told the number of clusters"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,8 +35,13 @@ class Findings:
 
     @cached_property
     def ranking(self) -> pd.DataFrame:
-        """The ranking, with how far each row's CE is ``behind`` the first-ranked method's."""
+        """The ranking, with `MARKS`, and how far each CE is ``behind`` the first-ranked one."""
         ranking = analysis.rank(self.scores)
+        told_k = list(filter(source_of_k, self.scores.algorithms))
+        ranking["marks"] = [
+            FITTED * bool(row.fitted_sets) + TOLD_K * (row.method in told_k)
+            for row in ranking.itertuples()
+        ]
         best = ranking["method"][ranking["rank"] == 1].head(1)
         pairs, ends = self.differences, ["difference", "low", "high"]
         as_listed = pairs[pairs["other"].isin(best)].set_index("method")[ends]

@@ -21,11 +21,6 @@ TABLES = "tables"
 _LIST = "report-files.json"
 
 
-def check_folder(folder: Path) -> None:
-    """Refuse a folder that cannot take a report, before the long work starts."""
-    _refuse_others(folder, [PAGE], _earlier_files(folder))
-
-
 @contextmanager
 def replacing_report(folder: Path) -> Iterator[Path]:
     """Yield a scratch folder to fill. If the block succeeds, it replaces any earlier report.
@@ -38,6 +33,7 @@ def replacing_report(folder: Path) -> Iterator[Path]:
         writing_folder(folder) as scratch,
         writing_folder(folder) as first,
     ):
+        _refuse_others(folder, [PAGE], _earlier_files(folder))  # before the long work
         yield scratch
         checksums = {name: _checksum(scratch / name) for name in _report_like_files(scratch)}
         (first / _LIST).write_text(json.dumps({"sha256": checksums}, indent=1), encoding="utf-8")
@@ -50,7 +46,7 @@ def replacing_report(folder: Path) -> Iterator[Path]:
 
 
 def _report_like_files(folder: Path) -> list[str]:
-    """The files that stand where a report puts its own, the page first. No other is ever touched."""
+    """The files that stand where a report puts its own, the page first."""
     parts = (path for part in (FIGURES, SET_FIGURES, TABLES) for path in (folder / part).glob("*"))
     paths = [folder / PAGE, *sorted(parts)]
     return [path.relative_to(folder).as_posix() for path in paths if path.is_file()]

@@ -20,6 +20,11 @@ def signed(value: float) -> str:
     return _write(value, "+z.3f")
 
 
+def interval(low: float, high: float) -> str:
+    """Write the two ends of an interval."""
+    return f"{fixed(low)} to {fixed(high)}" if is_known(low) else DASH
+
+
 def percent(share: float) -> str:
     """Write a share as a whole percentage."""
     return _write(share, "z.0%")
@@ -27,7 +32,12 @@ def percent(share: float) -> str:
 
 def p_value(p: float) -> str:
     """Write a p-value, which is never 0."""
-    return "<0.001" if p < 0.001 else fixed(p)
+    return "< 0.001" if p < 0.001 else fixed(p)
+
+
+def group_value(value: float, measure: str) -> str:
+    """Write a value of `compare_groups`, as a percentage if it is a share."""
+    return _write(value, "z.1%" if measure in ("cluster_size", "tiny_share") else "z.2f")
 
 
 def _write(value: float, style: str) -> str:

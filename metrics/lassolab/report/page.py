@@ -8,8 +8,8 @@ from lassolab.analysis.groups import GROUP_MEASURES
 from lassolab.analysis.indices import ALGORITHM_TITLES, INDEX_TITLES
 from lassolab.analysis.participants import FLAGS
 from lassolab.analysis.people import TINY_SHARE
+from lassolab.datasets.builtin import FEATURES, GROUPS
 from lassolab.report import wording
-from lassolab.report.charts import GROUP_TITLES
 from lassolab.report.findings import Findings
 from lassolab.report.rendering import render
 
@@ -43,6 +43,7 @@ def render_page(
         "flags", key=lambda flags: flags == "", kind="stable"
     )
     by_tag = findings.by_tag
+    others = sorted(set(by_tag["tag"]) - {*GROUPS, *FEATURES})
     return render(
         "page.html",
         findings=findings,
@@ -55,15 +56,19 @@ def render_page(
         standfirst=wording.standfirst(findings),
         notes=ranking.notes(findings.scores, findings.ranking),
         on_indices=wording.on_indices(findings),
+        on_groups=wording.on_groups(findings),
         on_people=wording.on_people(findings),
         methods_paragraph=wording.methods_paragraph(findings),
         kinds=by_tag.pivot(index="method", columns="tag", values="ce"),
+        kind_columns={
+            heading: [tag for tag in tags if tag in by_tag["tag"].array]
+            for heading, tags in [("Group", GROUPS), ("Feature", FEATURES), ("Other", others)]
+        },
         kind_sizes=by_tag.groupby("tag")["sets"].max(),
         sets={row.set: row for row in findings.sets.itertuples()},
         people=flagged_first.head(_MOST_PEOPLE_SHOWN),
         algorithm_titles=ALGORITHM_TITLES,
         index_titles=INDEX_TITLES,
-        group_titles=GROUP_TITLES,
         group_measures=GROUP_MEASURES,
         flags=FLAGS,
         tiny_share=TINY_SHARE,

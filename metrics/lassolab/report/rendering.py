@@ -67,6 +67,8 @@ _ENVIRONMENT = jinja2.Environment(
 _ENVIRONMENT.filters |= {
     "counted": counted,
     "fixed": numbers.fixed,
+    "group_value": numbers.group_value,
+    "interval": numbers.interval,
     "kind": lambda mark: type(mark).__name__,
     "unit": lambda value: f"{value:.5g}",
     "on_grid": _on_grid,

@@ -1,9 +1,10 @@
-"""A figure as a list of marks, from which `svg` and `pdf` each write a file.
+"""A figure as a list of marks, from which `rendering` and `pdf` each write a file.
 
 A report has hundreds of small panels, and matplotlib's axes would take minutes to lay them out.
 Lengths are in units of about one pixel of the page, and y runs down.
 """
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -21,8 +22,10 @@ ACCENT = "#1467c0"
 CEILING_COLOUR = "#22764a"
 WARM = "#c24e12"
 
-MILLIMETRES_PER_UNIT = 180 / 1008  # a strip of pictures fills a journal's page from side to side
+WIDTH = 1008
+MILLIMETRES_PER_UNIT = 180 / WIDTH  # a figure fills a journal's page from side to side
 
+_FORBIDDEN = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _LETTER_WIDTH = 0.58  # in ems, and generous, as the reader's font is not known
 
 
@@ -129,12 +132,12 @@ def scale(values: float | Floats, span: Sequence[float], onto: Sequence[float]) 
 
 
 def printable(text: str) -> str:
-    """Replace control characters, which XML forbids, by spaces."""
-    return "".join(char if char.isprintable() else " " for char in text)
+    """Replace control characters, which XML forbids, by spaces. Joiners stay: scripts need them."""
+    return _FORBIDDEN.sub(" ", text)
 
 
 def fit(text: str, width: float, size: float) -> str:
-    """Make a user's text one line that fits, cutting from the middle, as names differ at the end."""
+    """Make a user's text one line that fits. The middle is cut, as names differ at the end."""
     text = printable(text)
     ems = sum(1 if unicodedata.east_asian_width(char) in "WF" else _LETTER_WIDTH for char in text)
     if ems * size <= width:

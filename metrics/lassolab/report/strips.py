@@ -1,22 +1,24 @@
 """The figure of one set: what people saw, what each method found, and the index curves."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import TypeAlias
 
-from lassolab.analysis.agreement import SetAgreement
+from lassolab.analysis.agreement import Family, SetAgreement
 from lassolab.analysis.scoring import FLOORS
 from lassolab.core import Labels, count_clusters
 from lassolab.core.words import counted
 from lassolab.report import curves, numbers
-from lassolab.report.findings import Findings
+from lassolab.report.findings import FITTED, Findings
 from lassolab.report.pictures import CONTESTED_COLOURS, Painter
 from lassolab.report.scene import (
     ACCENT,
     INK,
     MUTED,
     RULE,
+    WIDTH,
     Box,
     Line,
     Mark,
@@ -27,7 +29,6 @@ from lassolab.report.scene import (
     fit,
 )
 
-WIDTH = 1008
 MAIN_FAMILIES = 4
 
 _COLUMNS = 7
@@ -53,6 +54,9 @@ def draw_strip(findings: Findings, name: str) -> Scene:
         if point_set.labels is not None:
             panels.append(_labeling(painter, point_set.labels, "Designed", "not a method"))
         panels += _methods(findings, name, painter, len(panels))
+        if any(outcome.fitted for outcome in findings.scores.outcomes[name].values()):
+            note = f"{FITTED} fitted to this set, which flatters it"
+            scene.add(Text(WIDTH - 1, scene.height + 13, note, 11.5, MUTED, "end"))
         _add_panels(scene, "What methods found", panels)
         _add_heading(scene, "What validity indices chose")
         curves.add_curves(scene, findings.indices, name)
@@ -81,10 +85,17 @@ def _people(found: SetAgreement, painter: Painter) -> Iterator[_Panel]:
     yield partial(_contested, painter.contested(found.consensus.contested))
     for number, family in enumerate(found.families[:MAIN_FAMILIES], start=1):
         title = f"Family {number}: {numbers.percent(family.share)}"
-        yield _labeling(
-            painter, family.typical.labels, title, f"{len(family.members):,} of {people:,} people"
-        )
+        yield _labeling(painter, family.typical.labels, title, _members(family, found))
     yield partial(_histogram, found.k_counts)
+
+
+def _members(family: Family, found: SetAgreement) -> str:
+    """Count a family's people, by group if there are two, such as adults and children."""
+    group_of = {answer.participant: answer.group for answer in found.answers}
+    groups, sizes = sorted(set(group_of.values())), Counter(map(group_of.get, family.members))
+    if len(groups) == 2 and all(groups):
+        return " · ".join(f"{fit(group, _SIDE / 3.2, 11.5)} {sizes[group]:,}" for group in groups)
+    return f"{len(family.members):,} of {len(group_of):,} people"
 
 
 def _methods(findings: Findings, name: str, painter: Painter, before: int) -> Iterator[_Panel]:
@@ -104,7 +115,7 @@ def _methods(findings: Findings, name: str, painter: Painter, before: int) -> It
         overlap = " (overlap)" if outcome.clustering.overlaps else ""
         caption = f"k = {len(outcome.clustering):,}{overlap} · CE {errors[method]:.2f}"
         best = errors[method] == errors[methods].min()
-        yield partial(_panel, title + " *" * outcome.fitted, settings, picture, caption, best)
+        yield partial(_panel, title + FITTED * outcome.fitted, settings, picture, caption, best)
 
 
 def _labeling(painter: Painter, labels: Labels, title: str, subtitle: str) -> _Panel:

@@ -1,11 +1,11 @@
 """The report's prose: the answer that opens it, and the methods paragraph that ends it."""
 
 import platform
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 
-from lassolab.algorithms.methods import source_of_k
 from lassolab.analysis.agreement import FAMILY_TOLERANCE
 from lassolab.analysis.groups import PERMUTATIONS
 from lassolab.analysis.indices import ALGORITHM_TITLES, INDEX_TITLES
@@ -13,8 +13,9 @@ from lassolab.analysis.people import TINY_SHARE
 from lassolab.analysis.uncertainty import RESAMPLES
 from lassolab.core import StudyData
 from lassolab.core.words import counted
-from lassolab.report.findings import Findings
-from lassolab.report.numbers import fixed, is_known, percent
+from lassolab.report.charts import GROUP_TITLES
+from lassolab.report.findings import FITTED, TOLD_K, Findings
+from lassolab.report.numbers import fixed, interval, is_known, percent
 
 _LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "numba")
 _MOST_NAMED = 4
@@ -26,11 +27,12 @@ def headline(findings: Findings) -> str:
     whom = "people" if findings.scores.against == "people" else "the designed labels"
     if best is None:
         return "No method is ranked, as none but the floors has a result on every set."
-    leaders = list(ranked["method"][ranked["rank"] == 1])
+    leaders = ranked[ranked["rank"] == 1]
+    names = list(leaders["method"] + leaders["marks"])
     if len(ranked) == 1:
-        claim = f"{best.method} was scored against {whom}"
+        claim = f"{_listed(names)} was scored against {whom}"
     else:
-        claim = f"{_listed(leaders)} {'agrees' if len(leaders) == 1 else 'agree'} best with {whom}"
+        claim = f"{_listed(names)} {'agrees' if len(names) == 1 else 'agree'} best with {whom}"
     if best.ce >= findings.bounds["floor"]:
         return f"{claim}, but a trivial answer does at least as well."
     if not is_known(best.ce_share):
@@ -49,33 +51,37 @@ def _margins(findings: Findings) -> Iterator[str]:
     best, bounds = findings.best, findings.bounds
     if best is None:
         return
-    interval = f" (95% interval {fixed(best.ce_low)} to {fixed(best.ce_high)})"
-    people = f", and {fixed(bounds['ceiling'])} for other people" if "ceiling" in bounds else ""
+    ends = f" (95% interval {interval(best.ce_low, best.ce_high)})" * is_known(best.ce_low)
+    people = f" and {fixed(bounds['ceiling'])} for other people" if "ceiling" in bounds else ""
     yield (
-        f"The clustering error of {best.method} is {fixed(best.ce)}"
-        f"{interval if is_known(best.ce_low) else ''}, against {fixed(bounds['floor'])} for the "
-        f"best trivial answer{people}."
+        f"The clustering error of {_name(best.method)} is {fixed(best.ce)}{ends}, against "
+        f"{fixed(bounds['floor'])} for the best trivial answer{people}."
     )
-    rivals = findings.ranked.iloc[1:]
+    ranking = findings.ranking
+    rivals = ranking[ranking["rank"].notna() | (ranking["role"] == "floor")].drop(best.Index)
     if not is_known(best.ce_low):
-        yield "One person on one set gives no interval."
-    elif close := list(rivals["method"][~(rivals["behind_low"] > 0)]):
-        yield f"These data do not tell it apart from {_listed(close)}."
-    elif len(rivals):
-        runner_up = rivals.iloc[0]
+        yield "One labeling of one set gives no interval."
+    elif (rivals["behind_low"] > 0).all():
+        second = rivals.iloc[0]
         yield (
-            f"Paired differences put it ahead of every other method: the next, {runner_up.method}, "
-            f"is {fixed(runner_up.behind)} behind ({fixed(runner_up.behind_low)} to "
-            f"{fixed(runner_up.behind_high)})."
+            "Paired differences put it ahead of every other method and floor; the next is "
+            f"{fixed(second.behind)} behind ({interval(second.behind_low, second.behind_high)})."
         )
+    elif len(close := rivals.query("behind_low <= 0 <= behind_high")):
+        names = close["method"].mask(close["role"] == "floor", "a trivial answer")
+        yield f"These data do not tell it apart from {_listed(list(names.unique()))}."
 
 
 def _caveats(findings: Findings) -> Iterator[str]:
     best, scores = findings.best, findings.scores
-    if best is not None and best.fitted_sets:
-        yield f"It was fitted to {best.fitted_sets} of these sets, which flatters it."
-    if best is not None and best.method in scores.algorithms and source_of_k(best.method):
-        yield "It was told how many clusters to find."
+    if best is not None and best.marks:
+        if FITTED in best.marks:
+            yield f"It was fitted to {best.fitted_sets:,} of these sets, which flatters it."
+        if TOLD_K in best.marks:
+            yield "It was told how many clusters to find."
+        for unaided in findings.ranked.query("marks == ''").head(1).itertuples():
+            name = _name(unaided.method)
+            yield f"The best method without such help is {name}, at {fixed(unaided.ce)}."
     if scores.against == "designed":
         yield "No person gave these labels, so there is no ceiling."
     elif "ceiling" not in findings.bounds:
@@ -105,6 +111,21 @@ def on_indices(findings: Findings) -> str:
     return f"{verdict} Always choosing k = 2 finds it on {always['hits'] or 'none'}."
 
 
+def on_groups(findings: Findings) -> str:
+    """Which measures set each two groups apart."""
+    told = []
+    for names, rows in findings.groups.groupby(["group", "other"], sort=False):
+        pair, differing = f"The groups {_listed(names)}", rows["measure"][rows["p"] < 0.05]
+        if not rows["sets"].any():
+            told.append(f"{pair} labeled no set in common.")
+        elif differing.empty:
+            told.append(f"{pair} differ in no measure at p < 0.05.")
+        else:
+            measures = [GROUP_TITLES[measure].lower() for measure in differing]
+            told.append(f"{pair} differ at p < 0.05 in {_listed(measures, len(measures))}.")
+    return " ".join(told)
+
+
 def on_people(findings: Findings) -> str:
     """How far people agree, in a sentence or two."""
     shared = findings.sets[findings.sets["people"] > 1]
@@ -116,10 +137,10 @@ def on_people(findings: Findings) -> str:
         f"popular one is given by {percent(shared['top_share'].mean())} of people."
     )
     if shared["mean_ari"].nunique() > 1:
-        least, *_, most = shared.sort_values("mean_ari").itertuples()
+        least, *_, most = shared.sort_values("mean_ari", kind="stable").itertuples()
         told += (
-            f" They agree most on {most.set} ({fixed(most.mean_ari, 2)}) and least on "
-            f"{least.set} ({fixed(least.mean_ari, 2)})."
+            f" They agree most on {_name(most.set)} ({fixed(most.mean_ari, 2)}) and least on "
+            f"{_name(least.set)} ({fixed(least.mean_ari, 2)})."
         )
     return told
 
@@ -146,14 +167,15 @@ def _counts(data: StudyData) -> Iterator[str]:
         yield f"The study has {counted(len(data.sets), 'set')} and no finished labeling."
         return
     groups = Counter({answer.participant: answer.group for answer in data.answers}.values())
-    sizes = [f"{name or 'no group'}: {people:,}" for name, people in sorted(groups.items())]
+    sizes = [f"{_name(name) or 'no group'}: {people:,}" for name, people in sorted(groups.items())]
+    by_group = f" ({', '.join(sizes)})" if any(groups) else ""
     points = [len(data.sets[name].points) for name in data.answers_by_set]
     seen = [len({a.participant for a in answers}) for answers in data.answers_by_set.values()]
     yield (
         f"We analysed {counted(len(data.answers), 'labeling')} by "
         f"{counted(groups.total(), 'person', 'people')}"
-        f"{f' ({_listed(sizes, len(sizes))})' if any(groups) else ''} of {counted(len(seen), 'set')}"
-        f" of {_range(points, 'point')}, with {_range(seen, 'person', 'people')} for each set."
+        f"{by_group}. They cover {counted(len(seen), 'set')} of {_range(points, 'point')}, with "
+        f"{_range(seen, 'person', 'people')} for each set."
     )
     if unseen := len(data.sets) - len(seen):
         yield f"No one labeled the other {counted(unseen, 'set')}."
@@ -171,7 +193,9 @@ def _exclusions(data: StudyData) -> str:
     for whole, nouns in [(True, ("person", "people")), (False, ("trial", "trials"))]:
         reasons = Counter(each.reason for each in data.exclusions if (each.set is None) == whole)
         if reasons:
-            why = "; ".join(f"{reason}: {count:,}" for reason, count in reasons.most_common())
+            why = "; ".join(
+                f"{_name(reason)}: {count:,}" for reason, count in reasons.most_common()
+            )
             parts.append(f"{counted(reasons.total(), *nouns)} ({why})")
     return f"{told}, and we excluded {' and '.join(parts)}."
 
@@ -179,7 +203,7 @@ def _exclusions(data: StudyData) -> str:
 def _options(findings: Findings) -> Iterator[str]:
     narrowing = findings.narrowing
     if narrowing.get("group") is not None:
-        yield f"Only the group “{narrowing['group']}” was used."
+        yield f"Only the group “{_name(narrowing['group'])}” was used."
     if narrowing.get("first_showing"):
         yield "Only each person’s first showing of a set was used."
     if narrowing.get("tiny_as_outliers"):
@@ -193,18 +217,24 @@ def _options(findings: Findings) -> Iterator[str]:
 
 def _procedure(findings: Findings) -> Iterator[str]:
     scores = findings.scores
-    methods = counted(int((findings.ranking["role"] == "method").sum()), "method")
-    scored = f"We scored {methods} by clustering error (CE) against"
+    methods = findings.ranking[findings.ranking["role"] == "method"]
+    scored = f"We scored {counted(len(methods), 'method')} by clustering error (CE) against"
     if scores.against == "people":
         yield f"{scored} each labeling, and averaged over showings, then people, then sets."
         yield "The ceiling scores each person against the consensus of the others."
     else:
         yield f"{scored} the designed labels of {counted(len(scores.outcomes), 'set')}."
+    for mark, helped in [
+        (TOLD_K, "The number of clusters was given to"),
+        (FITTED, "Sets of this study were among the training data of"),
+    ]:
+        if names := [row.method for row in methods.itertuples() if mark in row.marks]:
+            yield f"{helped} {_listed(names, len(names))}."
     yield "The floor is the best of one cluster, singletons, and k-means with k = 2."
     units = "both people and sets" if scores.against == "people" else "sets"
     yield (
-        f"Intervals are 95% percentile intervals from {RESAMPLES:,} bootstrap resamples of {units}, "
-        "and are not corrected for multiple comparisons."
+        f"Intervals are 95% percentile intervals from {RESAMPLES:,} bootstrap resamples of "
+        f"{units}, and are not corrected for multiple comparisons."
     )
     sweep = next(iter(scores.sweeps.values()))
     yield (
@@ -227,6 +257,13 @@ def _range(values: Sequence[int], *nouns: str) -> str:
 
 
 def _listed(names: Sequence[str], most: int = _MOST_NAMED) -> str:
+    names = [*map(_name, names)]
     if len(names) > most:
         names = [*names[: most - 1], f"{len(names) - most + 1} others"]
     return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else names[0]
+
+
+def _name(text: str) -> str:
+    """Isolate right-to-left text, which would otherwise swap places with the numbers after it."""
+    directions = set(map(unicodedata.bidirectional, text))
+    return f"\u2068{text}\u2069" if directions & {"R", "AL", "RLE", "RLO", "RLI"} else text

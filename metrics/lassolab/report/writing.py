@@ -18,7 +18,6 @@ from lassolab.report.folder import (
     PAGE,
     SET_FIGURES,
     TABLES,
-    check_folder,
     replacing_report,
 )
 from lassolab.report.page import SavedFigure, SavedTable, render_page
@@ -56,9 +55,8 @@ def write_report(
     """
     check_parameter("figures", figures, one_of("svg", "pdf"))
     folder = Path(folder)
-    check_folder(folder)
-    findings = analyse(data, algorithms, labels, against, narrowing, random_state, progress)
     with replacing_report(folder) as scratch:
+        findings = analyse(data, algorithms, labels, against, narrowing, random_state, progress)
         (scratch / SET_FIGURES).mkdir(parents=True)
         tables = _write_tables(findings, scratch, progress)
         strips = _write_strips(findings, scratch, figures, progress)
