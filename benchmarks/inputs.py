@@ -47,6 +47,6 @@ def write_tidy(data, folder):
         for a in data.answers
     ).to_csv(folder / "labelings.csv", index=False)
     people = dict.fromkeys((a.participant, a.group) for a in data.answers)
-    pd.DataFrame(people, columns=["participant", "group"]).to_csv(
+    pd.DataFrame(list(people), columns=["participant", "group"]).to_csv(
         folder / "participants.csv", index=False
     )

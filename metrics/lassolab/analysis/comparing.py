@@ -58,6 +58,12 @@ def all_measures(
     }
 
 
+def why_undefined(measures: dict[str, float]) -> str:
+    """Give the reason for each NaN that `all_measures` returned."""
+    undefined = [name for name, value in measures.items() if math.isnan(value)]
+    return "; ".join(f"{name}: {_UNDEFINED.get(name, _NO_HIDDEN)}" for name in undefined)
+
+
 def compare_files(
     hidden: PathLike,
     found: PathLike,
@@ -89,9 +95,8 @@ def compare_files(
     except InputError as error:
         raise InputError(f"Cannot compare {hidden} with {found}: {error}") from error
     counts = metrics.cluster_distribution(sides[1]).tolist() if sides[1].n_dims else []
-    undefined = [name for name, value in measures.items() if math.isnan(value)]
-    reason = "; ".join(f"{name}: {_UNDEFINED.get(name, _NO_HIDDEN)}" for name in undefined)
-    return pd.DataFrame([measures | {"distribution": " ".join(map(str, counts)), "reason": reason}])
+    notes = {"distribution": " ".join(map(str, counts)), "reason": why_undefined(measures)}
+    return pd.DataFrame([measures | notes])
 
 
 def _read_sides(
