@@ -6,16 +6,19 @@ import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 import pytest
 
 from lassolab.annotator import replay
+from lassolab.annotator.qt.theme import DANGER
 from lassolab.study import StudyFile
-from tests.window.desktop import running
-from tests.window.heaps import HEAPS
+from tests.window.desktop import poll, running
+from tests.window.heaps import BOTTOM, HEAPS, TOP, answers, by_heap
+from tests.window.test_desktop import Onlooker, assert_ends_quietly, await_empty
 
 KILLS = int(os.environ.get("LASSOLAB_KILLS", "3"))
+LOCKED_SECONDS = 30 if KILLS >= 100 else 0  # after the window has raised its alarm
 
 
 @pytest.mark.timeout(120 + 20 * KILLS)
@@ -45,3 +48,40 @@ def test_a_kill_at_a_random_moment_loses_nothing_that_was_shown(desktop, new_stu
     assert len({str(frame) for frame in shown}) > 2 * KILLS
     with closing(sqlite3.connect(path)) as database:
         assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+
+
+@contextmanager
+def write_lock(study, process):
+    with closing(sqlite3.connect(study.path)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        yield
+        time.sleep(LOCKED_SECONDS)
+
+
+@contextmanager
+def full_disk(study, process):
+    resource = pytest.importorskip("resource")
+    _, most = before = resource.prlimit(process.pid, resource.RLIMIT_FSIZE)
+    resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (1, most))
+    yield
+    resource.prlimit(process.pid, resource.RLIMIT_FSIZE, before)
+
+
+def test_a_lock_and_a_full_disk_raise_the_alarm_and_lose_nothing(desktop, new_study):
+    study = new_study({"a": HEAPS})
+    await_empty(desktop)
+    with desktop.lassolab("session", study.path, "--participant", "P1") as process:
+        person = Onlooker(desktop)
+        for trouble, loop, result in [
+            (write_lock, TOP, (-1, -1, 0, 0)),
+            (full_disk, BOTTOM, (1, 1, 0, 0)),
+        ]:
+            with trouble(study, process):
+                desktop.drag(person.pixels(loop))
+                poll(lambda: desktop.showing(DANGER, step=8).any())
+                assert max(result) not in person.heaps()
+            person.await_heaps(*result)
+            poll(lambda: not desktop.showing(DANGER, step=8).any())
+        desktop.xdotool("key", "Return", "ctrl+q")
+        assert_ends_quietly(process)
+    assert answers(study) == {("P1", "a"): by_heap(1, 1, 0, 0)}

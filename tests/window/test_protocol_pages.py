@@ -283,3 +283,28 @@ def test_twelve_people_in_balanced_order_with_a_restart(sit, new_study):
             person.finish()
         person.click("Close")
     assert list(places.values()) == [3] * 16
+
+
+def test_right_to_left_wording_mirrors_the_buttons_and_not_the_dots(sit, new_study):
+    usual, hebrew = sit(new_study()), sit(new_study(wording={"finish": "סיום"}))
+    assert hebrew.centre(hebrew.button("סיום")).x() < hebrew.centre(hebrew.canvas).x()
+    for person in (usual, hebrew):
+        person.lasso(around(0))
+        assert person.labels == by_heap(0, -1, -1, -1)
+    assert (pixels_of(usual.canvas) == pixels_of(hebrew.canvas)).all()
+
+
+@pytest.mark.parametrize("child_mode", [False, True])
+def test_every_button_can_be_reached_in_the_smallest_window(sit, new_study, child_mode):
+    person = sit(new_study(child_mode=child_mode, zoom=True, time_limit=600, confidence=10))
+    person.window.resize(1, 1)
+    if child_mode:
+        person.key("Return")
+    for _ in range(3):  # drawing, confirming and rating
+        person.settle()
+        asked = [each for each in person.buttons() if each.parent().property("role") == "ask"]
+        for button in asked or person.buttons():
+            assert person.window.childAt(person.centre(button)) is button
+            assert button.visibleRegion().boundingRect() == button.rect()
+            assert min(button.width(), button.height()) >= 36
+        person.key("Return")

@@ -25,9 +25,8 @@ def owner_map(x: Floats, y: Floats, radius: float, width: int, height: int) -> O
     pad = math.ceil(radius) + 1
     centres = np.full((height + 2 * pad, width + 2 * pad), -1, dtype=np.int32)
     row, column = (y + (pad + 0.5)).astype(np.intp), (x + (pad + 0.5)).astype(np.intp)
-    places = np.arange(len(x), dtype=np.int32)
     cells = row * centres.shape[1] + column
-    np.maximum.at(centres.reshape(-1), cells, places)
+    centres.reshape(-1)[cells] = np.arange(len(x), dtype=np.int32)  # the last one stays
     counts = np.bincount(cells, minlength=centres.size).astype(np.int32).reshape(centres.shape)
 
     top = np.full((height, width), -1, dtype=np.int32)

@@ -119,7 +119,7 @@ def _middles(x: Floats, y: Floats, labels: Labels) -> Indices:
     clusters, own, sizes = np.unique(labels, return_inverse=True, return_counts=True)
     astray = np.hypot(*(v - (np.bincount(own, v) / sizes)[own] for v in (x, y)))
     nearest: Indices = np.lexsort((astray, own))[sizes.cumsum() - sizes]
-    return nearest[clusters != UNASSIGNED]
+    return nearest.compress(clusters != UNASSIGNED)
 
 
 @lru_cache(maxsize=512)

@@ -38,7 +38,7 @@ class Page(QWidget):
         focused = [button for button in live if name == ENTER and button.hasFocus()]
         keyed = [button for button in live if {name, event.text()} & set(button.keys)]
         if focused or keyed:
-            (focused or keyed)[0].press_by_key()
+            (focused or keyed)[-1].press_by_key()  # a question, being newest, comes first
         else:
             event.ignore()
 
