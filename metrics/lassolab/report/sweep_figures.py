@@ -15,7 +15,12 @@ _SERIES = {
     "size": ("points", "Objects"),
     "noise": ("noise", "Noise"),
 }
-_ROWS = {"one_minus_ce": "1 − CE", "f1": "F1", "cpu_seconds": "CPU seconds"}
+_ROWS = {
+    "one_minus_ce": "1 − CE (1 is best)",
+    "f1": "F1",
+    "share_finished": "Settings\nfinished",
+    "cpu_seconds": "CPU seconds",
+}
 _PARADIGMS = {
     "Cell-based": ("clique", "doc", "mineclus", "schism"),
     "Density-based": ("subclu", "fires", "inscy"),
@@ -44,8 +49,15 @@ def scaling_figure(best: pd.DataFrame, series: str) -> Figure:
         for title, names in (_PARADIGMS | {"Others": tuple(others)}).items()
         if (present := [name for name in names if (best["algorithm"] == name).any()])
     }
-    figure = new_figure(max(5.5, 0.5 + 2.9 * len(columns)), 6.6)
-    panels = figure.subplots(len(_ROWS), len(columns), sharex=True, sharey="row", squeeze=False)
+    figure = new_figure(max(5.5, 0.5 + 2.9 * len(columns)), 7.4)
+    panels = figure.subplots(
+        len(_ROWS),
+        len(columns),
+        sharex=True,
+        sharey="row",
+        squeeze=False,
+        height_ratios=[2, 2, 1, 2],
+    )
     for stack, (title, names) in zip(panels.T, columns.items(), strict=True):
         for name in names:
             rows = best[best["algorithm"] == name]
@@ -62,7 +74,7 @@ def scaling_figure(best: pd.DataFrame, series: str) -> Figure:
     for axes in panels.flat:
         axes.grid(axis="y", linewidth=0.5)
     figure.supxlabel(
-        "Each point is the setting with the best 1 − CE. A gap means that none finished.", size=8
+        "Quality and time are those of the finished setting with the best 1 − CE.", size=8
     )
     return figure
 
@@ -71,7 +83,8 @@ def _scale(first_column: Any, best: pd.DataFrame, place: str) -> None:
     for axes, label in zip(first_column, _ROWS.values(), strict=True):
         axes.set_ylabel(label)
     for axes in first_column[:-1]:
-        axes.set_ylim(-0.04, 1.04)
+        axes.set_ylim(-0.07, 1.07)
+    first_column[-2].yaxis.set_major_formatter(PercentFormatter(1))
     time: Axes = first_column[-1]
     if (seconds := best["cpu_seconds"][best["cpu_seconds"] > 0]).size:
         time.set_yscale("log")

@@ -19,9 +19,9 @@ _FORMATS = {"clusters": ",.0f", "mean_dims": ".1f", "cpu_seconds": ".3f"}
 @click.argument("plan", type=PATH, metavar="PLAN.toml")
 @click.option(
     "--example",
-    type=click.Choice(["quick", "full"]),
-    help="Write a plan to PLAN.toml, and stop: a minute on generated data, or the experiment of "
-    "Müller et al.",
+    type=click.Choice(["quick", "scaling", "full"]),
+    help="Write a plan to PLAN.toml, and stop. quick takes a minute on generated data. The others "
+    "need the data of Müller et al.: full is their experiment, and scaling a small part of it.",
 )
 @click.option(
     "--data", type=PATH, metavar="DIR", help="Where the plan's files are.  [default: beside it]"
@@ -29,6 +29,16 @@ _FORMATS = {"clusters": ",.0f", "mean_dims": ".1f", "cpu_seconds": ".3f"}
 @click.option(
     "--results", type=PATH, metavar="DIR", help="Where results go.  [default: PLAN-results]"
 )
+@click.option(
+    "--on",
+    multiple=True,
+    metavar="NAME",
+    help="Only this data set, tag or series. Repeat for more.",
+)
+@click.option(
+    "--time-limit", type=float, metavar="S", help="Seconds a run, in place of the plan's."
+)
+@click.option("--cpu-limit", type=float, metavar="S", help="The same, in CPU seconds.")
 @click.option(
     "--workers", type=click.IntRange(1), metavar="N", help="Runs at once.  [default: one a core]"
 )
@@ -77,12 +87,12 @@ def _print_best_and_worst(runs: "pd.DataFrame") -> None:
             + [_ends(row, measure) for measure in shown]
             for row in table.to_dict("records")
         ]
-        print_table(["algorithm", "finished", *shown.values()], rows, str(name))
+        print_table(["algorithm", "finished", *shown.values()], rows, f"{name}: highest/lowest")
         click.echo()
     print_note(
-        "Each cell is the highest / lowest over the settings that finished, each by its median "
-        "over the seeds. For F1 to 1 − entropy, 1 is best. F1 and entropy do not penalise "
-        "splitting a cluster; CE does."
+        "Each cell is the highest and the lowest value over the settings that finished, a random "
+        "algorithm's setting counting by its median over the seeds. For F1 to 1 − entropy, 1 is "
+        "best. F1 and entropy do not penalise splitting a cluster; CE does."
     )
     click.echo()
 
@@ -102,5 +112,6 @@ def _print_statuses(runs: "pd.DataFrame") -> None:
         for algorithm, column in runs.groupby("algorithm", sort=False)["status"]
     ]
     print_table(["algorithm", *statuses], rows, "Runs")
-    for crash in runs[runs["status"] == Status.CRASH].drop_duplicates("algorithm").itertuples():
-        print_note(f"{crash.spec} crashed on {crash.data}: {crash.reason}")
+    failed = runs[runs["status"].isin([Status.CRASH, Status.REFUSED])]
+    for run in failed.drop_duplicates(["algorithm", "status"]).itertuples():
+        print_note(f"{run.spec} on {run.data}: {run.status}, while {run.reason}")

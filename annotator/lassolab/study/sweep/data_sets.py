@@ -2,6 +2,7 @@
 
 import glob
 import hashlib
+import math
 import pickle
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -11,6 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from lassolab.core import Clustering, InputError, Labels, Points, Progress, track
+from lassolab.core.limits import MAX_SETS
 from lassolab.datasets import read_points, read_true
 from lassolab.datasets.file_bytes import file_format
 from lassolab.datasets.generating import true_path
@@ -55,9 +57,10 @@ def load_data_sets(plan: Plan, folder: Path, source: Path, progress: Progress) -
 
 def _generate(options: Generated) -> Iterator[DataSet]:
     defaults = Generated()
-    for n, d, noise, overlap, seed in product(
-        options.points, options.dimensions, options.noise, options.overlap, options.seed
-    ):
+    lists = options.points, options.dimensions, options.noise, options.overlap, options.seed
+    if math.prod(len(values) for values in lists) > MAX_SETS:
+        raise InputError(f"its lists combine to more than the limit of {MAX_SETS:,} data sets.")
+    for n, d, noise, overlap, seed in product(*lists):
         name = f"n{n}-d{d}-noise{noise:g}"
         name += "" if overlap in defaults.overlap else f"-overlap{overlap:g}"
         name += "" if seed in defaults.seed else f"-seed{seed}"

@@ -10,7 +10,7 @@ from lassolab.core.files import PathLike, writing_file
 from lassolab.core.parameters import check_parameter, one_of
 from lassolab.datasets.toml_files import check_model, read_toml
 
-EXAMPLES = ("quick", "full")
+EXAMPLES = ("quick", "scaling", "full")
 
 
 def _listed(value: object) -> object:
@@ -114,7 +114,7 @@ def read_plan(path: PathLike) -> Plan:
 
 
 def write_example_plan(name: str, path: PathLike) -> None:
-    """Write the "quick" or the "paper" plan. An existing file is never overwritten."""
+    """Write one of the `EXAMPLES`. An existing file is never overwritten."""
     check_parameter("The example", name, one_of(*EXAMPLES))
     if Path(path).exists():
         raise InputError(f"{path} already exists, and is not overwritten. Choose another name.")

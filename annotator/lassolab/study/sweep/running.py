@@ -10,16 +10,16 @@ import psutil
 
 from lassolab.core import InputError, Progress, silent
 from lassolab.core.files import PathLike
-from lassolab.core.parameters import check_parameter, optional, whole
+from lassolab.core.parameters import check_parameter, number, optional, whole
 from lassolab.core.threads import thread_count
 from lassolab.core.words import counted
 from lassolab.datasets import write_table
 from lassolab.study.sweep.data_sets import load_data_sets
+from lassolab.study.sweep.grids import Run, choose, list_runs
 from lassolab.study.sweep.jobs import MEGABYTE, Job, Record, Status
 from lassolab.study.sweep.log import answers, appending, read_log
 from lassolab.study.sweep.plan import read_plan
 from lassolab.study.sweep.runners import run_locally
-from lassolab.study.sweep.runs import Run, list_runs
 from lassolab.study.sweep.tables import best_and_worst, best_settings
 
 _MEASURED = (
@@ -35,6 +35,9 @@ def run_sweep(
     *,
     data: PathLike | None = None,
     results: PathLike | None = None,
+    on: str | Sequence[str] = (),
+    time_limit: float | None = None,
+    cpu_limit: float | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
     retry: bool = False,
@@ -49,6 +52,10 @@ def run_sweep(
         The folder in which the plan's files are looked for. By default, the plan's own.
     results
         The folder for the log and the outputs. By default, `results_folder`.
+    on
+        Keep to the data sets with these names, tags or series.
+    time_limit, cpu_limit
+        Seconds for one run, in place of the plan's.
     workers
         The runs to do at once. By default one a core, if that many memory limits fit the machine.
     scheduler
@@ -65,15 +72,19 @@ def run_sweep(
         ``spec``, ``seed``, ``status``, the measures, the times, and a ``reason`` for any gap.
     """
     check_parameter("workers", workers, optional(whole(1, 4096)))
+    limits = {"time_limit": time_limit, "cpu_limit": cpu_limit}
+    for name, limit in limits.items():
+        check_parameter(name, limit, optional(number(above=0)))
     if workers and scheduler is not None:
         raise InputError("Give workers or a scheduler, not both: a cluster has its own workers.")
     source = Path(plan)
     folder = results_folder(plan) if results is None else Path(results)
     if folder.is_file():
         raise InputError(f"{folder} is a file. Give the name of a folder for the results.")
-    settings = read_plan(source)
+    settings = read_plan(source).model_copy(update={k: v for k, v in limits.items() if v})
     sets = load_data_sets(settings, Path(source.parent if data is None else data), source, progress)
-    runs = list_runs(settings, sets, source)
+    chosen = set(choose([on] if isinstance(on, str) else on, sets))
+    runs = [run for run in list_runs(settings, sets, source) if run.data in chosen]
 
     log = folder / "log.jsonl"
     jobs = {run.job.key: run.job for run in runs if run.job}
@@ -83,9 +94,9 @@ def run_sweep(
         if key in jobs and answers(record, jobs[key], retry)
     }
     waiting = [job for key, job in jobs.items() if key not in records]
-    _announce(runs, len(sets), len(jobs), len(waiting))
+    _announce(runs, len(chosen), len(jobs), len(waiting))
     if waiting and not dry_run:
-        packed = {data_set.fingerprint: data_set.packed for data_set in sets}
+        packed = {data_set.fingerprint: data_set.packed for data_set in chosen}
         results_to_come = _execute(waiting, packed, workers, scheduler)
         folder.mkdir(parents=True, exist_ok=True)
         progress("Running", len(records), len(jobs))
@@ -113,9 +124,9 @@ def _announce(runs: Sequence[Run], n_sets: int, n_jobs: int, n_waiting: int) -> 
         if run.job is None:
             dropped.setdefault(run.algorithm, []).append(run)
     for algorithm, illegal in dropped.items():
-        count = counted(len(illegal), "illegal combination")
+        count = counted(len(illegal), "illegal setting")
         example = f"{illegal[0].data.name}: {illegal[0].reason}"
-        _notify.warning("Dropped %s of %s and a data set, as on %s", count, algorithm, example)
+        _notify.warning("Dropped %s of %s. The first, on %s", count, algorithm, example)
     planned = f"{counted(n_jobs, 'run')} on {counted(n_sets, 'data set')}"
     _notify.info(
         "%s: %s done before, %s to do.", planned, f"{n_jobs - n_waiting:,}", f"{n_waiting:,}"
@@ -126,7 +137,7 @@ def _execute(
     jobs: Sequence[Job], data: Mapping[str, bytes], workers: int | None, scheduler: str | None
 ) -> Generator[tuple[Job, Record]]:
     if scheduler is not None:
-        from lassolab.study.sweep.cluster import run_on_cluster
+        from lassolab.study.sweep.on_dask import run_on_cluster
 
         return run_on_cluster(jobs, data, scheduler)
     fitting = int(psutil.virtual_memory().total / MEGABYTE / jobs[0].limits.megabytes)

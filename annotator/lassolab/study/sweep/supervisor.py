@@ -14,16 +14,19 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import BinaryIO
+from multiprocessing.connection import wait
+from typing import Any, BinaryIO
 
 import psutil
 
 from lassolab.study.sweep.jobs import MEGABYTE, Job, Record, Stage, Status, Stop, Usage
 
-_LOOK_SECONDS = 0.01
+_LOOK_SECONDS = 0.02
 _PULSE_SECONDS = 0.2
 _COMPILING_SECONDS = 2  # a shorter pause only loads the cache
 _MOST_IDLE_MEGABYTES = 1000  # a worker that holds more between runs is replaced
+# A fork has the libraries loaded, so a stopped worker is replaced at once. Only Linux's is safe.
+_START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 
 
 def main() -> None:
@@ -55,8 +58,7 @@ class _Worker:
     def __init__(self) -> None:
         from lassolab.study.sweep.worker import work
 
-        # A fork has all that loaded, so a stopped worker is replaced at once. Only Linux's is safe.
-        context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+        context: Any = multiprocessing.get_context(_START_METHOD)
         self._pipe, far_end = context.Pipe()
         self._child = context.Process(target=work, args=(far_end,))
         self._child.start()
@@ -80,7 +82,7 @@ class _Worker:
         stage, origin = Stage.CLUSTERING, None
         heard = pulsed = time.monotonic()
         while True:
-            if self._pipe.poll(_LOOK_SECONDS) or not self._child.is_alive():
+            if self._has_spoken(_LOOK_SECONDS) or not self._child.is_alive():
                 message, heard = self._receive(), time.monotonic()
                 if message is None:
                     return record
@@ -92,7 +94,7 @@ class _Worker:
                     stage, origin = message
             elif origin is not None:
                 stop = job.stop_at(self._usage(time.monotonic() - heard).less(origin))
-                if stop and not self._pipe.poll():  # or the stage ended while it was measured
+                if stop and not self._has_spoken():  # or the stage ended while it was measured
                     self.end()
                     return record | _stopped(job, stage, stop)
             if (now := time.monotonic()) - pulsed > _PULSE_SECONDS:
@@ -109,9 +111,13 @@ class _Worker:
                 process.kill()
         self._child.join()
 
+    def _has_spoken(self, within: float = 0) -> bool:
+        """Unlike ``poll`` on Windows, this does not raise once the worker has died."""
+        return bool(wait([self._pipe], within))
+
     def _receive(self) -> Record | Stop | tuple[Stage, Usage | None] | None:
         with suppress(EOFError, OSError):
-            if self._pipe.poll():
+            if self._has_spoken():
                 return self._pipe.recv()  # type: ignore[no-any-return]
         self._child.join(1)
         self.end()

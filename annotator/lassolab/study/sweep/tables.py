@@ -2,8 +2,10 @@
 
 import pandas as pd
 
+from lassolab.core.parameters import check_parameter, one_of
 from lassolab.study.sweep.jobs import Status
 
+_PAIR = ["data", "algorithm"]
 _ABOUT_DATA = ["series", "points", "dimensions", "noise"]
 
 # The slides' columns. They print 1 − CE, 1 − RNIA and 1 − entropy under the plain names.
@@ -31,7 +33,7 @@ def best_and_worst(runs: pd.DataFrame) -> pd.DataFrame:
         ``data``, ``algorithm``, the number of legal ``settings`` and of those ``finished``, and
         for each of `MEASURES` a ``_max`` and a ``_min``.
     """
-    by_algorithm = _settings(runs).groupby(["data", "algorithm"], sort=False)
+    by_algorithm = _settings(runs).groupby(_PAIR, sort=False)
     ends = {f"{name}_{end}": (name, end) for name in MEASURES for end in ("max", "min")}
     counts = {"settings": ("finished", "size"), "finished": ("finished", "sum")}
     return by_algorithm.agg(**counts, **ends).reset_index()
@@ -41,13 +43,14 @@ def best_settings(runs: pd.DataFrame, by: str = "one_minus_ce") -> pd.DataFrame:
     """Give the setting that is highest in one of `MEASURES`, for each data set and algorithm.
 
     Settings count as in `best_and_worst`, and a tie goes to the first. If none finished, the
-    row's ``spec`` and measures are empty.
+    row's ``spec`` and measures are empty. ``share_finished`` is of all its legal settings.
     """
-    ranked = _settings(runs).sort_values(by, ascending=False, kind="stable")
-    best = ranked.drop_duplicates(["data", "algorithm"])
-    order = runs[["data", "algorithm"]].drop_duplicates()
+    check_parameter("by", by, one_of(*MEASURES))
+    settings = _settings(runs)
+    shares = settings.groupby(_PAIR, sort=False).agg(share_finished=("finished", "mean"))
+    best = settings.sort_values(by, ascending=False, kind="stable").drop_duplicates(_PAIR)
     best = best.assign(spec=best["spec"].where(best["finished"])).drop(columns="finished")
-    return order.merge(best, on=["data", "algorithm"])
+    return shares.reset_index().merge(best, on=_PAIR)
 
 
 def _settings(runs: pd.DataFrame) -> pd.DataFrame:
@@ -59,6 +62,6 @@ def _settings(runs: pd.DataFrame) -> pd.DataFrame:
     )
     how = dict.fromkeys(_ABOUT_DATA, "first") | {"finished": "all"}
     how |= dict.fromkeys(MEASURES, "median")
-    settings = legal.groupby(["data", "algorithm", "spec"], sort=False).agg(how).reset_index()
+    settings = legal.groupby([*_PAIR, "spec"], sort=False).agg(how).reset_index()
     settings[list(MEASURES)] = settings[list(MEASURES)].where(settings["finished"], axis=0)
     return settings

@@ -53,7 +53,7 @@ def work(supervisor: Connection) -> None:
                 data = pickle.loads(packed)
             stop = None
             try:
-                _run(job, *data, meter, supervisor)
+                _run(job, meter, supervisor, *data)
             except Exception as error:  # noqa: BLE001 - any failure is this run's result
                 stop = _as_stop(error)
             supervisor.send(stop)
@@ -61,11 +61,11 @@ def work(supervisor: Connection) -> None:
 
 def _run(
     job: Job,
+    meter: "_Meter",
+    supervisor: Connection,
     points: Points,
     classes: Labels | None,
     hidden: Clustering,
-    meter: "_Meter",
-    supervisor: Connection,
 ) -> None:
     for _ in range(2):
         estimator = build_estimator(Spec(job.algorithm, job.params), job.seed or 0)

@@ -5,22 +5,20 @@ import hashlib
 import inspect
 import json
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from importlib.metadata import version
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
-from lassolab.algorithms.estimators import SUBSPACE_CLASSES, build_estimator
+from lassolab.algorithms.estimators import ESTIMATORS, build_estimator
 from lassolab.algorithms.spec import Spec
 from lassolab.core import InputError
 from lassolab.core.limits import MAX_RUNS
 from lassolab.study.sweep.data_sets import DataSet
 from lassolab.study.sweep.jobs import Job, Usage
 from lassolab.study.sweep.plan import AlgorithmTable, Plan
-
-_OURS = [name.lower() for name in SUBSPACE_CLASSES]
 
 
 class Run(NamedTuple):
@@ -39,7 +37,7 @@ def list_runs(plan: Plan, sets: Sequence[DataSet], source: Path) -> list[Run]:
     for number, table in enumerate(plan.algorithms, 1):
         room = MAX_RUNS - sum(map(len, runs.values()))
         try:
-            listed = list(_expand(plan, table, _choose(table.on, sets), room))
+            listed = list(_expand(plan, table, choose(table.on, sets), room))
             if not any(run.job for run in listed):
                 raise InputError(f"none of its settings is legal. {listed[0].reason}")
         except InputError as error:
@@ -52,7 +50,8 @@ def list_runs(plan: Plan, sets: Sequence[DataSet], source: Path) -> list[Run]:
     return [run for by_key in runs.values() for run in by_key.values()]
 
 
-def _choose(words: Sequence[str], sets: Sequence[DataSet]) -> Sequence[DataSet]:
+def choose(words: Sequence[str], sets: Sequence[DataSet]) -> Sequence[DataSet]:
+    """The sets with one of these names, tags or series. No words choose all."""
     known = sorted({alias for data in sets for alias in data.aliases})
     if unknown := [word for word in words if word not in known]:
         raise InputError(
@@ -69,7 +68,7 @@ def _expand(plan: Plan, table: AlgorithmTable, sets: Sequence[DataSet], room: in
     combinations = math.prod(map(len, [sets, *table.grid.values()]))
     _check_room(combinations, room)
     limits = Usage(plan.time_limit, plan.cpu_limit or math.inf, plan.memory_limit)
-    describe = cache(_describe)
+    describe: Callable[[str, type], tuple[str, bool]] = cache(_describe)
 
     for values in product(*table.grid.values()):
         params = dict(zip(table.grid, values, strict=True))
@@ -104,11 +103,12 @@ def _check_name(name: str) -> str:
         raise InputError(f"workers cannot import {name}. Move the class into a module.")
     if "." in name:
         return name
-    if name.lower() in _OURS:
+    if name.lower() in ESTIMATORS:
         return name.lower()
-    near = "".join(f" Did you mean {n}?" for n in difflib.get_close_matches(name.lower(), _OURS, 1))
+    close = difflib.get_close_matches(name.lower(), ESTIMATORS, 1)
+    near = "".join(f" Did you mean {other}?" for other in close)
     raise InputError(
-        f"a sweep has no algorithm {name!r}.{near} Use one of {', '.join(_OURS)}, or a class "
+        f"a sweep has no algorithm {name!r}.{near} Use one of {', '.join(ESTIMATORS)}, or a class "
         "such as sklearn.cluster.KMeans."
     )
 
@@ -116,6 +116,6 @@ def _check_name(name: str) -> str:
 def _describe(name: str, kind: type) -> tuple[str, bool]:
     """A text that changes with the algorithm's code, and whether the algorithm takes a seed."""
     code = f"{name} in lassolab {version('lassolab')}"
-    if name not in _OURS and (file := getattr(inspect.getmodule(kind), "__file__", None)):
+    if name not in ESTIMATORS and (file := getattr(inspect.getmodule(kind), "__file__", None)):
         code += hashlib.sha256(Path(file).read_bytes()).hexdigest()
     return code, "random_state" in inspect.signature(kind).parameters

@@ -16,6 +16,7 @@ from lassolab.study.sweep.runners import Runners
 try:
     import dask
     import distributed
+    from distributed.utils import silence_logging_cmgr
 except ImportError as error:
     raise InputError(
         'A scheduler needs Dask, which is not installed. Run: pip install "lassolab[dask]"'
@@ -29,12 +30,15 @@ def run_on_cluster(
     jobs: Sequence[Job], data: Mapping[str, bytes], address: str
 ) -> Generator[tuple[Job, Record]]:
     """Yield each job's record as it comes. The runs of a lost Dask worker go to the others."""
-    with _connect(address) as client:
+    # Dask logs tracebacks for a lost scheduler, which `_record` reports in one sentence.
+    with silence_logging_cmgr(logging.CRITICAL), _connect(address) as client:
         if not client.nthreads():
             logging.getLogger("lassolab").info("Waiting for a worker to join %s.", address)
         futures = _submit(client, jobs, data)
         for future in distributed.as_completed(futures, loop=client.loop):
-            yield futures.pop(future), _record(future, address)
+            record = _record(future, address)
+            future.release()  # or Dask would run it again, should its worker die
+            yield futures.pop(future), record
 
 
 def _connect(address: str) -> Any:
