@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from lassolab.core import Answer, InputError, Progress, StudyData, silent
+from lassolab.core import Answer, InputError, PointSet, Progress, StudyData, silent
 from lassolab.core.files import PathLike, writing_file
 from lassolab.storage import Database, curating, merging, reading
 from lassolab.storage.merging import Intake
@@ -25,6 +25,11 @@ if TYPE_CHECKING:
     from lassolab.datasets.label_columns import Zero
     from lassolab.study.protocol import Protocol
     from lassolab.study.sources import SetSource
+
+AFTER_WITHDRAWAL = (
+    "Older copies still hold the data: other stations' files, backups, exports and reports. "
+    "Merge this study into each other station's file, and delete or redo the rest."
+)
 
 
 class StudyFile:
@@ -90,7 +95,7 @@ class StudyFile:
             return study.import_folder(folder, zero=zero, keep_first=keep_first, progress=progress)
         contents = read_folder(Path(folder), zero, progress)
         with _creating(Path(path), contents.sets, None) as database:
-            intake = merging.absorb(database, [contents])
+            intake = merging.absorb(database, [contents], progress=progress)
         return intake._replace(sets=len(contents.sets))
 
     def close(self) -> None:
@@ -102,6 +107,10 @@ class StudyFile:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def __reduce__(self) -> tuple[type[Self], tuple[Path]]:
+        """Another process opens the same file."""
+        return type(self), (self.path.absolute(),)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({str(self.path)!r})"
@@ -123,7 +132,7 @@ class StudyFile:
         from lassolab.study.sources import gather_sets
 
         added = Contents("the new sets", gather_sets(sets, columns, progress))
-        return merging.absorb(self.database, [added], append_sets=True)
+        return merging.absorb(self.database, [added], append_sets=True, progress=progress)
 
     @property
     def seed(self) -> int:
@@ -140,14 +149,16 @@ class StudyFile:
 
         return Protocol() if person.protocol is None else self._protocol(person.protocol)
 
-    def set_protocol(self, protocol: "PathLike | Protocol") -> None:
+    def set_protocol(self, protocol: "PathLike | Protocol", *, progress: Progress = silent) -> None:
         """Use a new version for people who enrol from now on."""
         from lassolab.study.sources import prepare_protocol
 
         ready, practice = prepare_protocol(protocol, reading.sets(self.database))
         added = Contents("the protocol", practice)
         version = ProtocolRow.of(ready.to_json())
-        merging.absorb(self.database, [added], append_sets=True, protocol=version)
+        merging.absorb(
+            self.database, [added], append_sets=True, protocol=version, progress=progress
+        )
 
     # Looking at the data
 
@@ -164,6 +175,10 @@ class StudyFile:
     def grid(self) -> list[Cell]:
         """The state of each person's showing of each set. Practice is left out."""
         return reading.cells(self.database)
+
+    def point_set(self, name: str) -> PointSet:
+        """One set, with its points."""
+        return reading.point_set(self.database, name)
 
     def answers_to(self, set: str) -> list[tuple[Answer, str]]:
         """Every finished answer to a set, with the reason for its exclusion, or ""."""
@@ -216,7 +231,9 @@ class StudyFile:
         from lassolab.study.importing import read_folder
 
         contents = read_folder(Path(folder), zero, progress)
-        return merging.absorb(self.database, [contents], keep_first=keep_first, append_sets=True)
+        return merging.absorb(
+            self.database, [contents], keep_first=keep_first, append_sets=True, progress=progress
+        )
 
     def merge(
         self, *others: PathLike, keep_first: bool = False, progress: Progress = silent
@@ -227,8 +244,7 @@ class StudyFile:
         renamed. So does a trial that was finished in two ways, unless ``keep_first``.
         """
         contents = [merging.read_other(Database.open(other), progress) for other in others]
-        progress("Merging", 0, 1)
-        return merging.absorb(self.database, contents, keep_first=keep_first)
+        return merging.absorb(self.database, contents, keep_first=keep_first, progress=progress)
 
     # Looking after the data
 

@@ -34,7 +34,7 @@ def gather_sets(
     rows: dict[str, SetRow] = {}
     origins: dict[str, object] = {}
     for source in track(found, "Reading sets", progress):
-        point_set = source if isinstance(source, PointSet) else _read(source, columns)
+        point_set = source if isinstance(source, PointSet) else read_set(source, columns)
         row = pack_set(point_set, len(rows))
         origin = source.name if isinstance(source, PointSet) else source
         if rows.setdefault(row.name, row).digest != row.digest:
@@ -87,7 +87,7 @@ def _practice_set(name: str, folder: Path) -> PointSet:
     if name == PRACTICE_SET:
         return PointSet(name, builtin.practice_set().points)
     if (folder / name).is_file():
-        return _read(folder / name, None)
+        return read_set(folder / name, None)
     if name.lower() in builtin.NAMES:
         return builtin.load(name)
     raise InputError(f"practice: {name!r} is no set of the study, no built-in set and no file.")
@@ -113,7 +113,8 @@ def _natural_order(path: Path) -> tuple[str, str]:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.name.lower()), path.name
 
 
-def _read(path: Path, columns: Sequence[str] | None) -> PointSet:
+def read_set(path: Path, columns: Sequence[str] | None) -> PointSet:
+    """Read a file whose points have two coordinates, or those two of its columns."""
     from lassolab.datasets.point_files import numeric_columns, read_points
 
     point_set = read_points(path, columns)

@@ -1,19 +1,25 @@
 """Write a study's finished labelings, and all that is known of them, as a tidy folder."""
 
 import json
-from collections.abc import Callable, Iterable, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from pydantic import TypeAdapter
 
-from lassolab.core import Progress, track
+from lassolab.core import Labels, Progress, track
+from lassolab.datasets.file_bytes import write_bytes
 from lassolab.datasets.label_columns import cluster_cells
-from lassolab.datasets.table_writer import write_table
+from lassolab.datasets.table_writer import format_rows, write_table
 from lassolab.storage.packing import unpack_action, unpack_labels, unpack_set
 from lassolab.storage.records import ActionRow, Contents, ParticipantRow, PauseRow, TrialRow
 from lassolab.study import tidy_columns as tidy
+
+_VERTICES = TypeAdapter(list[tuple[int, float, float, float]])
+_MOST_ENDINGS = 500_000  # of lines, kept ready for one set
 
 
 def write_tidy(contents: Contents, folder: Path, public: bool, progress: Progress) -> int:
@@ -24,12 +30,9 @@ def write_tidy(contents: Contents, folder: Path, public: bool, progress: Progres
         tidy.SETS: tables.set_list,
         tidy.PARTICIPANTS: lambda: participant_table(contents.participants),
         tidy.TRIALS: tables.trial_list,
-        tidy.LABELINGS: lambda: tables.labelings(excluded=False),
         tidy.STROKES: tables.strokes,
     }
     if_any: dict[str, Callable[[], pd.DataFrame]] = {
-        tidy.VERTICES: tables.vertices,
-        tidy.EXCLUDED: lambda: tables.labelings(excluded=True),
         tidy.DESIGNED: tables.designed,
         tidy.PAUSES: tables.pauses,
         tidy.PROTOCOLS: tables.protocols,
@@ -41,6 +44,13 @@ def write_tidy(contents: Contents, folder: Path, public: bool, progress: Progres
             frame = frame.drop(columns=[c for c in frame.columns if c in tidy.NOT_PUBLIC])
         if len(frame) or name in always:
             write_table(frame, folder / name)
+
+    # These have millions of rows, so they are written a trial or a stroke at a time.
+    write_bytes(folder / tidy.LABELINGS, tables.labelings(progress, excluded=False))
+    if any(map(tables.is_excluded, tables.trials)):
+        write_bytes(folder / tidy.EXCLUDED, tables.labelings(progress, excluded=True))
+    if any(row.vertices for row in tables.actions):
+        write_bytes(folder / tidy.VERTICES, tables.vertices(progress))
     return len(tables.trials)
 
 
@@ -68,7 +78,7 @@ class _Tables:
             key=lambda t: (place[t.set], self._people[t.participant].code, t.showing),
         )
         rank = {trial[:3]: i for i, trial in enumerate(self.trials)}
-        self._actions = sorted(
+        self.actions = sorted(
             (row for row in contents.actions if row[:3] in rank),
             key=lambda row: (rank[row[:3]], row.number),
         )
@@ -86,7 +96,9 @@ class _Tables:
     def designed(self) -> pd.DataFrame:
         sets = map(unpack_set, self._sets.values())
         labels = {s.name: s.labels for s in sets if s.labels is not None}
-        return _label_table({"set": list(labels)}, list(labels.values()))
+        frame = _long({"set": list(labels)}, "point", list(map(len, labels.values())))
+        clusters = np.concatenate([np.empty(0, np.int32), *labels.values()])
+        return frame.assign(cluster=cluster_cells(clusters))
 
     def set_list(self) -> pd.DataFrame:
         rows = list(self._sets.values())
@@ -97,29 +109,35 @@ class _Tables:
         columns = self._keys(self.trials) | _fields(self.trials, tidy.TRIAL_COLUMNS)
         return pd.DataFrame(columns, dtype=object)
 
-    def labelings(self, *, excluded: bool) -> pd.DataFrame:
-        trials = [
-            trial
-            for trial in self.trials
-            if bool(trial.excluded or self._people[trial.participant].excluded) == excluded
-        ]
-        labels = [unpack_labels(t.labels or b"", self._sets[t.set].n_points) for t in trials]
-        return _label_table(self._keys(trials), labels)
+    def is_excluded(self, trial: TrialRow) -> bool:
+        return bool(trial.excluded or self._people[trial.participant].excluded)
+
+    def labelings(self, progress: Progress, *, excluded: bool) -> Iterator[bytes]:
+        yield _header(*tidy.TRIAL_KEY, "point", "cluster")
+        trials = [trial for trial in self.trials if self.is_excluded(trial) == excluded]
+        endings = _Endings()
+        starts = _line_starts(self._keys(trials))
+        for trial, start in zip(track(trials, "Writing labelings", progress), starts, strict=True):
+            labels = unpack_labels(trial.labels or b"", self._sets[trial.set].n_points)
+            yield start + start.join(endings.of(labels))
 
     def strokes(self) -> pd.DataFrame:
-        columns = self._stroke_keys() | _fields(self._actions, tidy.STROKE_COLUMNS)
+        columns = self._stroke_keys() | _fields(self.actions, tidy.STROKE_COLUMNS)
         columns["cluster"] = [None if each is None else each + 1 for each in columns["cluster"]]
         return pd.DataFrame(columns, dtype=object)
 
-    def vertices(self) -> pd.DataFrame:
-        actions = list(map(unpack_action, self._actions))
-        frame = _long(self._stroke_keys(), "vertex", [len(each.vertices) for each in actions])
-        x, y = np.concatenate([np.empty((0, 2)), *(each.vertices for each in actions)]).T
-        times = [
-            a.times if len(a.times) == len(a.vertices) else np.full(len(a.vertices), np.nan)
-            for a in actions
-        ]
-        return frame.assign(x=x, y=y, seconds=np.concatenate([np.empty(0), *times]))
+    def vertices(self, progress: Progress) -> Iterator[bytes]:
+        yield _header(*tidy.TRIAL_KEY, "stroke", "vertex", "x", "y", "seconds")
+        rows = track(self.actions, "Writing strokes", progress)
+        for row, start in zip(rows, _line_starts(self._stroke_keys()), strict=True):
+            action = unpack_action(row)
+            if n := len(action.vertices):
+                x, y = action.vertices.T.tolist()
+                times = action.times.tolist() if len(action.times) == n else [math.nan] * n
+                # JSON's numbers keep every digit too, and are spelt several times faster.
+                spelt = _VERTICES.dump_json(list(zip(range(n), x, y, times, strict=True)))
+                lines = spelt[2:-2].replace(b"null", b"").replace(b"],[", b"\n" + start)
+                yield start + lines + b"\n"
 
     def pauses(self) -> pd.DataFrame:
         columns = self._keys(self._pauses) | _fields(self._pauses, tidy.PAUSE_COLUMNS)
@@ -138,7 +156,7 @@ class _Tables:
         }
 
     def _stroke_keys(self) -> dict[str, list[Any]]:
-        return self._keys(self._actions) | {"stroke": [row.number + 1 for row in self._actions]}
+        return self._keys(self.actions) | {"stroke": [row.number + 1 for row in self.actions]}
 
 
 def _fields(rows: Sequence[Any], names: Iterable[str]) -> dict[str, list[Any]]:
@@ -156,6 +174,33 @@ def _long(keys: dict[str, list[Any]], counter: str, lengths: list[int]) -> pd.Da
     return pd.DataFrame(columns, copy=False)
 
 
-def _label_table(keys: dict[str, list[Any]], labelings: list[Any]) -> pd.DataFrame:
-    labels = np.concatenate([np.empty(0, np.int32), *labelings])
-    return _long(keys, "point", list(map(len, labelings))).assign(cluster=cluster_cells(labels))
+def _header(*columns: str) -> bytes:
+    return f"{','.join(columns)}\n".encode()
+
+
+def _line_starts(keys: dict[str, list[Any]]) -> list[bytes]:
+    """Each row of keys as the first cells of a line. No name holds a line break."""
+    return [
+        line + b"," for part in format_rows(pd.DataFrame(keys), ",") for line in part.splitlines()
+    ]
+
+
+class _Endings:
+    """The cells ``point,cluster`` of a labeling's lines, picked from those spelt before."""
+
+    def __init__(self) -> None:
+        self._spelt = np.empty((0, 0), dtype=object)  # by cluster, from unassigned, and by point
+
+    def of(self, labels: Labels) -> list[bytes]:
+        n, rows = len(labels), int(labels.max()) + 2
+        if rows * n > _MOST_ENDINGS:
+            return list(map(_ending, range(n), (labels + 1).tolist()))
+        known = self._spelt if self._spelt.shape[1] == n else np.empty((0, n), dtype=object)
+        if more := [[_ending(point, k) for point in range(n)] for k in range(len(known), rows)]:
+            self._spelt = np.vstack([known, np.array(more, dtype=object)])
+        picked: list[bytes] = self._spelt[labels + 1, np.arange(n)].tolist()
+        return picked
+
+
+def _ending(point: int, cluster: int) -> bytes:
+    return b"%d,%d\n" % (point, cluster) if cluster else b"%d,\n" % point

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, Table, update
 
-from lassolab.core import InputError, Progress, silent
+from lassolab.core import InputError, Progress, silent, track
 from lassolab.core.limits import MAX_PARTICIPANTS, MAX_SETS
 from lassolab.storage import reading, schema
 from lassolab.storage.combining import Combination
@@ -64,12 +64,12 @@ def read_other(database: Database, progress: Progress = silent) -> Contents:
     with reading.naming(database):
         for row in other.sets:
             unpack_set(row)
-        for trial in other.trials:
+        for trial in track(other.trials, "Checking labelings", progress):
             if trial.set not in sizes:
                 raise InputError("A trial belongs to a set that is missing.")
             if trial.labels is not None:
                 unpack_labels(trial.labels, sizes[trial.set])
-        for action in other.actions:
+        for action in track(other.actions, "Checking strokes", progress):
             unpack_action(action)
     return other
 
@@ -81,12 +81,14 @@ def absorb(
     keep_first: bool = False,
     append_sets: bool = False,
     protocol: ProtocolRow | None = None,
+    progress: Progress = silent,
 ) -> Intake:
     """Combine contents with the study's, in one transaction.
 
     With ``append_sets``, new sets come after ours, whatever their places were. ``protocol`` becomes
     the current version.
     """
+    progress("Merging", 0, 3)
     # Without spilling, readers are shut out only while the commit is written.
     with database.writing("cache_spill = OFF") as db:
         ours = Contents(str(database.path), fetch(db, SetRow), withdrawn=reading.withdrawn_ids(db))
@@ -101,7 +103,9 @@ def absorb(
             ]
         combined = Combination(ours, others, keep_first=keep_first)
         _check(combined, database)
+        progress("Merging", 1, 3)
         intake = _store(db, ours, others, combined)
+        progress("Merging", 2, 3)  # the last chance to cancel
         if protocol is not None:
             adopt_protocol(db, protocol)
         if intake.erased:

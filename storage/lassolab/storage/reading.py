@@ -12,13 +12,14 @@ from lassolab.core import (
     Answer,
     InputError,
     Points,
+    PointSet,
     Progress,
     silent,
     track,
 )
 from lassolab.storage import schema
 from lassolab.storage.database import ConflictError, Database
-from lassolab.storage.packing import unpack_action, unpack_labels, unpack_points
+from lassolab.storage.packing import unpack_action, unpack_labels, unpack_points, unpack_set
 from lassolab.storage.records import (
     PRACTICE,
     ActionRow,
@@ -142,6 +143,14 @@ def sets(database: Database) -> list[SetEntry]:
     """Every set, practice included, in the study's order."""
     with database.reading() as db:
         return set_entries(db)
+
+
+def point_set(database: Database, name: str) -> PointSet:
+    """The set that the user named."""
+    with database.reading() as db:
+        row = find_set(db, database, name)
+    with naming(database):
+        return unpack_set(row)
 
 
 def seed(database: Database) -> int:

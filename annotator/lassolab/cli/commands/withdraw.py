@@ -18,7 +18,7 @@ def command(study_path: Path, code: str, yes: bool) -> None:
     Merging or importing an older copy does not bring them back. To keep someone's data but leave
     it out of the analysis, use `exclude`.
     """
-    from lassolab.study.file import StudyFile
+    from lassolab.study.file import AFTER_WITHDRAWAL, StudyFile
 
     with StudyFile(study_path) as study:
         if not yes:
@@ -27,7 +27,4 @@ def command(study_path: Path, code: str, yes: bool) -> None:
             )
         count = study.withdraw(code)
     click.echo(f"Erased {code} and {count:,} labeling{'s' * (count != 1)} from {study_path}.")
-    print_note(
-        "Older copies still hold the data: other stations' files, backups, exports and reports. "
-        "Merge this study into each other station's file, and delete or redo the rest."
-    )
+    print_note(AFTER_WITHDRAWAL)
