@@ -1,4 +1,4 @@
-"""Open the participant's window, from a command or a script."""
+"""Open the participant's or the researcher's window, from a command or a script."""
 
 import gc
 import logging
@@ -24,7 +24,11 @@ def default_study_path() -> Path:
 
 
 def open_default_study() -> None:
-    """Open the default study, making it on first use. An interrupted participant resumes first."""
+    """Open the default study, making it on first use.
+
+    An interrupted participant resumes first. Otherwise, once anyone has taken part, the window is
+    the researcher's.
+    """
     check_display()
     with _starting():
         from lassolab.study.file import StudyFile
@@ -35,7 +39,29 @@ def open_default_study() -> None:
     with StudyFile.open(path) if path.exists() else StudyFile.create(path) as study:
         _log.info("The study is %s", path)
         interrupted = Station(study).interrupted()
-        _run(study, interrupted.code if interrupted else None)
+        if interrupted or not study.standings():
+            _run(study, interrupted.code if interrupted else None)
+        else:
+            open_researcher(path)
+
+
+def open_researcher(path: PathLike | None = None) -> None:
+    """Show the researcher's window, and return when it has closed.
+
+    Long jobs run in a second process, so a script must call this under ``if __name__ == …``.
+    """
+    check_display()
+    with _starting():
+        from lassolab.study import Study
+
+        if path is None and default_study_path().exists():
+            path = default_study_path()
+        study = None if path is None else Study(path)
+        from lassolab.annotator.qt.application import application, run
+        from lassolab.annotator.qt.researcher.window import ResearcherWindow
+
+    application()
+    run(ResearcherWindow(study))
 
 
 def open_session(path: PathLike, code: str | None = None, group: str = "") -> None:

@@ -1,0 +1,1 @@
+"""What the researcher's window shows and does, without Qt."""

@@ -1,0 +1,94 @@
+"""A trial, laid out for replay."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from lassolab.annotator.labeling import Labeling, replay
+from lassolab.annotator.view import Scatter
+from lassolab.core import UNASSIGNED, Action, ActionKind, Labels, Points, count_clusters
+from lassolab.core.words import counted
+from lassolab.storage.packing import unpack_labels
+from lassolab.storage.reading import TrialLog
+
+_DEEDS = {
+    ActionKind.LASSO: "drew a new cluster",
+    ActionKind.ADD: "added to a cluster",
+    ActionKind.REMOVE: "took points out",
+    ActionKind.DELETE: "deleted a cluster",
+    ActionKind.CLEAR: "cleared everything",
+    ActionKind.UNDO: "undid a step",
+    ActionKind.REDO: "redid a step",
+}
+_UNTIMED = 0.8  # seconds for a stroke that came without times
+
+
+@dataclass(frozen=True, eq=False)
+class Playback:
+    """Step 0 is the blank set, and step n is the picture after the nth action."""
+
+    log: TrialLog
+    scatter: Scatter
+    _states: list[Labeling]
+    _answer: Labels | None
+
+    @classmethod
+    def of(cls, log: TrialLog) -> Self:
+        packed, points = log.trial.labels, log.points
+        answer = None if packed is None else unpack_labels(packed, len(points))
+        return cls(log, Scatter(points), list(replay(points, log.actions)), answer)
+
+    @property
+    def steps(self) -> int:
+        return len(self.log.actions)
+
+    def labels(self, step: int) -> Labels:
+        """An answer that came without its strokes is shown whole."""
+        if not self.steps and self._answer is not None:
+            return self._answer
+        return self._states[step].labels
+
+    def stroke(self, step: int, seconds: float = np.inf) -> Points:
+        """The part of a step's stroke that had been drawn after some seconds."""
+        if step == 0:
+            return np.empty((0, 2))
+        action = self.log.actions[step - 1]
+        drawn: Points = action.vertices[_times(action) <= seconds]
+        return drawn
+
+    def duration(self, step: int) -> float:
+        return float(_times(self.log.actions[step - 1]).max(initial=0))
+
+    def describe(self, step: int) -> str:
+        labels = self.labels(step)
+        left = np.count_nonzero(labels == UNASSIGNED)
+        state = f"{counted(count_clusters(labels), 'cluster')}, {left:,} unassigned"
+        if not self.steps:
+            return f"No strokes were recorded  ·  {state}"
+        if step == 0:
+            return f"The start  ·  {counted(self.steps, 'step')} to come"
+        action = self.log.actions[step - 1]
+        deed = _DEEDS[action.kind] + (f" by {action.device}" if action.device else "")
+        return f"Step {step} of {self.steps}, at {action.elapsed:.1f} s: {deed}  ·  {state}"
+
+    def facts(self) -> str:
+        trial = self.log.trial
+        stops = sum(pause.kind == "resume" for pause in self.log.pauses)
+        turns = ["mirrored"] * bool(trial.mirrored) + [f"turned {trial.rotation}°"] * bool(
+            trial.rotation
+        )
+        facts = [
+            "Out of time" if trial.timed_out else "Finished" if trial.finished else "Unfinished",
+            trial.seconds and f"{trial.seconds:.1f} s on screen",
+            trial.confidence and f"confidence {trial.confidence}",
+            stops and f"resumed {counted(stops, 'time')}",
+            turns and f"seen {' and '.join(turns)}, shown here as stored",
+        ]
+        return "  ·  ".join(str(fact) for fact in facts if fact)
+
+
+def _times(action: Action) -> np.typing.NDArray[np.float64]:
+    if len(action.times) == len(action.vertices) and np.isfinite(action.times).all():
+        return action.times
+    return np.linspace(0, _UNTIMED, len(action.vertices))

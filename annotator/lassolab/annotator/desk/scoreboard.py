@@ -1,0 +1,118 @@
+"""Scores as plain values, so that the window can show them without loading pandas."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from lassolab.core import Floats, Labels, Progress, silent
+from lassolab.study import Study
+
+HEADINGS = (
+    "rank",
+    "method",
+    "CE",
+    "95% interval",
+    "way",
+    "ARI",
+    "F1",
+    "entropy",
+    "coverage",
+    "sets",
+)
+
+_BETWEEN_SPECS = re.compile(r"\s*;\s*|(?<![,:=\s])\s+(?![,:=\s])")
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """One method on one set.
+
+    Attributes
+    ----------
+    labels
+        None if there is no result, for the ``reason`` given.
+    errors
+        Its CE against each of the set's `Scoreboard.answers`, and ``mean_error`` over people.
+    """
+
+    labels: Labels | None
+    reason: str
+    errors: Floats
+    mean_error: float
+
+
+@dataclass(frozen=True, eq=False)
+class Scoreboard:
+    """A ranking, and what each method found.
+
+    Attributes
+    ----------
+    methods, rows
+        Best first. A row has the text under each of `HEADINGS`.
+    answers
+        By set, the code and showing of each answer that was scored.
+    results
+        By set and method. The ceiling has none, as it differs from person to person.
+    """
+
+    title: str
+    against: str
+    methods: list[str]
+    rows: list[tuple[str, ...]]
+    notes: list[str]
+    answers: dict[str, list[tuple[str, int]]]
+    results: dict[tuple[str, str], Result]
+
+
+def split_specs(text: str) -> list[str]:
+    """Split SPECs at spaces or semicolons. A space beside a SPEC's own punctuation stays."""
+    return [spec for spec in _BETWEEN_SPECS.split(text.strip()) if spec]
+
+
+def score(
+    study: Study, algorithms: Sequence[str] | None, *, progress: Progress = silent, **options: Any
+) -> Scoreboard:
+    """Do what `lassolab score` does."""
+    progress("Loading the algorithms and the answers", 0, 0)
+    from lassolab.analysis import ranking
+
+    scores = study.scores(algorithms, progress=progress, **options)
+    progress("Ranking", 0, 0)
+    ranked = ranking.rank(scores)
+    answers, results = {}, {}
+    for (name, method), rows in scores.with_bounds.groupby(["set", "method"], sort=False):
+        if outcome := scores.outcomes[name].get(method):
+            if name not in answers:
+                answers[name] = list(
+                    zip(rows["participant"], rows["showing"].tolist(), strict=True)
+                )
+            labels = None if outcome.clustering is None else outcome.clustering.to_labels()
+            mean = float(rows.groupby("participant")["ce"].mean().mean())
+            results[name, method] = Result(labels, outcome.reason, rows["ce"].to_numpy(), mean)
+    plain = ranked.astype(object).where(ranked.notna(), None)
+    return Scoreboard(
+        ranking.describe(scores),
+        scores.against,
+        ranked["method"].tolist(),
+        list(map(_row, plain.itertuples())),
+        ranking.notes(scores, ranked),
+        {name: answers[name] for name in scores.outcomes},
+        results,
+    )
+
+
+def _row(row: Any) -> tuple[str, ...]:
+    def spelt(value: float | None, form: str = ".3f") -> str:
+        return "–" if value is None else format(value, form)
+
+    return (
+        spelt(row.rank, "d") if row.role == "method" else row.role,
+        row.method + " *" * bool(row.fitted_sets),
+        spelt(row.ce),
+        "–" if row.ce_low is None else f"{spelt(row.ce_low)} to {spelt(row.ce_high)}",
+        spelt(row.ce_share, "z.0%"),
+        *map(spelt, (row.ari, row.f1, row.entropy)),
+        spelt(row.coverage, ".0%"),
+        str(row.sets),
+    )

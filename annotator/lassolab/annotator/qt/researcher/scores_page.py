@@ -1,0 +1,161 @@
+"""Score algorithms, rank them, and write the report."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QColor, QDesktopServices
+from PySide6.QtWidgets import QHeaderView, QSplitter, QStackedWidget, QTableWidget, QTableWidgetItem
+
+from lassolab.annotator.desk.overview import TrialName
+from lassolab.annotator.desk.scoreboard import HEADINGS, Scoreboard, score, split_specs
+from lassolab.annotator.qt import theme
+from lassolab.annotator.qt.researcher.beside import Beside
+from lassolab.annotator.qt.researcher.dialogs import pick
+from lassolab.annotator.qt.researcher.open_study import OpenStudy
+from lassolab.annotator.qt.researcher.page import StudyPage
+from lassolab.annotator.qt.researcher.parts import Chooser, Tool, card, column, field, line, row
+
+_AGAINST = {"Against people": "people", "Against designed labels": "designed"}
+_INVITATION = (
+    "Press Score for a broad set of methods, or name your own, such as\n"
+    "kmeans:k=3   average:k=dunn   hdbscan:min_cluster_size=10   perceptual"
+)
+_ROW_HEIGHT = 26
+_WIDTHS = {"95% interval": 132, "entropy": 74, "coverage": 82, "sets": 52}
+
+
+class ScoresPage(StudyPage):
+    def __init__(self, opened: OpenStudy) -> None:
+        super().__init__(opened)
+        self._board: Scoreboard | None = None
+        self._scored: frozenset[TrialName] = frozenset()
+        self._page: Path | None = None
+        self._summary = line("How well algorithms agree with people", "muted")
+        self._specs = field("Algorithms", "Algorithms, with spaces between. Empty: a broad set")
+        self._against, self._group = Chooser("Against", list(_AGAINST)), Chooser("Group")
+        go = Tool("Score", self._score, kind="primary")
+        self._specs.returnPressed.connect(go.click)
+        report = Tool(
+            "Report…", lambda: pick(self, "Write the report to a folder", "folder", self._report)
+        )
+        self._open = Tool("Open the report", self._open_report)
+        self._open.hide()
+
+        self.ranking, self._notes = _ranking_table(), theme.label(role="note")
+        self.ranking.itemSelectionChanged.connect(self._compare)
+        self.beside = Beside(opened)
+        self._results = QSplitter(
+            Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=12
+        )
+        self._results.setStyleSheet("QSplitter::handle { background: transparent; }")
+        self._results.addWidget(
+            card(column(self.ranking, self._notes, grow=self.ranking, gap=6), 12)
+        )
+        self._results.addWidget(card(self.beside, 12))
+        self._invitation = theme.label(_INVITATION, "muted", centred=True)
+        self._blank, self._body = card(self._invitation), QStackedWidget()
+        self._body.addWidget(self._blank)
+        self._body.addWidget(self._results)
+        heading = column(line("Scores", "title"), self._summary, gap=2)
+        top = row(heading, self._open, report, grow=heading)
+        choices = row(self._specs, self._against, self._group, go, grow=self._specs)
+        self.setLayout(column(top, choices, self._body, gap=12, grow=self._body))
+
+    def fill(self) -> None:
+        overview = self._opened.overview
+        self._group.offer(["All groups", *overview.groups])
+        self._group.setVisible(bool(overview.groups))
+        if self._board is None or self._board.against != "people":
+            return
+        if not self._scored <= overview.scored:  # never show numbers that rest on such answers
+            self._board = None
+            self._summary.setText("Answers have been excluded, renamed or withdrawn. Score again.")
+            self._body.setCurrentWidget(self._blank)
+            self.beside.clear()
+        elif self._scored != overview.scored:
+            self._summary.setText(
+                f"Newer answers are not in this {self._board.title}. Score again."
+            )
+
+    def _options(self) -> dict[str, Any]:
+        return {
+            "algorithms": split_specs(self._specs.text()) or None,
+            "against": _AGAINST[self._against.currentText()],
+            "group": self._group.currentText() if self._group.currentIndex() > 0 else None,
+        }
+
+    def _score(self) -> None:
+        options = self._options()
+        show = partial(self._show, self._opened.overview.scored, options["group"])
+        job = partial(score, self._opened.study, **options)
+        self._opened.jobs.long("Scoring", job, show, owner=self)
+
+    def _show(self, scored: frozenset[TrialName], group: str | None, board: Scoreboard) -> None:
+        self._board, self._scored = None, scored
+        self.ranking.clearSelection()
+        self.ranking.setRowCount(len(board.rows))
+        for place, cells in enumerate(board.rows):
+            for across, text in enumerate(cells):
+                item = QTableWidgetItem(text)
+                item.setTextAlignment(_alignment(across))
+                if cells[0] in ("floor", "ceiling"):
+                    item.setForeground(QColor(theme.MUTED))
+                self.ranking.setItem(place, across, item)
+        self._board = board
+        self._notes.setText(" ".join(board.notes))
+        title = board.title[0].upper() + board.title[1:]
+        self._summary.setText(title + (f", in the group {group}" if group else ""))
+        self._body.setCurrentWidget(self._results)
+        height = self._body.height()
+        top = min(height // 2, (len(board.rows) + 5) * _ROW_HEIGHT)
+        self._results.setSizes([top, height - top])
+        roles = [cells[0] for cells in board.rows]
+        self.ranking.selectRow(roles.index("1" if "1" in roles else "floor"))
+        self.fill()
+
+    def _compare(self) -> None:
+        if self._board and (chosen := self.ranking.selectedIndexes()):
+            self.beside.show_method(self._board, self._board.methods[chosen[0].row()])
+
+    def _report(self, folder: Path) -> None:
+        def written(page: Path) -> str:
+            self._page = page
+            self._open.show()
+            return f"Wrote {page}, with its figures and tables."
+
+        job = partial(self._opened.study.report, folder, **self._options())
+        self._opened.run("Writing the report", job, written)
+
+    def _open_report(self) -> None:
+        if not QDesktopServices.openUrl(QUrl.fromLocalFile(str(self._page))):
+            self._opened.jobs.failed.emit(f"No browser could be started. Open {self._page} in one.")
+
+
+def _alignment(across: int) -> Qt.AlignmentFlag:
+    side = Qt.AlignmentFlag.AlignLeft if across < 2 else Qt.AlignmentFlag.AlignRight
+    return side | Qt.AlignmentFlag.AlignVCenter
+
+
+def _ranking_table() -> QTableWidget:
+    table = QTableWidget(0, len(HEADINGS))
+    table.setAccessibleName("Ranking")
+    for across, text in enumerate(HEADINGS):
+        item = QTableWidgetItem(text)
+        item.setTextAlignment(_alignment(across))
+        table.setHorizontalHeaderItem(across, item)
+        table.setColumnWidth(across, _WIDTHS.get(text, 66))
+    header = table.horizontalHeader()
+    header.setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
+    header.setSectionsClickable(False)
+    header.setHighlightSections(False)
+    table.verticalHeader().hide()
+    table.verticalHeader().setDefaultSectionSize(_ROW_HEIGHT)
+    table.setShowGrid(False)
+    table.setWordWrap(False)
+    table.setTabKeyNavigation(False)
+    table.setEditTriggers(table.EditTrigger.NoEditTriggers)
+    table.setSelectionBehavior(table.SelectionBehavior.SelectRows)
+    table.setSelectionMode(table.SelectionMode.SingleSelection)
+    return table
