@@ -44,6 +44,7 @@ def test_the_page_opens_with_the_ranking(report):
     drawn = page.texts("ranking")
     assert drawn[drawn.index("average:k=3") + 1 :][:3] == ["0.250", "0.250 to 0.250", "50%"]
     assert "do not tell it apart from average:k=3 and a trivial answer" in page.text
+    assert "With only 1 set and 4 people, the intervals may be too narrow." in page.text
 
 
 @pytest.mark.parametrize("specs", [SPECS, SPECS[::-1]])
@@ -64,6 +65,8 @@ def test_help_is_marked_wherever_the_method_is_shown(report):
     key = {"* fitted to sets of this study", "† told the number of clusters"}
     assert key < set(page.texts("ranking"))
     assert "* fitted to this set, which flatters it" in page.texts("sets/blobs")
+    alone = report(study_of(FOUR, FOUR), [taught, "average:k=3"])
+    assert alone.headline.endswith("with people, but on sets that it was fitted to.")
 
 
 def test_a_method_that_loses_to_the_floor_is_not_praised(report):

@@ -22,6 +22,13 @@ def test_a_cluster_keeps_its_colour_however_it_is_numbered():
     assert halves[-1] in first[50:]
 
 
+def test_slivers_do_not_use_up_the_colours():
+    colouring, labels = Colouring(), np.zeros(1000, dtype=np.int32)
+    labels[:30] = np.arange(1, 31)
+    colouring.match(labels)
+    assert set(colouring.match(np.arange(1000, dtype=np.int32) // 500)) == {0, 1}
+
+
 @given(st.lists(st.lists(st.integers(-1, 90), min_size=80, max_size=80), min_size=1, max_size=4))
 def test_matching_never_joins_or_splits_clusters(labelings):
     colouring = Colouring()

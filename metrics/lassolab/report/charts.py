@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from typing import Any, Final
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -37,7 +37,6 @@ GROUP_TITLES = {
 
 _ROLE_COLOURS = {"method": ACCENT, "floor": MUTED, "ceiling": CEILING_COLOUR}
 _BETWEEN = "#e9f1fa"
-_AWAY: Final = ("end", "start")
 _ROW = 24
 _PLOT = (310, 740)
 _CE, _INTERVAL, _WAY = 815, 940, WIDTH - 2  # where the columns of numbers end
@@ -64,11 +63,11 @@ def draw_ranking(findings: Findings) -> Scene:
             Text(x, bottom + 18, f"{tick / 10:g}", 13, MUTED, "middle"),
         )
     # The labels point away from each other, as the two lines may be close.
-    for role, anchor in zip(sorted(bounds, key=bounds.__getitem__), _AWAY, strict=False):
+    for at, role in enumerate(sorted(bounds, key=bounds.__getitem__)):
         x, colour = bounds[role], _ROLE_COLOURS[role]
         scene.add(
             Line([(x, top - 18), (x, bottom)], colour, dashed=True),
-            Text(x + (5 if anchor == "start" else -5), top - 8, role, 13, colour, anchor),
+            Text(x + (5 if at else -5), top - 8, role, 13, colour, "start" if at else "end"),
         )
     axis = "Clustering error (CE); lower is better"
     scene.add(

@@ -75,5 +75,6 @@ def _picture(placed: Placed, onto_page: Transform) -> Iterator[Artist]:
         return
     for pen, points in picture.groups:
         xs, ys = (points * side + (x, y)).T
-        style = marker_style(pen.shape, 2 * picture.radius * side * _POINTS) | {"color": pen.colour}
+        style = marker_style(pen.shape, 2 * picture.radius * side * _POINTS)
+        style["color"] = pen.colour
         yield lines.Line2D(xs, ys, linestyle="none", transform=onto_page, **style)

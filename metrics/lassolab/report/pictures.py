@@ -22,13 +22,15 @@ CONTESTED_COLOURS = (
 
 _MOST_MARKERS = 600  # more points than this are too small to show a shape, and become a bitmap
 _PIXELS = 400
+_SLIVER = 0.005  # of a set's points
 _FILL = 0.91  # of a picture's side
 
 
 class Colouring:
     """Gives the clusters of one labeling after another the looks of the most similar so far.
 
-    A look stands for the points of the first cluster that took it.
+    A look stands for the points of the first cluster that took it. Slivers, which a consensus has
+    along its borders, keep no look, or they would use up the distinct colours.
     """
 
     def __init__(self) -> None:
@@ -52,7 +54,8 @@ class Colouring:
         new = by_size[numbers[by_size] == UNASSIGNED]
         numbers[new] = len(self._members) + np.arange(len(new))
         room = DISTINCT_IN_GREY - len(self._members)
-        self._members += [np.flatnonzero(labels == cluster) for cluster in new[:room]]
+        lasting = new[sizes[new] >= _SLIVER * len(labels)][:room]
+        self._members += [np.flatnonzero(labels == cluster) for cluster in lasting]
         return numbers[labels]
 
 

@@ -7,6 +7,7 @@ from functools import partial
 from typing import TypeAlias
 
 from lassolab.analysis.agreement import Family, SetAgreement
+from lassolab.analysis.people import tiny_clusters
 from lassolab.analysis.scoring import FLOORS
 from lassolab.core import Labels, count_clusters
 from lassolab.core.words import counted
@@ -119,8 +120,8 @@ def _methods(findings: Findings, name: str, painter: Painter, before: int) -> It
 
 
 def _labeling(painter: Painter, labels: Labels, title: str, subtitle: str) -> _Panel:
-    k = count_clusters(labels)
-    caption = counted(k, "cluster") if k else "no cluster"
+    k, tiny = count_clusters(labels), int(tiny_clusters(labels).sum())
+    caption = counted(k, "cluster") + f", {tiny:,} tiny" * bool(tiny) if k else "no cluster"
     return partial(_panel, title, subtitle, painter.clusters(labels), caption, False)
 
 

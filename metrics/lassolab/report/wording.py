@@ -19,6 +19,7 @@ from lassolab.report.numbers import fixed, interval, is_known, percent
 
 _LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "numba")
 _MOST_NAMED = 4
+_ENOUGH_TO_RESAMPLE = 10
 
 
 def headline(findings: Findings) -> str:
@@ -35,16 +36,18 @@ def headline(findings: Findings) -> str:
         claim = f"{_listed(names)} {'agrees' if len(names) == 1 else 'agree'} best with {whom}"
     if best.ce >= findings.bounds["floor"]:
         return f"{claim}, but a trivial answer does at least as well."
+    if (leaders["fitted_sets"] > 0).all():
+        return f"{claim}, but on sets that it was fitted to."
     if not is_known(best.ce_share):
         return f"{claim}, with a clustering error of {fixed(best.ce)}."
     if best.ce_share > 1:
-        return f"{claim}, and comes closer to them than the other people’s consensus does."
+        return f"{claim}, and reaches the ceiling that other people set."
     return f"{claim}, {percent(best.ce_share)} of the way from floor to ceiling."
 
 
 def standfirst(findings: Findings) -> str:
     """How sure the answer is, and what flatters it."""
-    return " ".join([*_margins(findings), *_caveats(findings)])
+    return " ".join([*_margins(findings), *_small_samples(findings), *_caveats(findings)])
 
 
 def _margins(findings: Findings) -> Iterator[str]:
@@ -72,11 +75,22 @@ def _margins(findings: Findings) -> Iterator[str]:
         yield f"These data do not tell it apart from {_listed(list(names.unique()))}."
 
 
+def _small_samples(findings: Findings) -> Iterator[str]:
+    scores = findings.scores
+    sizes = {("set", "sets"): len(scores.outcomes)}
+    if scores.against == "people":
+        sizes["person", "people"] = len(findings.people)
+    few = [counted(size, *nouns) for nouns, size in sizes.items() if size < _ENOUGH_TO_RESAMPLE]
+    if few and findings.ranking["ce_low"].notna().any():
+        yield f"With only {_listed(few)}, the intervals may be too narrow."
+
+
 def _caveats(findings: Findings) -> Iterator[str]:
     best, scores = findings.best, findings.scores
     if best is not None and best.marks:
         if FITTED in best.marks:
-            yield f"It was fitted to {best.fitted_sets:,} of these sets, which flatters it."
+            sets = counted(best.sets, "set")
+            yield f"It was fitted to {best.fitted_sets:,} of {sets}, which flatters it."
         if TOLD_K in best.marks:
             yield "It was told how many clusters to find."
         for unaided in findings.ranked.query("marks == ''").head(1).itertuples():
