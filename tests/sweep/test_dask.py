@@ -1,9 +1,11 @@
 """A real scheduler and two workers, on this machine's loopback interface."""
 
 import json
+import socket
 import subprocess
 from contextlib import ExitStack
 
+import dask
 import pandas as pd
 import pytest
 from distributed import Client
@@ -67,3 +69,13 @@ def test_a_worker_is_killed_and_then_the_scheduler(tmp_path, cluster):
     assert "start the sweep again" in output
     assert "Traceback" not in output, output
     wait_until(lambda: not any(map(is_running, orphans)))
+
+
+def test_a_wrong_address_is_named(lassolab, tmp_path):
+    plan = actor_plan(tmp_path)
+    with socket.socket() as deaf, dask.config.set({"distributed.comm.timeouts.connect": "0.2s"}):
+        deaf.bind(("127.0.0.1", 0))
+        for address in ("", "tcp://127.0.0.1", f"tcp://127.0.0.1:{deaf.getsockname()[1]}"):
+            result = lassolab("sweep", plan, "--scheduler", address, ok=False)
+            assert f"Cannot reach a Dask scheduler at {address}:" in result.stderr
+    assert starts(tmp_path) == []

@@ -16,6 +16,7 @@ from lassolab.study.sweep.runners import Runners
 try:
     import dask
     import distributed
+    from distributed.comm import get_address_host_port
     from distributed.utils import silence_logging_cmgr
 except ImportError as error:
     raise InputError(
@@ -43,6 +44,7 @@ def run_on_cluster(
 
 def _connect(address: str) -> Any:
     try:
+        get_address_host_port(address)  # a client that fails on the form hangs Python's exit
         return distributed.Client(address, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"Cannot reach a Dask scheduler at {address}: {error}.") from error

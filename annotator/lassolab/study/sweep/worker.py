@@ -17,7 +17,7 @@ from numba.core import event
 
 from lassolab.algorithms.estimators import build_estimator, fit_clustering
 from lassolab.algorithms.spec import Spec
-from lassolab.analysis.comparing import _UNDEFINED, all_measures
+from lassolab.analysis.comparing import all_measures, why_undefined
 from lassolab.core import Clustering, InputError, Labels, Points
 from lassolab.study.sweep.jobs import MEGABYTE, Job, Stage, Status, Stop, Usage
 
@@ -151,11 +151,3 @@ def _end_with_supervisor() -> None:
     if supervisor := multiprocessing.parent_process():
         supervisor.join()
         os._exit(1)
-
-
-def why_undefined(measures: dict[str, float]) -> str:
-    """Give the reason for each measure that is NaN."""
-    undefined = [name for name, value in measures.items() if math.isnan(value)]
-    return "; ".join(
-        f"{name}: {_UNDEFINED.get(name, 'no cluster is hidden')}" for name in undefined
-    )
