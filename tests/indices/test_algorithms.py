@@ -28,7 +28,10 @@ def kmeans(X, ks, seed=0):
 @pytest.mark.parametrize(
     "X",
     [
-        *(blobs(n, d) for n, d in [(2, 2), (17, 1), (65, 2), (400, 3), (400, 10), (3100, 2)]),
+        *(
+            blobs(n, d)
+            for n, d in [(2, 2), (17, 1), (65, 2), (400, 3), (400, 10), (90, 30), (3100, 2)]
+        ),
         np.random.default_rng(0).standard_cauchy((500, 2)),
         1.02 ** np.arange(300.0)[:, None],  # one long chain
     ],

@@ -112,6 +112,11 @@ def test_bad_settings_are_named(options, message):
         index_sweep(GRID, **options)
 
 
+def test_a_sweep_that_would_not_fit_in_memory_is_refused():
+    with pytest.raises(InputError, match="100,000 points, k_max can be at most 600"):
+        index_sweep(obvious.blobs(100_000), k_max=1000)
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
 def test_50_000_points_finish_under_a_cap_of_1_gb(monkeypatch):
     for variable in "LASSOLAB_THREADS", "OPENBLAS_NUM_THREADS":  # threads' stacks count

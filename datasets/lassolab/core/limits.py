@@ -9,6 +9,8 @@ MAX_CLUSTERS = 1_000_000  # in one subspace result
 MAX_OVERLAPS = 100_000_000  # pairs of a hidden and a found cluster that share objects
 MAX_COLUMNS = 20_000  # in one table
 MAX_RUNS = 1_000_000  # in one sweep
+MAX_K = 1_000  # that a validity index may choose
+MAX_SWEPT_LABELS = 60_000_000  # points times the largest k, as each k's partition is kept
 
 # In one run of a subspace algorithm:
 MAX_MEMBERS = 100_000_000  # of all clusters together

@@ -2,8 +2,8 @@
 
 A nearest-neighbour chain merges the clusters. While they are many and small, bounds find the
 neighbour: the mean distance between two clusters is at least that of their centroids, and at most
-the root mean square. Once about 8 √n are left, one pass over the pairs of points gives the mean
-distances between them all, and the chain goes on from that table.
+the root mean square. Once √n for each column are left (the bounds slacken as columns are added),
+one pass over the pairs of points gives the mean distances, and the chain goes on from that table.
 """
 
 import math
@@ -73,7 +73,7 @@ def average_linkage(frame: Frame, progress: Progress = silent) -> Tree:
     centres, members = as_columns(points, fill=np.inf), as_columns(points)
     state = points, centres, points.copy(), members, nodes, places, values, counters, resolution
 
-    few = min(n, _LARGEST_TABLE, int(8 * math.sqrt(n)))
+    few = min(n, _LARGEST_TABLE, int(points.shape[1] * math.sqrt(n)))
     while counters[_LIVE] > few:
         progress(_TASK, n - int(counters[_LIVE]), n - few)
         _grow(*state, np.empty((0, 0)), few)

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from lassolab.algorithms.kmeans import kmeans_partitions
 from lassolab.algorithms.linkage import Tree, average_linkage
-from lassolab.core import InputError, Labels, Progress, check_points, silent
+from lassolab.core import InputError, Labels, Progress, check_points, limits, silent
 from lassolab.core.parameters import SEED, check_parameter, one_of, whole
 from lassolab.metrics.gap import (
     REFERENCE_COUNT,
@@ -30,7 +30,6 @@ if TYPE_CHECKING:
 ALGORITHMS = ("kmeans", "average")
 PAPER_INDICES = ("davies_bouldin", "dunn", "silhouette", "gap")
 INDICES = (*PAPER_INDICES, "perceptual")
-MAX_K = 1000  # of a sweep, which holds a partition for every k
 
 _TIE = 1e-6  # values that differ by this share are equal, and the smaller k wins
 
@@ -75,7 +74,7 @@ class KSweep:
         reference: str = "box",
         progress: Progress = silent,
     ) -> None:
-        check_parameter("k_max", k_max, whole(2, MAX_K))
+        check_parameter("k_max", k_max, whole(2, limits.MAX_K))
         check_parameter("n_references", n_references, REFERENCE_COUNT)
         check_parameter("random_state", random_state, SEED)
         check_parameter("scatter", scatter, one_of("rms", "mean"))
@@ -206,6 +205,8 @@ class KSweep:
 
     @cached_property
     def _ks(self) -> range:
+        if (most := limits.MAX_SWEPT_LABELS // max(1, len(self.points))) < self.k_max:
+            raise InputError(f"With {len(self.points):,} points, k_max can be at most {most}.")
         return range(1, largest_k(self.points, self.k_max) + 1)
 
     @cached_property
