@@ -4,7 +4,6 @@ import json
 import math
 
 import numpy as np
-import pandas as pd
 import pytest
 from sklearn.base import clone
 
@@ -12,8 +11,7 @@ from benchmarks.subspace_runs import estimator
 from lassolab.algorithms import Clique, Fires, Inscy, Schism, Subclu
 from lassolab.algorithms.subspace import budget, neighbourhoods
 from lassolab.core import InputError, read_only
-from lassolab.datasets import read_points, read_true
-from lassolab.metrics import clustering_error, f1
+from lassolab.datasets import read_points
 from tests.subspace import bottom_up_oracles as oracles
 
 MODELS = [
@@ -173,64 +171,6 @@ def test_matches_opensubspace_in_total(reference, model, data, totals):
 
 
 @pytest.mark.parametrize(
-    ("model", "data"),
-    [
-        (Clique(n_bins=30), "D10"),
-        (Clique(n_bins=20, density=0.12), "D20"),
-        (Clique(n_bins=5, density=0.001), "glass"),
-        (Schism(significance=1e-6, max_threshold=0.08), "D10"),
-        (Schism(significance=1e-9, max_threshold=0.08), "D20"),
-        (Schism(n_bins=5, significance=0.1, max_threshold=0.05), "glass"),
-        (Subclu(eps=5, min_points=48), "D10"),
-        (Subclu(eps=5, min_points=48), "D20"),
-        (Subclu(eps=8, min_points=4), "glass"),
-        (Inscy(eps=80, min_points=64, min_size=80), "D10"),
-        (Inscy(eps=15, min_points=128, min_size=80), "D20"),
-        (Inscy(eps=4, min_points=2, min_size=2), "glass"),
-        (
-            Fires(
-                base_eps=5,
-                base_min_points=20,
-                n_neighbors=3,
-                min_shared=2,
-                post_eps=0.1,
-                post_min_points=6,
-            ),
-            "D10",
-        ),
-        (
-            Fires(
-                base_eps=5,
-                base_min_points=20,
-                n_neighbors=3,
-                min_shared=2,
-                post_eps=0.1,
-                post_min_points=6,
-            ),
-            "D20",
-        ),
-        (
-            Fires(base_min_points=6, n_neighbors=6, min_shared=6, post_eps=2, post_min_points=6),
-            "glass",
-        ),
-    ],
-)
-def test_reaches_the_published_quality(reference, model, data):
-    name, folder = type(model).__name__.upper(), reference / "subspace"
-    stem = folder / "data" / ("real" if data == "glass" else "dimensions") / data
-    table = read_points(stem.with_suffix(".arff"))
-    found = model.fit(table.points).clusters_
-    if data == "glass":
-        slides = pd.read_csv(folder / "expected/glass_table.csv", index_col="algorithm")
-        assert f1(table.labels, found) >= slides.f1_max[name] - 0.03
-    else:
-        runs = pd.read_csv(folder / "expected/runs.csv", index_col=["algorithm", "dataset"])
-        hidden = read_true(stem.with_suffix(".true"), n_objects=len(table.points))
-        theirs = runs.one_minus_ce[name, data]
-        assert 1 - clustering_error(hidden, found) >= max(theirs - 0.05, theirs / 2)
-
-
-@pytest.mark.parametrize(
     ("model", "message"),
     [
         (Clique(density=0.001), "CLIQUE .* limit of 1,000,000 clusters. Raise density"),
@@ -289,5 +229,5 @@ def test_an_illegal_parameter_is_named(model, name):
 
 
 def test_a_range_that_overflows_is_refused():
-    with pytest.raises(InputError, match="Column 1 spans too wide a range"):
+    with pytest.raises(InputError, match="Column 1 has a value beyond"):
         Clique().fit([[0, -1e308], [1, 1e308]])

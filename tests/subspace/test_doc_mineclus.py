@@ -162,4 +162,4 @@ def test_mineclus_refuses_an_endless_search(monkeypatch):
 def test_mineclus_refuses_too_many_boxes(monkeypatch):
     monkeypatch.setattr(mineclus, "MAX_BOXES", 50)
     with pytest.raises(InputError, match=r"limit of 50 boxes.*min_fraction"):
-        Mineclus(half_width=0).fit(lumpy(0))
+        Mineclus(min_fraction=0.001, half_width=0).fit(lumpy(0))

@@ -4,11 +4,14 @@ from abc import ABC, abstractmethod
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
+import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClusterMixin
 
 from lassolab.core import Clustering, InputError, Labels, Points, check_points
 from lassolab.core.parameters import Rule, check_parameter
+
+_LARGEST = 1e290  # leaves room for ranges and sums
 
 
 class SubspaceClusterer(ClusterMixin, BaseEstimator, ABC):
@@ -31,9 +34,12 @@ class SubspaceClusterer(ClusterMixin, BaseEstimator, ABC):
         points = check_points(X)
         if len(points) == 0:
             raise InputError("There are no objects to cluster.")
+        if max(points.max(), -points.min()) > _LARGEST:
+            column = np.abs(points).max(axis=0).argmax()
+            raise InputError(f"Column {column} has a value beyond ±{_LARGEST:g}. Rescale it.")
         self.n_features_in_ = points.shape[1]
         self.clusters_ = self._cluster(points)
-        vars(self).pop("labels_", None)
+        self.__dict__.pop("labels_", None)
         return self
 
     def check_parameters(self) -> None:

@@ -11,7 +11,7 @@ from numba import types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from lassolab.core import Clustering, Indices, Labels, Mask
+from lassolab.core import Indices, Labels, Mask
 from lassolab.core.jit import kernel
 
 Bits: TypeAlias = NDArray[np.uint64]
@@ -72,34 +72,6 @@ def sizes(sets: Bits) -> Indices:
     return np.asarray(np.bitwise_count(sets).sum(axis=-1, dtype=np.int64))
 
 
-def to_clustering(sets: Bits, subspaces: Mask, n_objects: int) -> Clustering:
-    """Make a cluster of each row of ``sets``, in the dimensions flagged in ``subspaces``."""
-    offsets = np.concatenate([[0], np.cumsum(sizes(sets))])
-    members = np.empty(offsets[-1], dtype=np.int32)
-    _list_rows(np.ascontiguousarray(sets), members)
-    return Clustering.from_arrays(offsets, members, subspaces, n_objects)
-
-
-@kernel
-def count_common(first: Bits, second: Bits) -> int:
-    """Count the members of both sets."""
-    count = 0
-    for word in range(len(first)):
-        count += popcount(first[word] & second[word])
-    return count
-
-
-@kernel
-def intersect(first: Bits, second: Bits, out: Bits) -> int:
-    """Write the members of both sets to ``out``, which may be one of them, and count them."""
-    count = 0
-    for word in range(len(first)):
-        both = first[word] & second[word]
-        out[word] = both
-        count += popcount(both)
-    return count
-
-
 @kernel
 def list_members(members: Bits, out: Labels) -> int:
     """Write a set's members in rising order to the start of ``out`` (int32), and count them."""
@@ -111,10 +83,3 @@ def list_members(members: Bits, out: Labels) -> int:
             count += 1
             rest &= rest - ONE
     return count
-
-
-@kernel
-def _list_rows(sets: Bits, out: Labels) -> None:
-    filled = 0
-    for row in range(len(sets)):
-        filled += list_members(sets[row], out[filled:])

@@ -8,6 +8,7 @@ import numpy as np
 from lassolab.algorithms.subspace.base import SubspaceClusterer
 from lassolab.algorithms.subspace.bitsets import NONE, Bits, bit, popcount, word_count
 from lassolab.algorithms.subspace.budget import batches
+from lassolab.algorithms.subspace.defaults import box_half_width
 from lassolab.algorithms.subspace.pivots import (
     BOX_RULES,
     BestBox,
@@ -38,8 +39,8 @@ class Doc(SubspaceClusterer):
         α, the least share of the remaining objects in a cluster. A round draws 2/α pivots.
     beta : float
         β in (0, 0.5). A further dimension is worth it if the box keeps over this share of objects.
-    half_width : float
-        w, in the data's units.
+    half_width : float or None
+        w, in the data's units. By default, 15% of the columns' median range; see ``half_width_``.
     max_trials : int
         The most samples drawn for one pivot.
     n_clusters : int
@@ -57,11 +58,11 @@ class Doc(SubspaceClusterer):
     def __init__(
         self,
         *,
-        min_fraction: float = 0.001,
+        min_fraction: float = 0.05,
         beta: float = 0.1,
-        half_width: float = 50.0,
+        half_width: float | None = None,
         max_trials: int = 1024,
-        n_clusters: int = 2,
+        n_clusters: int = 10,
         random_state: int | None = 0,
     ) -> None:
         self.min_fraction = min_fraction
@@ -73,6 +74,7 @@ class Doc(SubspaceClusterer):
 
     def _cluster(self, points: Points) -> Clustering:
         n, d = points.shape
+        self.half_width_ = box_half_width(self.half_width, points)
         points = np.require(points, requirements="W")  # one signature for the kernels
         rng = np.random.default_rng(self.random_state)
         labels = np.full(n, UNASSIGNED, dtype=np.int32)
@@ -84,7 +86,7 @@ class Doc(SubspaceClusterer):
             if not best.found:
                 break
             pivot = remaining[best.pivot[0]]
-            inside = in_box(points, remaining, pivot, best.dims, float(self.half_width))
+            inside = in_box(points, remaining, pivot, best.dims, self.half_width_)
             labels[remaining[inside]] = len(subspaces)
             subspaces.append(best.dims)
             remaining = remaining[~inside]
@@ -99,7 +101,7 @@ class Doc(SubspaceClusterer):
         seeds = rng.integers(2**64, size=len(pivots), dtype=np.uint64)
         columns = np.ascontiguousarray(points.T)
         masks = np.empty((word_count(d), n), dtype=np.uint64)
-        width, sample_size = float(self.half_width), min(sample_size, n)
+        width, sample_size = self.half_width_, min(sample_size, n)
         for start, stop in batches(len(pivots), n * d + trials * (n // 8 + 8)):
             some = slice(start, stop)
             _try_pivots(columns, width, pivots[some], seeds[some], trials, sample_size, masks, best)
@@ -145,9 +147,9 @@ def _try_pivots(
             for drawn in range(sample_size):
                 state += _GOLDEN
                 high = _scramble(state) >> np.uint64(32)
-                place = drawn + np.int64(high * np.uint64(n - drawn) >> np.uint64(32))
-                member = order[place]
-                order[place], order[drawn] = order[drawn], member
+                pick = drawn + np.int64(high * np.uint64(n - drawn) >> np.uint64(32))
+                member = order[pick]
+                order[pick], order[drawn] = order[drawn], member
                 n_dims = 0
                 for word in range(n_words):
                     mask = masks[word, member]

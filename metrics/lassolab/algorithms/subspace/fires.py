@@ -9,9 +9,10 @@ from lassolab.algorithms.subspace.base import SubspaceClusterer
 from lassolab.algorithms.subspace.budget import Budget
 from lassolab.algorithms.subspace.collector import Collector
 from lassolab.algorithms.subspace.dbscan import dbscan
+from lassolab.algorithms.subspace.defaults import typical_range
 from lassolab.core import Clustering, Indices, Labels, Mask, Points
 from lassolab.core.limits import MAX_BASE_CLUSTERS
-from lassolab.core.parameters import Rule, number, whole
+from lassolab.core.parameters import Rule, number, optional, whole
 
 
 class _Base(NamedTuple):
@@ -25,25 +26,29 @@ class Fires(SubspaceClusterer):
     Clusters may overlap; those with the most dimensions come first. In both DBSCAN stages an
     object is not its own neighbour, and a border object follows its lowest-numbered core
     neighbour. Base clusters are ordered by dimension and then by first object, which settles ties.
+    A parameter that is None is taken from the data, and kept under its name with ``_`` added.
 
     Parameters
     ----------
-    base_eps, base_min_points : float, int
-        DBSCAN's radius and neighbour count for the base clusters of each dimension.
+    base_eps, base_min_points : float or None, int
+        DBSCAN's radius and neighbour count for the base clusters of each dimension. By default,
+        uniform data would have twice that count within the radius.
     min_size_percent : float
         Base clusters below this percentage of their mean size are dropped.
     split_factor : float
         A base cluster is split into what it shares with its most similar peer and the rest,
         if both parts reach this fraction of the mean size.
-    n_neighbors : int
-        k, the length of each base cluster's list of most similar peers.
-    min_shared : int
-        μ, the entries that two lists must share to link their base clusters.
+    n_neighbors : int or None
+        k, the length of each base cluster's list of most similar peers. By default half the
+        number of columns, kept from 1 to 10.
+    min_shared : int or None
+        μ, the entries that two lists must share to link their base clusters. By default, k.
     min_links : int
         The links that make a base cluster the core of a group.
-    post_eps, post_min_points : float, int
+    post_eps, post_min_points : float or None, int
         DBSCAN's parameters for cleaning a group. In s dimensions, with n objects in the data,
-        the radius is ``post_eps * n ** (1 - 1 / s)``.
+        the radius is ``post_eps * n ** (1 - 1 / s)``. By default, ``post_eps`` is 0.5% of the
+        columns' median range.
 
     References
     ----------
@@ -52,28 +57,28 @@ class Fires(SubspaceClusterer):
     """
 
     _rules: ClassVar[dict[str, Rule]] = {
-        "base_eps": number(above=0),
+        "base_eps": optional(number(above=0)),
         "base_min_points": whole(1),
         "min_size_percent": number(at_least=0),
         "split_factor": number(above=0),
-        "n_neighbors": whole(1),
-        "min_shared": whole(1),
+        "n_neighbors": optional(whole(1)),
+        "min_shared": optional(whole(1)),
         "min_links": whole(1),
-        "post_eps": number(above=0),
+        "post_eps": optional(number(above=0)),
         "post_min_points": whole(1),
     }
 
     def __init__(
         self,
         *,
-        base_eps: float = 0.4,
+        base_eps: float | None = None,
         base_min_points: int = 5,
         min_size_percent: float = 25.0,
         split_factor: float = 0.66,
-        n_neighbors: int = 10,
-        min_shared: int = 9,
+        n_neighbors: int | None = None,
+        min_shared: int | None = None,
         min_links: int = 1,
-        post_eps: float = 0.2,
+        post_eps: float | None = None,
         post_min_points: int = 5,
     ) -> None:
         self.base_eps = base_eps
@@ -88,6 +93,7 @@ class Fires(SubspaceClusterer):
 
     def _cluster(self, points: Points) -> Clustering:
         n, d = points.shape
+        self._choose_defaults(points)
         budget = Budget(
             "FIRES",
             "Raise base_min_points, split_factor or min_size_percent, or lower n_neighbors.",
@@ -98,7 +104,7 @@ class Fires(SubspaceClusterer):
             merged = _prune([bases[i] for i in group], n)
             dims = sorted({base.dim for base in merged})
             union = np.unique(np.concatenate([base.objects for base in merged]))
-            eps = self.post_eps * n ** (1 - 1 / len(dims))
+            eps = self.post_eps_ * n ** (1 - 1 / len(dims))
             labels = dbscan(points[union[:, None], dims], eps, self.post_min_points, budget)
             sizes = np.bincount(labels + 1)[1:]
             if len(sizes):
@@ -106,11 +112,19 @@ class Fires(SubspaceClusterer):
                 found.add(tuple(dims), union[largest], labels[largest])
         return found.result()
 
+    def _choose_defaults(self, points: Points) -> None:
+        n, d = points.shape
+        span = typical_range(points)
+        self.base_eps_ = self.base_eps or span * self.base_min_points / n
+        self.post_eps_ = self.post_eps or span * 0.005
+        self.n_neighbors_ = self.n_neighbors or min(max(d // 2, 1), 10)
+        self.min_shared_ = self.min_shared or self.n_neighbors_
+
     def _base_clusters(self, points: Points, budget: Budget) -> list[_Base]:
         n, d = points.shape
         by_dim = [
             Clustering.from_labels(
-                dbscan(points[:, dim : dim + 1], self.base_eps, self.base_min_points, budget)
+                dbscan(points[:, dim : dim + 1], self.base_eps_, self.base_min_points, budget)
             )
             for dim in range(d)
         ]
@@ -131,7 +145,7 @@ class Fires(SubspaceClusterer):
         m = len(bases)
         if m < 2:
             return []
-        k = min(self.n_neighbors, m - 1)
+        k = min(self.n_neighbors_, m - 1)
         budget.spend(m * m * k)
         peers = np.empty((m, k), dtype=np.int32)
         listed_by = np.zeros((m, m), dtype=np.bool_)
@@ -142,12 +156,12 @@ class Fires(SubspaceClusterer):
         for i in range(m):
             shared = listed_by[peers[i]].sum(axis=0, dtype=np.int32)
             shared[peers[i]] += listed_by[i, peers[i]]
-            links[i] = shared >= self.min_shared
+            links[i] = shared >= self.min_shared_
         np.fill_diagonal(links, False)
         core = np.count_nonzero(links, axis=1) >= self.min_links
         groups = []
         for cores in _components(links, core):
-            followers = peers[cores, : self.min_shared].ravel()
+            followers = peers[cores, : self.min_shared_].ravel()
             groups.append(np.union1d(cores, followers[~core[followers]]))
         return groups
 

@@ -5,7 +5,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from lassolab.core import InputError, Points
+from lassolab.core import Points
 
 Intervals: TypeAlias = NDArray[np.int16]
 
@@ -16,10 +16,7 @@ def cut_columns(points: Points, n_bins: int) -> tuple[Intervals, list[int]]:
     A column's maximum usually lands in an extra interval, number ``n_bins``.
     """
     columns = np.array(points.T, order="C")
-    with np.errstate(over="ignore"):
-        columns -= columns.min(axis=1, keepdims=True)
+    columns -= columns.min(axis=1, keepdims=True)
     widths = columns.max(axis=1) / n_bins
-    if np.isinf(widths).any():
-        raise InputError(f"Column {np.argmax(widths)} spans too wide a range to cut. Rescale it.")
     columns /= np.where(widths > 0, widths, 1)[:, None]
     return np.minimum(columns.astype(np.int16), int(n_bins)), np.flatnonzero(widths).tolist()

@@ -9,11 +9,12 @@ from lassolab.algorithms.subspace.base import SubspaceClusterer
 from lassolab.algorithms.subspace.bitsets import Bits, pack
 from lassolab.algorithms.subspace.budget import Budget
 from lassolab.algorithms.subspace.collector import Collector
+from lassolab.algorithms.subspace.defaults import neighbourhood_radius
 from lassolab.algorithms.subspace.neighbourhoods import Cores, Neighbourhoods
 from lassolab.algorithms.subspace.search import Search, Subspace
 from lassolab.core import Clustering, Indices, Labels, Mask, Points
 from lassolab.core.jit import kernel
-from lassolab.core.parameters import Rule, number, whole
+from lassolab.core.parameters import Rule, number, optional, whole
 
 
 class Inscy(SubspaceClusterer):
@@ -24,15 +25,17 @@ class Inscy(SubspaceClusterer):
 
     Parameters
     ----------
-    eps : float
-        ε, the Euclidean radius of a neighbourhood, in the data's units.
+    eps : float or None
+        ε, the Euclidean radius of a neighbourhood, in the data's units. By default it is taken
+        from the data's range and shape; see ``eps_``.
     min_points : float
         The density that connects an object: the summed weights of its neighbours and itself.
     min_size : int
         The fewest members of a cluster.
-    density_factor : float
+    density_factor : float or None
         F. A member must be this many times as dense as uniform data would be, in a cube that
-        spans the smallest to the largest value of all columns.
+        spans the smallest to the largest value of all columns. By default 10, or 1 on 2-D data,
+        where clusters fill much of the space; see ``density_factor_``.
     redundancy : float
         R, from 0 to 1. A cluster is dropped if a cluster in a larger subspace consists of at
         least this fraction of its members, and of no others. 0 drops the most.
@@ -47,10 +50,10 @@ class Inscy(SubspaceClusterer):
     """
 
     _rules: ClassVar[dict[str, Rule]] = {
-        "eps": number(above=0),
+        "eps": optional(number(above=0)),
         "min_points": number(above=0),
         "min_size": whole(1),
-        "density_factor": number(at_least=0),
+        "density_factor": optional(number(at_least=0)),
         "redundancy": number(at_least=0, at_most=1),
         "kernel": whole(1, 3),
     }
@@ -58,10 +61,10 @@ class Inscy(SubspaceClusterer):
     def __init__(
         self,
         *,
-        eps: float = 4.0,
+        eps: float | None = None,
         min_points: float = 8,
         min_size: int = 5,
-        density_factor: float = 10.0,
+        density_factor: float | None = None,
         redundancy: float = 0.0,
         kernel: int = 1,
     ) -> None:
@@ -74,10 +77,13 @@ class Inscy(SubspaceClusterer):
 
     def _cluster(self, points: Points) -> Clustering:
         n, d = points.shape
+        self.eps_ = neighbourhood_radius(self.eps, points, self.min_points)
+        usual = 10.0 if d > 2 else 1.0
+        self.density_factor_ = usual if self.density_factor is None else self.density_factor
         budget = Budget("INSCY", "Lower eps, or raise min_points or min_size.")
         found = Collector(n, d, budget, self.min_size)
         near = Neighbourhoods(
-            points, budget, self.eps, self.min_points, self.min_size, power=self.kernel - 1
+            points, budget, self.eps_, self.min_points, self.min_size, power=self.kernel - 1
         )
         least = self._least_densities(points)
 
@@ -92,14 +98,14 @@ class Inscy(SubspaceClusterer):
     def _least_densities(self, points: Points) -> list[float]:
         """For each dimensionality, F times the density expected of uniform data."""
         n, d = points.shape
-        if self.density_factor == 0:
+        if self.density_factor_ == 0:
             return [0.0] * (d + 1)
         s = np.arange(d + 1)
         log_unit_ball = s / 2 * math.log(math.pi) - [math.lgamma(k / 2 + 1) for k in s]
         mean_weight = (1, 2 / (s + 2), 8 / ((s + 2) * (s + 4)))[self.kernel - 1]
         with np.errstate(all="ignore"):  # if all values are equal, nothing is denser than chance
-            share = np.exp(log_unit_ball + s * np.log(self.eps / np.ptp(points)))
-            return list(share * mean_weight * n * self.density_factor)
+            share = np.exp(log_unit_ball + s * np.log(self.eps_ / np.ptp(points)))
+            return list(share * mean_weight * n * self.density_factor_)
 
 
 def _drop_redundant(clusters: Clustering, redundancy: float, budget: Budget) -> Clustering:

@@ -7,6 +7,7 @@ import numpy as np
 
 from lassolab.algorithms.subspace.base import SubspaceClusterer
 from lassolab.algorithms.subspace.budget import Budget
+from lassolab.algorithms.subspace.defaults import box_half_width
 from lassolab.algorithms.subspace.mineclus_search import BoxSearch
 from lassolab.algorithms.subspace.pivots import BOX_RULES, in_box, objects_in
 from lassolab.algorithms.subspace.projected import disjoint_clusters, unit_cube
@@ -53,8 +54,8 @@ class Mineclus(SubspaceClusterer):
         α, the least share of all objects in a box.
     beta : float
         β in (0, 0.5). A further dimension is worth it if the box keeps over this share of objects.
-    half_width : float
-        w, in the data's units.
+    half_width : float or None
+        w, in the data's units. By default, 15% of the columns' median range; see ``half_width_``.
     n_clusters : int
         The number to aim for. There are more if the clusters left share no dimension, and fewer
         if fewer boxes qualify.
@@ -78,10 +79,10 @@ class Mineclus(SubspaceClusterer):
     def __init__(
         self,
         *,
-        min_fraction: float = 0.001,
+        min_fraction: float = 0.05,
         beta: float = 0.1,
-        half_width: float = 50.0,
-        n_clusters: int = 2,
+        half_width: float | None = None,
+        n_clusters: int = 10,
         max_pivots: int = -1,
         random_state: int | None = 0,
     ) -> None:
@@ -93,6 +94,7 @@ class Mineclus(SubspaceClusterer):
         self.random_state = random_state
 
     def _cluster(self, points: Points) -> Clustering:
+        self.half_width_ = box_half_width(self.half_width, points)
         points = np.require(points, requirements="W")  # one signature for the kernels
         scores = _standard_scores(points)
         clusters = self._take_boxes(points, scores)
@@ -112,8 +114,7 @@ class Mineclus(SubspaceClusterer):
         rng = np.random.default_rng(self.random_state)
         min_size = max(1, int(objects_in(self.min_fraction, n)))
         most_pivots = n if self.max_pivots < 0 else self.max_pivots
-        half_width = float(self.half_width)
-        search = BoxSearch(points, half_width, self.beta, min_size)
+        search = BoxSearch(points, self.half_width_, self.beta, min_size)
         labels = np.full(n, UNASSIGNED, dtype=np.int32)
         remaining = np.arange(n)
         centroids: list[Floats] = []
@@ -126,7 +127,7 @@ class Mineclus(SubspaceClusterer):
             if len(subspaces) == MAX_BOXES:
                 budget = Budget("MINECLUS", "Raise min_fraction or half_width.")
                 raise budget.refusal(MAX_BOXES, "boxes to merge")
-            inside = in_box(points, remaining, best.pivot[0], best.dims, half_width)
+            inside = in_box(points, remaining, best.pivot[0], best.dims, self.half_width_)
             centroid = _widen(scores.z, remaining[inside], best.dims)
             _absorb(scores.raised, remaining, inside, np.exp(centroid), best.dims)
             members, remaining = remaining[inside], remaining[~inside]
@@ -177,7 +178,7 @@ def _merge(scores: _Scores, clusters: _Clusters, n_clusters: int) -> _Clusters:
         subspaces[gone] = False
         costs[gone] = costs[:, gone] = np.inf
         _cost_merges(scores.raised, labels, sums, sizes, subspaces, kept, 0, costs)
-    return clusters.only(subspaces.any(axis=1))
+    return clusters.only(np.count_nonzero(subspaces, axis=1) > 0)
 
 
 @kernel

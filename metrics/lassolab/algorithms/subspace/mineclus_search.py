@@ -200,7 +200,7 @@ def _descend(
             if n_offered == n_branches[depth]:
                 depth -= 1
                 if depth == 0:
-                    return steps
+                    return int(steps)
                 continue
             next_branch[depth] += 1
             size, n_dims = branches[depth, 1, n_offered], path_lengths[depth] + 1

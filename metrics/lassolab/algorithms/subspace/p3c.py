@@ -20,7 +20,7 @@ from lassolab.algorithms.subspace.p3c_cores import (
 from lassolab.algorithms.subspace.projected import disjoint_clusters, unit_cube
 from lassolab.core import UNASSIGNED, Clustering, Floats, Labels, Mask, Points
 from lassolab.core.limits import MAX_DISTANCES
-from lassolab.core.parameters import Rule, number
+from lassolab.core.parameters import Rule, number, optional
 
 _ITERATIONS = 100
 _LEAST_GAIN = 1e-6  # in mean log-likelihood
@@ -40,8 +40,9 @@ class P3C(SubspaceClusterer):
     ----------
     alpha : float
         The level of the chi-square tests for uniform columns and for outliers.
-    poisson_exponent : float
-        A combination's count must have a Poisson probability below ten to the minus this.
+    poisson_exponent : float or None
+        A combination's count must have a Poisson probability below ten to the minus this. By
+        default 19, or 2 on 2-D data, with few combinations to test; see ``poisson_exponent_``.
 
     References
     ----------
@@ -50,14 +51,16 @@ class P3C(SubspaceClusterer):
 
     _rules: ClassVar[dict[str, Rule]] = {
         "alpha": number(above=0, below=1),
-        "poisson_exponent": number(at_least=0),
+        "poisson_exponent": optional(number(at_least=0)),
     }
 
-    def __init__(self, *, alpha: float = 0.005, poisson_exponent: float = 19) -> None:
+    def __init__(self, *, alpha: float = 0.005, poisson_exponent: float | None = None) -> None:
         self.alpha = alpha
         self.poisson_exponent = poisson_exponent
 
     def _cluster(self, points: Points) -> Clustering:
+        given, usual = self.poisson_exponent, 19 if points.shape[1] > 2 else 2
+        self.poisson_exponent_ = float(usual if given is None else given)
         cube = unit_cube(points)
         n_bins = bin_count(len(points))
         bins = to_bins(cube.points, n_bins)
@@ -82,7 +85,7 @@ class P3C(SubspaceClusterer):
 
     def _cores(self, intervals: Intervals, n: int, d: int) -> tuple[Mask, Mask]:
         """Flag each core's objects and its dimensions."""
-        by_length = find_cores(intervals, float(self.poisson_exponent))
+        by_length = find_cores(intervals, self.poisson_exponent_)
         count = sum(map(len, by_length))
         if count * n > MAX_DISTANCES:
             budget = Budget("P3C", "Raise poisson_exponent.")

@@ -7,12 +7,12 @@ import numpy as np
 
 from lassolab.core import Floats, Indices, Mask, Points
 from lassolab.core.jit import kernel
-from lassolab.core.parameters import SEED, number, whole
+from lassolab.core.parameters import SEED, number, optional, whole
 
 BOX_RULES = {
     "min_fraction": number(at_least=1e-6, at_most=1),
     "beta": number(above=0, below=0.5),
-    "half_width": number(at_least=0),
+    "half_width": optional(number(at_least=0)),
     "n_clusters": whole(1),
     "random_state": SEED,
 }

@@ -298,10 +298,10 @@ def _cost(points: Points, labels: Labels, subspaces: Mask) -> float:
     k, d = subspaces.shape
     centroids, weights, sizes = np.zeros((k, d)), np.zeros((k, d)), np.zeros(k)
     for member in range(len(points)):
-        cluster = np.uint32(labels[member])
-        sizes[cluster] += 1
+        own = np.uint32(labels[member])
+        sizes[own] += 1
         for dim in range(d):
-            centroids[cluster, dim] += points[member, dim]
+            centroids[own, dim] += points[member, dim]
     for cluster in range(k):
         n_dims = 0
         for dim in range(d):
@@ -311,9 +311,9 @@ def _cost(points: Points, labels: Labels, subspaces: Mask) -> float:
             weights[cluster, dim] = subspaces[cluster, dim] / n_dims
     total = 0.0
     for member in range(len(points)):
-        cluster = np.uint32(labels[member])
+        own = np.uint32(labels[member])
         for dim in range(d):
-            total += weights[cluster, dim] * abs(points[member, dim] - centroids[cluster, dim])
+            total += weights[own, dim] * abs(points[member, dim] - centroids[own, dim])
     return total / len(points)
 
 

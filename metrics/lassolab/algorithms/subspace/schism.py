@@ -43,7 +43,7 @@ class Schism(SubspaceClusterer):
     }
 
     def __init__(
-        self, *, n_bins: int = 10, significance: float = 0.0045, max_threshold: float = 0.0025
+        self, *, n_bins: int = 10, significance: float = 0.0045, max_threshold: float = 0.05
     ) -> None:
         self.n_bins = n_bins
         self.significance = significance

@@ -12,6 +12,7 @@ from lassolab.core import Floats, Indices, Labels, Mask
 from lassolab.core.jit import kernel, kernel_with
 
 _LEAST_WIDTH = 1e-9  # of a side, as a share of the column's range, so that no volume is 0
+_INFINITY_BITS = 0x7FF << 52
 _DRIFT = 1e-12  # more than a running squared distance can be off by, for each dimension
 
 
@@ -39,7 +40,7 @@ class BoxGrower:
         if len(winners) < 2:
             return winners[0] if winners else None
         n = self._columns.shape[1]
-        sizes = np.array([len(box.members) for box in winners])
+        sizes = np.array([len(box.members) for box in winners], dtype=np.float64)
         shares, volumes = overlap_shares(winners)
         excess = np.array([_excess(*box, n) for box in zip(sizes, volumes, strict=True)])
         ratios = (excess * shares + (n - excess) * volumes[:, None]) / sizes[:, None]
@@ -159,10 +160,10 @@ def _outside(value: float, low: float, high: float) -> float:
 def _least(distances: Floats) -> float:
     """The least distance, or 0 for one that has drifted below. As integers, this vectorises."""
     bits = distances.view(np.int64)
-    least = np.float64(np.inf).view(np.int64)
+    least = _INFINITY_BITS
     for member in range(len(bits)):
         least = min(least, bits[member])
-    return np.int64(max(least, 0)).view(np.float64)  # type: ignore[no-any-return]
+    return np.int64(max(least, 0)).view(np.float64)
 
 
 @kernel

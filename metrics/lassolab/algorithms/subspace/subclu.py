@@ -5,10 +5,11 @@ from typing import ClassVar
 from lassolab.algorithms.subspace.base import SubspaceClusterer
 from lassolab.algorithms.subspace.budget import Budget
 from lassolab.algorithms.subspace.collector import Collector
+from lassolab.algorithms.subspace.defaults import neighbourhood_radius
 from lassolab.algorithms.subspace.neighbourhoods import Cores, Neighbourhoods
 from lassolab.algorithms.subspace.search import Search, Subspace
 from lassolab.core import Clustering, Points
-from lassolab.core.parameters import Rule, number, whole
+from lassolab.core.parameters import Rule, number, optional, whole
 
 
 class Subclu(SubspaceClusterer):
@@ -20,8 +21,9 @@ class Subclu(SubspaceClusterer):
 
     Parameters
     ----------
-    eps : float
-        ε, the Euclidean radius of a neighbourhood, in the data's units.
+    eps : float or None
+        ε, the Euclidean radius of a neighbourhood, in the data's units. By default it is taken
+        from the data's range and shape; see ``eps_``.
     min_points : int
         The neighbours that make an object core, itself included.
 
@@ -31,17 +33,18 @@ class Subclu(SubspaceClusterer):
        High-Dimensional Data", SDM.
     """
 
-    _rules: ClassVar[dict[str, Rule]] = {"eps": number(above=0), "min_points": whole(1)}
+    _rules: ClassVar[dict[str, Rule]] = {"eps": optional(number(above=0)), "min_points": whole(1)}
 
-    def __init__(self, *, eps: float = 4.0, min_points: int = 4) -> None:
+    def __init__(self, *, eps: float | None = None, min_points: int = 4) -> None:
         self.eps = eps
         self.min_points = min_points
 
     def _cluster(self, points: Points) -> Clustering:
         n, d = points.shape
+        self.eps_ = neighbourhood_radius(self.eps, points, self.min_points)
         budget = Budget("SUBCLU", "Lower eps or raise min_points.")
         found = Collector(n, d, budget)
-        near = Neighbourhoods(points, budget, self.eps, self.min_points)
+        near = Neighbourhoods(points, budget, self.eps_, self.min_points)
 
         def visit(subspace: Subspace, cores: Cores) -> None:
             found.add(subspace, cores.objects, cores.labels)
