@@ -116,7 +116,7 @@ def on_indices(findings: Findings) -> str:
         if row["hits"] == most
     ]
     whose = "people’s most common" if findings.scores.against == "people" else "designed"
-    sets = counted(always["sets"], "set")
+    sets = counted(always["sets"], "set") + " where it is 2 or more" * bool(always["single_sets"])
     verdict = (
         f"At best, an index finds the {whose} k on {most:,} of {sets} ({_listed(best)})."
         if most

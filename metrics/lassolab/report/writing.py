@@ -72,6 +72,7 @@ def write_report(
 
 
 def _write_tables(findings: Findings, root: Path, progress: Progress) -> dict[str, SavedTable]:
+    progress("Finding intervals", 0, 1)
     saved = {}
     for name, (frame, description) in track(findings.tables().items(), "Writing tables", progress):
         if len(frame):
