@@ -32,6 +32,11 @@ def pixels_of(widget):
     return rows[..., :3].astype(int)
 
 
+def _let_a_moment_pass():
+    """Keep the next press from passing for half a double click: Qt's test clocks are arbitrary."""
+    Button._last_move_on = None
+
+
 class Driver:
     """Mouse and touch events go to the window, so Qt routes them as it would a device's."""
 
@@ -45,6 +50,7 @@ class Driver:
             "pen", 7, QInputDevice.DeviceType.Stylus, QPointingDevice.PointerType.Pen,
             QInputDevice.Capability.Position, 1, 1,
         )  # fmt: skip
+        _let_a_moment_pass()
         window.show()
         self.handle = window.windowHandle()
         self.settle()
@@ -87,11 +93,12 @@ class Driver:
         return widget.mapTo(self.window, widget.rect().center())
 
     def click(self, caption, wait=True):
+        _let_a_moment_pass()
         QTest.mouseClick(self.handle, LEFT, PLAIN, self.centre(self.button(caption)))
         self._after(wait)
 
     def tap(self, caption):
-        Button._last_move_on = None  # as if a person's half second had passed
+        _let_a_moment_pass()
         at = self.centre(self.button(caption))
         self.touch(press={9: at})
         self.touch(release={9: at})

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from lassolab.annotator.qt.theme import ACCENT
 from lassolab.core.palette import look
 from lassolab.study import StudyFile
 from tests.window.desktop import poll
@@ -180,10 +181,17 @@ def test_the_default_study_is_made_once_and_resumes(desktop):
     def dots(cluster):
         return desktop.showing(look(cluster).colour, step=2).sum() > 300
 
+    def button_place():
+        _, across = np.nonzero(desktop.showing(ACCENT, step=2))
+        return 2 * np.median(across) if len(across) > 500 else 0
+
     with desktop.lassolab() as process:
         desktop.xdotool("mousemove", 600, 400)
-        while not dots(-1):  # takes the suggested code, and passes the instructions
-            desktop.xdotool("key", "Return", "sleep", 0.3)
+        start = poll(button_place)
+        desktop.xdotool("key", "Return")  # takes the suggested code
+        poll(lambda: button_place() > start + 100)  # the instructions' button is on the right
+        desktop.xdotool("key", "Return")
+        poll(lambda: dots(-1))
         down, across = np.nonzero(desktop.showing(look(-1).colour))
         desktop.drag(box(across.min() - 9, down.min() - 9, across.max() + 9, down.max() + 9))
         poll(lambda: dots(0))

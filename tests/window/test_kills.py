@@ -18,19 +18,23 @@ from tests.window.heaps import BOTTOM, HEAPS, TOP, answers, by_heap
 from tests.window.test_desktop import Onlooker, assert_ends_quietly, await_empty
 
 KILLS = int(os.environ.get("LASSOLAB_KILLS", "3"))
+AIMED = 2  # further kills, at the worst moment: just as a new picture appears
 LOCKED_SECONDS = 30 if KILLS >= 100 else 0  # after the window has raised its alarm
 
 
 @pytest.mark.timeout(120 + 20 * KILLS)
 def test_a_kill_at_a_random_moment_loses_nothing_that_was_shown(desktop, new_study, pytestconfig):
-    path = new_study({f"set{i}": HEAPS for i in range(1, 20 * KILLS)}).path
+    path = new_study({f"set{i}": HEAPS for i in range(1, 20 * (KILLS + AIMED))}).path
     rng, shown = random.Random(0), []
-    for seed in range(KILLS):
+    for seed in range(KILLS + AIMED):
         command = [sys.executable, "-m", "tests.window.scribbler", path, seed]
         options = {"env": desktop.environment, "cwd": pytestconfig.rootpath, "text": True}
         with running(command, stdout=subprocess.PIPE, **options) as child:
             lines = [child.stdout.readline() for _ in range(12)]
-            time.sleep(rng.uniform(0, 0.4))
+            if seed < KILLS:
+                time.sleep(rng.uniform(0, 0.4))
+            else:
+                lines.append(next(line for line in child.stdout if line != lines[-1]))
             assert child.poll() is None
             child.kill()
             shown += [json.loads(line) for line in [*lines, *child.stdout] if line.endswith("\n")]
