@@ -33,7 +33,7 @@ def test_no_display_gives_one_message_and_makes_nothing(tmp_path, variables, cau
 def test_missing_libraries_are_named_with_their_packages(monkeypatch):
     monkeypatch.setattr(os, "environ", {"DISPLAY": "nonsense"})
     monkeypatch.setattr(display, "_loads", lambda name: "cursor" not in name and "icc" not in name)
-    with pytest.raises(LassolabError, match="apt-get install libxcb-cursor0 libxcb-icccm4$"):
+    with pytest.raises(LassolabError, match=r"apt-get install libxcb-cursor0 libxcb-icccm4$"):
         display.check_display()
 
 
