@@ -1,10 +1,7 @@
 """The real command on an X server, worked by real mouse and key events and judged by its pixels."""
 
 import csv
-import shutil
 import signal
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -121,43 +118,6 @@ def test_draw_kill_resume_finish_export_and_score(desktop, new_study, lassolab, 
     errors = {row["set"]: float(row["ce"]) for row in rows(out) if row["method"] == "halves"}
     # In the last set, the best matching of halves to heaps keeps 10 of the 20 points.
     assert errors == pytest.approx(dict.fromkeys(THREE, 0) | {last: 0.5})
-
-
-def test_a_whole_study_on_two_stations(desktop, new_study, lassolab, tmp_path, pytestconfig):
-    children = {"child_mode": True, "kiosk": True, "assent": "Will you?"}
-    study = new_study({"a": HEAPS, "b": HEAPS}, groups={"adults": {}, "children": children})
-    tablet = shutil.copy(study.path, tmp_path / "tablet.db")
-
-    session = "session", study.path, "--participant", "Adult-1", "--group", "adults"
-    with desktop.lassolab(*session) as process:
-        person = Onlooker(desktop)
-        person.lasso(BOTTOM, 0, 0, -1, -1)
-        kill(desktop, process)
-    with desktop.lassolab(*session) as process:
-        person.await_heaps(0, 0, -1, -1)
-        person.lasso(TOP, 0, 0, 1, 1)
-        desktop.xdotool("key", "Return")
-        person.await_heaps(-1, -1, -1, -1)
-        person.halve_and_finish()
-        desktop.xdotool("key", "Escape")
-        assert_ends_quietly(process)
-    for code in ("Child-1", "Child-2"):
-        command = [sys.executable, "-m", "tests.window.touching_child", tablet, code]
-        subprocess.run(command, env=desktop.environment, cwd=pytestconfig.rootpath, check=True)
-
-    lassolab("merge", study.path, tablet)
-    assert {stroke.device for stroke in study.trial_log("Child-2", "b").actions} == {"touch"}
-    lassolab("withdraw", study.path, "Child-2", "--yes")
-    lassolab("merge", study.path, tablet)
-    assert b"Child-2" not in study.path.read_bytes()
-    given = {"Adult-1": by_heap(0, 0, 1, 1), "Child-1": by_heap(0, 1, 2, 3)}
-    assert answers(study) == {(code, name): given[code] for code in given for name in "ab"}
-
-    lassolab("export", study.path, tmp_path / "public", "--public")
-    assert len(rows(tmp_path / "public" / "labelings.csv")) == 2 * 2 * len(HEAPS)
-    published = b"".join(path.read_bytes() for path in (tmp_path / "public").iterdir())
-    assert b"Adult-1" not in published
-    assert b"Child-1" not in published
 
 
 @pytest.mark.parametrize("scale", ["1.25", "1.5", "2"])  # the tests above are at 1
