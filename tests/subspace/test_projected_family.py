@@ -112,3 +112,8 @@ def test_the_defaults_give_a_well_formed_result_on_awkward_data(kind, name):
 def test_illegal_parameters_are_named(kind, name, value):
     with pytest.raises(InputError, match=f"{name} must be"):
         kind(**{name: value}).fit(_RANDOM)
+
+
+def test_statpc_refuses_more_objects_than_it_could_finish():
+    with pytest.raises(InputError, match=r"at most 200,000 objects, not 200,001.* Use a sample"):
+        Statpc().fit(np.zeros((200_001, 1)))

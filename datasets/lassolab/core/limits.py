@@ -23,4 +23,5 @@ MAX_BASE_CLUSTERS = 10_000  # one-dimensional clusters that FIRES merges
 MAX_PIVOT_STEPS = 5_000_000_000  # word operations in MINECLUS's search round one pivot: seconds
 MAX_BOXES = 4_000  # that MINECLUS merges, or that STATPC selects from
 MAX_DISTANCES = 50_000_000  # objects times clusters, in PROCLUS and P3C
+MAX_STATPC_OBJECTS = 200_000  # its time grows with their square
 MAX_SIGNATURES = 10_000_000  # valid combinations of intervals in P3C

@@ -24,9 +24,9 @@ def neighbourhood_radius(given: float | None, points: Points, min_points: float)
     """SUBCLU's and INSCY's ε.
 
     By default, uniform data in two columns would have ``min_points`` within it. It shrinks with
-    more columns, as a cluster that holds together in s of them is met in 2^s subspaces.
+    up to 20 columns, as a cluster that holds together in s of them is met in 2^s subspaces.
     """
     if given is not None:
         return float(given)
     n, d = points.shape
-    return typical_range(points) * math.sqrt(min_points / (math.pi * n)) * 2 / max(d, 2)
+    return typical_range(points) * math.sqrt(min_points / (math.pi * n)) * 2 / min(max(d, 2), 20)

@@ -199,7 +199,7 @@ def _mask_close_dims(
         at_least += having[n_dims]
         if at_least >= needed[n_dims]:
             fewest = n_dims
-    return fewest
+    return int(fewest)
 
 
 @kernel

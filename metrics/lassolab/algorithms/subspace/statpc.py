@@ -12,8 +12,8 @@ from lassolab.algorithms.subspace.statpc_boxes import Box, BoxGrower
 from lassolab.algorithms.subspace.statpc_selection import select_boxes
 from lassolab.algorithms.subspace.statpc_statistics import critical_gaps
 from lassolab.algorithms.subspace.statpc_subspaces import SubspaceFinder
-from lassolab.core import Cluster, Clustering, Points
-from lassolab.core.limits import MAX_BOXES
+from lassolab.core import Cluster, Clustering, InputError, Points
+from lassolab.core.limits import MAX_BOXES, MAX_STATPC_OBJECTS
 from lassolab.core.parameters import Rule, number
 
 
@@ -58,6 +58,11 @@ class Statpc(SubspaceClusterer):
 
     def _cluster(self, points: Points) -> Clustering:
         n, d = points.shape
+        if n > MAX_STATPC_OBJECTS:
+            raise InputError(
+                f"STATPC takes at most {MAX_STATPC_OBJECTS:,} objects, not {n:,}, as its time "
+                "grows with their square. Use a sample."
+            )
         cube = unit_cube(points)
         pool = self._gather_boxes(cube) if cube.varying.any() else []
         columns = np.flatnonzero(cube.varying)
