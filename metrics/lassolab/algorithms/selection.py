@@ -134,6 +134,11 @@ class KSweep:
             for index in indices
         }
 
+    @property
+    def judged_by_a_fitted_model(self) -> bool:
+        """Whether the perceptual index was used, and its model was fitted to this very set."""
+        return self._perceptual is not None and self._perceptual.was_fitted_to(self.points)
+
     def _curve(self, algorithm: str, index: str) -> Curve:
         errors: dict[int, float] = {}
         k = None

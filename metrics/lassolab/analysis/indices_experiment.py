@@ -167,6 +167,12 @@ class IndexExperiment:
                 f"On {counted(count, 'set')} the k to hit is above the largest k tried, so every "
                 "index misses."
             )
+        fitted = sum(self.sweeps[name].judged_by_a_fitted_model for name in self.data.sets)
+        if fitted and "perceptual" in self.indices:
+            notes.append(
+                f"The perceptual model was fitted to {counted(fitted, 'set')} here, so its hits "
+                "are no fair test."
+            )
         for name in self.data.sets:
             reasons = (reason for _, reason in self._choices(name))
             notes += [f"No choice on {name}: {why}." for why in dict.fromkeys(reasons) if why]

@@ -118,7 +118,7 @@ def _draw_curve(axes: Axes, curve: Curve, k_max: int, target: int | None) -> Non
         axes.annotate(
             str(chosen),
             (chosen, y),
-            (-8, 6),
+            (-9 if chosen > 1 else 9, 7),
             frame,
             "offset points",
             color=_RED,
