@@ -154,7 +154,8 @@ def test_the_default_study_is_made_once_and_resumes(desktop):
         poll(lambda: dots(-1))
         down, across = np.nonzero(desktop.showing(look(-1).colour))
         desktop.drag(box(across.min() - 9, down.min() - 9, across.max() + 9, down.max() + 9))
-        poll(lambda: dots(0))
+        # Look only where the dots are: the line being drawn has their colour too.
+        poll(lambda: desktop.showing(look(0).colour)[down, across].all())
         kill(desktop, process)
     with desktop.lassolab():
         poll(lambda: dots(0))
