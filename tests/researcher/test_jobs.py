@@ -119,8 +119,10 @@ def test_import_asks_what_zero_means(research, study, tmp_path):
     user.pick("Import…", folder)
     assert "holds the label 0" in user.text()
     user.choose("Cluster 0", "0 is noise")
+    (folder / "participants.csv").write_text("participant\nZ\nidle\n")
     user.pick("Import…", folder)
     assert answers(study)["Z", "z"] == [-1, 0]
+    assert "have no labeling: idle" in user.text()
 
 
 def test_scores_are_ranked_and_drawn_beside_people(research, study):
@@ -184,6 +186,11 @@ def stalled_merge(study, other, *, progress):
     return study.merge(other, progress=linger)
 
 
+def hanging(*, progress):
+    progress("Silent", 0, 0)
+    time.sleep(600)
+
+
 def dying(*, progress):
     os._exit(1)
 
@@ -205,8 +212,12 @@ def test_a_job_that_is_called_off_changes_nothing(research, study, tmp_path, how
     assert study.path.read_bytes() == before
 
 
-def test_the_window_outlives_its_worker(research, study):
+def test_the_window_outlives_a_worker_that_hangs_or_dies(research, study):
     user = research(study)
+    user.window.jobs.long("Hanging", hanging, print, writes=False)
+    wait_until(lambda: "Silent" in user.text())
+    user.click("Cancel")
+    assert "Cancelled" in user.text()
     user.window.opened.run("Dying", dying)
     user.settle()
     assert "The job was stopped" in user.text()

@@ -15,7 +15,7 @@ from tests.window.test_desktop import Onlooker, assert_ends_quietly, await_empty
 
 
 def grid_is_shown(desktop):
-    return desktop.showing(theme.GO_TINT).sum() > 100
+    return desktop.showing(theme.GO_TINT)[:400].sum() > 100  # lower down is the legend
 
 
 def test_a_whole_study_through_both_windows(desktop, new_study, tmp_path, pytestconfig):

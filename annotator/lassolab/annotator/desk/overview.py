@@ -10,7 +10,7 @@ from lassolab.study.file import StudyFile
 TrialName: TypeAlias = tuple[str, str, int]  # a code, a set's name and a showing
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Overview:
     """A study at one moment.
 

@@ -16,7 +16,7 @@ from lassolab.core import LassolabError, Progress
 _Result = TypeVar("_Result", covariant=True)
 _log = logging.getLogger(__name__)
 
-_REPORT_EVERY = 0.05  # seconds
+_REPORT_EVERY, _PATIENCE = 0.05, 0.5  # seconds
 
 
 class Job(Protocol[_Result]):
@@ -51,20 +51,29 @@ class Worker:
         self,
         job: Job[_Result],
         progress: Progress,
-        notice: Callable[[str], object],
+        notice: Callable[[str, int], object],
         cancel: threading.Event,
+        writes: bool,
     ) -> _Result:
-        """Wait for a job's result. Once ``cancel`` is set, its next report raises `Cancelled`."""
+        """Wait for a job's result. Once ``cancel`` is set, its next report raises `Cancelled`.
+
+        A job that ``writes`` nothing is ended by force if that report is long in coming.
+        ``notice`` gets what the library logs, with its level.
+        """
         pipe = self._pipe()
         try:
             pipe.send(job)
             while True:
+                while not pipe.poll(_PATIENCE):
+                    if cancel.is_set() and not writes:
+                        self.stop()
+                        raise Cancelled
                 kind, value = pipe.recv()
                 if kind == "progress":
                     progress(*value)
                     pipe.send(cancel.is_set())
                 elif kind == "notice":
-                    notice(value)
+                    notice(*value)
                 else:
                     break
         except (EOFError, OSError) as error:
@@ -87,7 +96,7 @@ class Worker:
         if self._running is None or not self._running[0].is_alive():
             context = multiprocessing.get_context("spawn")  # a fork would copy Qt's threads' locks
             ours, theirs = context.Pipe()
-            process = context.Process(target=_serve, args=(theirs,), name="lassolab-worker")
+            process = context.Process(target=_serve, args=(theirs,), daemon=True)
             process.start()
             theirs.close()
             self._running = process, ours
@@ -107,7 +116,7 @@ class _Reporter(logging.Handler):
             self._pipe.send((kind, value))
 
     def emit(self, record: logging.LogRecord) -> None:
-        self.send("notice", record.getMessage())
+        self.send("notice", (record.getMessage(), record.levelno))
 
     def progress(self, task: str, done: int, total: int) -> None:
         if task != self._task or total < 10 or time.monotonic() >= self._due:

@@ -33,7 +33,7 @@ def choose_sets(parent: QWidget, jobs: Jobs, then: Callable[[list[PointSet]], ob
 
     def read(*paths: Path) -> None:
         show = partial(SetsDialog, parent.window(), jobs, then)
-        jobs.long("Reading sets", partial(preview_files, paths), show, owner=parent)
+        jobs.long("Reading sets", partial(preview_files, paths), show, owner=parent, writes=False)
 
     pick(parent, "Choose files of points", "files", read, POINTS)
 

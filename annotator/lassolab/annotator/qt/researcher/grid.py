@@ -99,6 +99,7 @@ class Grid(QTableView):
     def __init__(self) -> None:
         super().__init__()
         self.rows = GridModel()
+        self.at = -1, -1  # the chosen row and column
         self.setAccessibleName("Progress")
         self.setHorizontalHeader(_Names(self))
         self.setVerticalHeader(_People(self))
@@ -112,7 +113,6 @@ class Grid(QTableView):
         self.verticalHeader().sectionPressed.connect(
             lambda row: self.setCurrentIndex(self.rows.index(row, max(0, self.at[1])))
         )
-        self.at = -1, -1  # the chosen row and column
 
     @property
     def person(self) -> Standing | None:
@@ -133,6 +133,9 @@ class Grid(QTableView):
         model.overview, self.at = overview, (-1, -1)
         model.people = [p for p in overview.people if wanted in f"{p[0]}\n{p.group}".casefold()]
         model.endResetModel()
+        names = (_heading(*column) for column in overview.columns)
+        longest = self.fontMetrics().horizontalAdvance(max(names, key=len, default=""))
+        self.horizontalHeader().setFixedHeight(min(_NAMES_HEIGHT, longest + 20))
         codes = [each.participant for each in model.people]
         if person and person.participant in codes and column in overview.columns:
             at = codes.index(person.participant), overview.columns.index(column)
@@ -146,6 +149,10 @@ class Grid(QTableView):
         for part in (self, self.horizontalHeader(), self.verticalHeader()):
             part.viewport().update()
         self.chosen.emit()
+
+
+def _heading(name: str, showing: int) -> str:
+    return name if showing == 1 else f"showing {showing}"
 
 
 class _Marks(QStyledItemDelegate):
@@ -184,7 +191,7 @@ class _Names(_Header):
         painter.translate(area.bottomLeft())
         painter.rotate(-90)
         colour = theme.ACCENT if here else theme.INK if showing == 1 else theme.MUTED
-        text = name if showing == 1 else f"showing {showing}"
+        text = _heading(name, showing)
         draw_text(painter, QRect(4, 0, area.height() - 6, area.width()), text, colour, size=12)
 
 

@@ -24,7 +24,7 @@ class Jobs(QObject):
 
     started = Signal(str)  # a long job, with its name
     advanced = Signal(str, float)  # its task, and the share done, or −1 if that is unknown
-    noticed = Signal(str)
+    noticed = Signal(str, int)  # with the level at which it was logged
     stopped = Signal()
     cancelled = Signal()
     failed = Signal(str)
@@ -60,6 +60,8 @@ class Jobs(QObject):
         then: Callable[[_T], object],
         refused: Refusal | None = None,
         owner: QObject | None = None,
+        *,
+        writes: bool = True,
     ) -> None:
         if self.working:
             (refused or self.failed.emit)("Another job is running. Wait for it, or cancel it.")
@@ -67,7 +69,7 @@ class Jobs(QObject):
         self.working = True
         self._cancel.clear()
         self.started.emit(name)
-        run = partial(self._worker.run, job, self._advance, self.noticed.emit, self._cancel)
+        run = partial(self._worker.run, job, self._advance, self.noticed.emit, self._cancel, writes)
         self._watch(self._long.submit(run), True, then, refused, owner)
 
     def cancel(self) -> None:

@@ -25,7 +25,7 @@ class Activity(QFrame):
         self.hide()
         jobs.started.connect(self._start)
         jobs.advanced.connect(self._advance)
-        jobs.noticed.connect(self._notice.setText)
+        jobs.noticed.connect(lambda text, _: self._notice.setText(text))
         jobs.stopped.connect(self.hide)
 
     def cancel(self) -> None:
@@ -66,7 +66,8 @@ class News(QFrame):
         theme.set_role(self, role)
         self.show()
         room = (self.parentWidget() or self).width() - 200
-        self._scroll.setFixedHeight(min(_TALLEST, max(38, self._text.heightForWidth(room))))
+        needed = self.fontMetrics().boundingRect(0, 0, room, 0, Qt.TextFlag.TextWordWrap, text)
+        self._scroll.setFixedHeight(min(_TALLEST, max(38, needed.height() + 4)))
 
     def warn(self, text: str) -> None:
         self.tell(text, "trouble")

@@ -61,7 +61,10 @@ class OpenStudy(QObject):
         with suppress(OSError):  # reading says what has become of the file, and says it once
             status = self.study.path.stat()
             self._seen = status.st_mtime_ns, status.st_size
-        return Overview.of(self.study) if always or self._seen != before else None
+        if not always and self._seen == before:
+            return None
+        overview = Overview.of(self.study)
+        return overview if always or overview != self.overview else None  # most strokes change none
 
     def _adopt(self, overview: Overview | None) -> None:
         if overview is not None:

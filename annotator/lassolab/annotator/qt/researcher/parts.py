@@ -83,6 +83,9 @@ class Tool(Button):
     def heightForWidth(self, width: int) -> int:
         return 38
 
+    def sizeHint(self) -> QSize:
+        return super().sizeHint() - QSize(0 if self._kind == "flat" else 12, 0)
+
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint()
 
@@ -135,7 +138,8 @@ def field(name: str, hint: str = "", text: str = "") -> QLineEdit:
 
 
 def name_list(name: str, width: int) -> QListWidget:
-    made = QListWidget(uniformItemSizes=True)
+    made = QListWidget()
+    made.setUniformItemSizes(True)
     made.setAccessibleName(name)
     made.setFixedWidth(width)
     made.setTextElideMode(Qt.TextElideMode.ElideMiddle)
@@ -186,7 +190,9 @@ def draw_text(
     font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
     painter.setFont(font)
     painter.setPen(QColor(colour))
-    fitted = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, area.width())
+    # Names of sets and codes tend to differ at their ends.
+    mode = Qt.TextElideMode.ElideRight if " " in text else Qt.TextElideMode.ElideMiddle
+    fitted = painter.fontMetrics().elidedText(text, mode, area.width())
     painter.drawText(area, side | Qt.AlignmentFlag.AlignVCenter, fitted)
 
 

@@ -90,7 +90,7 @@ class ScoresPage(StudyPage):
         options = self._options()
         show = partial(self._show, self._opened.overview.scored, options["group"])
         job = partial(score, self._opened.study, **options)
-        self._opened.jobs.long("Scoring", job, show, owner=self)
+        self._opened.jobs.long("Scoring", job, show, owner=self, writes=False)
 
     def _show(self, scored: frozenset[TrialName], group: str | None, board: Scoreboard) -> None:
         self._board, self._scored = None, scored

@@ -1,5 +1,6 @@
 """The researcher's window: a sidebar, one page of the open study, and the news."""
 
+import logging
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -97,7 +98,9 @@ class ResearcherWindow(QWidget):
 
     @property
     def page(self) -> QWidget:
-        return self._stack.currentWidget()
+        page = self._stack.currentWidget()
+        assert page is not None
+        return page
 
     def leave(self) -> None:
         """Close, once a participant's work is saved and any job has stopped."""
@@ -198,8 +201,9 @@ class ResearcherWindow(QWidget):
         self._notices.clear()
         self._news.hide()
 
-    def _note(self, text: str) -> None:
-        self._notices.append(text)
+    def _note(self, text: str, level: int) -> None:
+        if level >= logging.WARNING:
+            self._notices.append(text)
 
     def _tell(self, text: str) -> None:
         self._news.tell("\n".join([text, *self._notices]))
