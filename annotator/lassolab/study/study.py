@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from lassolab import analysis, datasets
 from lassolab.core import InputError, Progress, StudyData, silent
-from lassolab.core.files import PathLike
+from lassolab.core.files import PathLike, writing_file
 from lassolab.core.parameters import check_parameter, one_of
 from lassolab.datasets.file_names import name_of_file
 from lassolab.study.file import StudyFile
@@ -116,6 +116,20 @@ class Study(StudyFile):
         data = self.load(progress)
         methods = _methods(algorithms, labels, data, options)
         return write_report(data, folder, *methods, progress=progress, **options)
+
+    def fit(self, model: PathLike, **options: Any) -> "pd.DataFrame":
+        """Fit the perceptual model to the people, write it to ``model``, and give the
+        cross-validated ranking. See `lassolab.analysis.fit` for the options."""
+        return self.fitted(model, **options).ranking
+
+    def fitted(self, model: PathLike, **options: Any) -> "analysis.Fit":
+        """As `fit`, with each set's held-out result, the settings chosen and the notes."""
+        from lassolab.algorithms.perceptual.model_file import write_model
+
+        with writing_file(model) as scratch:  # refuses a bad path before the long work
+            fit = analysis.fit(self.load(), **options)
+            write_model(fit.model, scratch)
+        return fit
 
     def _narrowed(self, random_state: int, narrowing: Mapping[str, Any]) -> StudyData:
         return analysis.narrow(self.load(), random_state=random_state, **narrowing)

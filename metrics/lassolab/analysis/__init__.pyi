@@ -4,6 +4,8 @@ from .clustering_files import cluster_file as cluster_file
 from .comparing import all_measures as all_measures
 from .comparing import compare_files as compare_files
 from .consensus import Consensus as Consensus
+from .fitting import Fit as Fit
+from .fitting import fit as fit
 from .groups import compare_groups as compare_groups
 from .indices import index_sweep as index_sweep
 from .indices_experiment import IndexExperiment as IndexExperiment

@@ -11,8 +11,10 @@ from lassolab.algorithms.perceptual.scene import Scene
 from lassolab.core import UNASSIGNED, Floats, Indices, Labels, renumber
 
 _SWEEPS = 3
-_SHIFTS = (-0.45, -0.35, -0.25, -0.15, -0.08, 0.08, 0.15, 0.25, 0.35, 0.45)  # of the bar
-_LEAST_CHANGE = 0.1  # between two readings, as a share of the pairs that either joins
+_SLIVER = 0.02  # a cluster with a smaller share of the points must stand clear of the others
+_OTHER_BARS = (0.1, 0.18, 0.26, 0.34, 0.42, 0.5, 0.58, 0.66, 0.74, 0.82)
+_LEAST_CHANGE = 0.04  # CE between two readings, on the points that both assign
+_CLUSTERS_AT_ONCE = 2000
 
 
 class Reading(NamedTuple):
@@ -45,75 +47,86 @@ class Belief:
         self._together = joined.astype(np.float32)[group].take(group, axis=1)
         self._together *= np.minimum.outer(circled, circled)
         self._share = (scene.dot_mass / scene.n).astype(np.float32)
-        mean = self._over_pairs(self._together, self._together.diagonal())
-        self._bar = mean + lean * (0.5 - mean)
+        self._mean = self._over_pairs(self._together)
+        self._bar = float(np.clip(self._mean + lean * (0.5 - self._mean), 0.01, 0.99))
 
     @cached_property
     def labels(self) -> Labels:
         """The best partition that was found."""
-        return self._of_points(self._cut(self._bar))
+        return self._cut(self._bar)
 
     @cached_property
     def ambiguity(self) -> float:
         """One less the ARI that is expected between two people."""
-        mean = self._over_pairs(self._together, self._together.diagonal())
-        square = self._over_pairs(self._together**2, self._together.diagonal() ** 2)
-        return float(np.clip((mean - square) / max(mean * (1 - mean), 1e-9), 0, 1))
+        both = self._over_pairs(self._together**2)
+        by_chance = self._mean * (1 - self._mean)
+        return float(np.clip((self._mean - both) / by_chance, 0, 1)) if by_chance > 1e-6 else 0.0
 
     def score(self, labels: Labels) -> float:
-        """The partition's gain, as a share of the gain of joining just the pairs above the bar."""
+        """The share of pairs on the right side of the bar, weighted by their distance from it."""
         circled = labels != UNASSIGNED
         names = renumber(labels)[circled]
         shape = (int(names.max(initial=0)) + 1, len(self._share))
         table = csr_array((np.ones(len(names)), (names, self._scene.dot_of[circled])), shape)
-        pairs = (table.T @ table).tocoo()
-        gain = (self._together[pairs.coords] - self._bar) @ pairs.data
-        gain -= (self._together.diagonal() - self._bar) @ table.sum(axis=0)
-        return float(gain / max(self._scene.n * (self._scene.n - 1), 1) / self._most_gain)
+        table = table[np.flatnonzero(table.sum(axis=1) > 1)]
+        gains, at_stake, most = self._stakes
+        gain = -gains.diagonal() @ table.sum(axis=0)  # a point makes no pair with itself
+        for start in range(0, table.shape[0], _CLUSTERS_AT_ONCE):
+            some = table[start : start + _CLUSTERS_AT_ONCE]
+            gain += some.multiply(some @ gains).sum()
+        missed = most - gain / max(self._scene.n * (self._scene.n - 1), 1)
+        return float(np.clip(1 - missed / max(at_stake, 1e-12), 0, 1))
 
     def readings(self) -> list[Reading]:
         """The best partition, then clearly different ones from other bars, by falling score."""
-        cuts = (self._of_points(self._cut(self._bar + shift)) for shift in _SHIFTS)
-        others = [Reading(labels, self.score(labels)) for labels in cuts]
-        readings = [Reading(self.labels, self.score(self.labels))]
+        cuts = {labels.tobytes(): labels for labels in map(self._cut, _OTHER_BARS)}
+        others = [Reading(labels, self.score(labels)) for labels in cuts.values()]
+        readings = [Reading(self.labels.copy(), self.score(self.labels))]
         for other in sorted(others, key=lambda reading: -reading.score):
             if all(_differ(other.labels, reading.labels) for reading in readings):
                 readings.append(other)
         return readings
 
     @cached_property
-    def _most_gain(self) -> float:
-        gains = np.maximum(self._together - np.float32(self._bar), 0)
-        return max(self._over_pairs(gains, gains.diagonal()), 1e-9)
+    def _stakes(self) -> tuple[Floats, float, float]:
+        """Each pair's gain from being joined, the mean of its size, and the most mean gain."""
+        gains = self._together.astype(np.float64) - self._bar
+        return gains, self._over_pairs(np.abs(gains)), self._over_pairs(np.maximum(gains, 0))
 
-    def _over_pairs(self, values: Rows, own: Rows) -> float:
+    def _over_pairs(self, values: Rows | Floats) -> float:
         """The mean over pairs of different points."""
-        n = self._scene.n
-        return float(self._share @ values @ self._share * n - self._share @ own) / max(n - 1, 1)
+        n, share = self._scene.n, self._share
+        return float(share @ values @ share * n - share @ values.diagonal()) / max(n - 1, 1)
 
     def _cut(self, bar: float) -> Labels:
         """Merge groups by average linkage, then move each dot to where it gains most."""
         scene = self._scene
-        mass = scene.mass * scene.group_mean(self._kept)
-        labels = _merge(self._joined, mass, bar)[scene.group_of]
+        labels = _merge(self._joined, scene.mass * scene.group_mean(self._kept), bar)
+        labels = labels[scene.group_of]
         for _ in range(_SWEEPS):
-            names = np.unique(labels[labels >= 0])
-            if len(names) == 0:
+            if (labels == UNASSIGNED).all():
                 break
-            member = (labels[:, None] == names) * self._share[:, None]
-            gain = self._together @ member - np.float32(bar) * member.sum(axis=0)
+            member = (labels[:, None] == np.unique(labels[labels >= 0])) * self._share[:, None]
+            sizes = member.sum(axis=0)
+            chances = self._together @ member / sizes
+            # A small cluster that half belongs to a large one is a doubtful edge, not a cluster.
+            leaning = member.T @ chances[:, sizes >= _SLIVER] / sizes[:, None]
+            is_edge = (leaning.max(axis=1, initial=0) > bar / 2) | (sizes * scene.n < 1.5)
+            gain = np.where(is_edge & (sizes < _SLIVER), -1, (chances - bar) * sizes)
             labels = np.where(gain.max(axis=1) > 0, gain.argmax(axis=1), UNASSIGNED)
-        return labels.astype(np.int32)
-
-    def _of_points(self, of_dots: Labels) -> Labels:
-        return renumber(of_dots[self._scene.dot_of])
+        return renumber(labels.astype(np.int32)[scene.dot_of])
 
 
 def _differ(first: Labels, second: Labels) -> bool:
-    return not np.array_equal(first, second)
+    """Whether clusters are split or joined. A wider or narrower fringe is the same reading."""
+    from lassolab.metrics import clustering_error  # only `readings` needs the compiled kernels
+
+    both = (first >= 0) & (second >= 0)
+    return bool(both.any()) and clustering_error(first[both], second[both]) >= _LEAST_CHANGE
 
 
 def _merge(chances: Floats, mass: Floats, bar: float) -> Indices:
+    """Average linkage down to the bar, with weights, which scipy's does not take."""
     chances, mass = chances.copy(), mass + 1e-9
     np.fill_diagonal(chances, -np.inf)
     labels = np.arange(len(mass))
@@ -121,9 +134,8 @@ def _merge(chances: Floats, mass: Floats, bar: float) -> Indices:
         i, j = divmod(int(chances.argmax()), len(mass))
         if chances[i, j] <= bar:
             return labels
-        chances[i] = chances[:, i] = (mass[i] * chances[i] + mass[j] * chances[j]) / (
-            mass[i] + mass[j]
-        )
+        merged = (mass[i] * chances[i] + mass[j] * chances[j]) / (mass[i] + mass[j])
+        chances[i] = chances[:, i] = merged
         chances[j] = chances[:, j] = -np.inf
         mass[i] += mass[j]
         labels[labels == j] = i

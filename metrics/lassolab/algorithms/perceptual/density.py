@@ -24,6 +24,8 @@ class Landscape:
         The height at each dot and at each group's centre.
     summit
         For each group, the group that is reached by walking uphill along the links.
+    ties
+        For each two linked groups, a weight that falls steeply with the height between them.
     """
 
     def __init__(self, scene: Scene, links: Indices, width: float, ink: bool) -> None:
@@ -37,6 +39,7 @@ class Landscape:
         passes = np.full(scene.gaps.shape, np.log(_FAINTEST) - 1)
         passes[*links] = passes[*links[::-1]] = self.lowest_between(*links)
         self.summit = _climb(self.at_groups, passes, scene.distances)
+        self.ties = np.exp(2.5 * (passes - passes.max())) * (passes > np.log(_FAINTEST) - 0.5)
         self._top = self.at_groups.max() + 1
         self._tree = Tree(self._top - passes)
 

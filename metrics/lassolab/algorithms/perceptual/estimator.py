@@ -33,7 +33,8 @@ class Perceptual(ClusterMixin, BaseEstimator):
         Clusters are numbered by their first points. −1 is a point that people would leave out.
     n_clusters_ : int
     ambiguity_ : float
-        From 0, where people are expected to agree fully, to 1, where they agree only by chance.
+        One less the ARI that is expected between two people: 0 if they agree fully, and 1 if they
+        agree only by chance.
     """
 
     def __init__(self, model: PathLike | None = None) -> None:
@@ -52,7 +53,7 @@ class Perceptual(ClusterMixin, BaseEstimator):
     def score_partition(self, labels: ArrayLike) -> float:
         """Say how well any labeling of the fitted points suits what people are expected to see.
 
-        Higher is better, and 1 is the most. Leaving every point unassigned (−1) scores 0.
+        The range is 0 to 1, and higher is better. An unassigned point (−1) is joined to none.
         """
         check_is_fitted(self)
         return self._belief.score(check_labels(labels, n=len(self.labels_)))

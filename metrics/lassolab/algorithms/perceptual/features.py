@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse.csgraph import minimum_spanning_tree
 
+from lassolab.algorithms.perceptual.borders import Borders
 from lassolab.algorithms.perceptual.density import Landscape
 from lassolab.algorithms.perceptual.direction import Flow
 from lassolab.algorithms.perceptual.scene import LEAST_LENGTH, Scene
@@ -14,7 +15,7 @@ from lassolab.core import Floats, Indices, Points
 
 Rows = NDArray[np.float32]
 
-PAIR_CUES, DOT_CUES = 111, 39  # the columns of the rows
+PAIR_CUES, DOT_CUES = 153, 39  # the columns of the rows
 
 _BLURS = ((0.012, False), (0.022, False), (0.04, False), (0.07, False), (0.12, False), (0.02, True))
 _BAR_LENGTHS = (0.06, 0.15)
@@ -22,7 +23,7 @@ _LINKS = 7  # from each group to its nearest
 
 
 class Features:
-    """The cues of proximity, connectedness, density and direction in a scene of several dots."""
+    """The cues of proximity, connectedness, density, direction and shape in a scene of several dots."""
 
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
@@ -50,22 +51,27 @@ class Features:
             *(np.exp(-2 * flow.costs**2) for flow in self._flows),
         ]
         self._walks = [walk for tie in ties for walk in _walks(tie)]
+        self._borders = Borders(scene, links, self._landscapes[1:3])
+        self._hill_walks = [walk for land in self._landscapes[1:3] for walk in _walks(land.ties)]
+        self._bordered_trees = [self._trees[4]] + [
+            Tree(0.01 * distances - np.log(np.clip(walk, 1e-9, 1)), "average")
+            for walk in (self._walks[0], *self._hill_walks[::3])
+        ]
 
         self._of_scene = [
             np.log(scene.n),
             np.log(usual),
             *(np.average(flow.strength, weights=scene.mass) for flow in self._flows),
         ]
+        around = self._walks[7] * scene.mass  # the groups nearby that have the same texture
+        around /= around.sum(axis=1, keepdims=True)
         self._of_groups = [
             spacing - np.log(usual),
             *(flow.strength for flow in self._flows),
             *(land.at_groups - land.at_groups[land.summit] for land in self._landscapes[2:4]),
             *(np.log(walk @ scene.mass / scene.n) for walk in self._walks[2::3]),
-            *(
-                self._walks[7] @ (scene.mass * flow.strength) / (self._walks[7] @ scene.mass)
-                for flow in self._flows
-            ),
-            self._walks[7] @ (scene.mass * spacing) / (self._walks[7] @ scene.mass) - np.log(usual),
+            *(around @ flow.strength for flow in self._flows),
+            around @ spacing - np.log(usual),
         ]
 
     def of_pairs(self, i: Indices, j: Indices) -> Rows:
@@ -87,6 +93,10 @@ class Features:
             columns.append(np.sqrt(np.abs(lower - land.lowest_between(i, j))))
         for values in self._of_groups:
             columns += [np.minimum(values[i], values[j]), np.maximum(values[i], values[j])]
+        columns += [walk[i, j] for walk in self._hill_walks]
+        for tree in self._bordered_trees:
+            merge = tree.meeting[i, j]
+            columns += [values[merge] for values in self._borders.describe(tree)]
         return self._rows(columns)
 
     def of_dots(self) -> Rows:
@@ -110,7 +120,7 @@ class Features:
 
 
 class Cues(NamedTuple):
-    """A scene with the rows of all its dots and pairs of groups, in the order of `triu_indices`."""
+    """A scene with the rows of its dots, and of its pairs of groups in `triu_indices` order."""
 
     scene: Scene
     pairs: Rows

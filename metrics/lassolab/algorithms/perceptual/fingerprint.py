@@ -42,7 +42,7 @@ class Fingerprint(BaseModel):
         hashes = _hashes(points)
         bits = np.zeros(8 * max(len(hashes) // 2, 64), dtype=np.bool_)
         bits[hashes % len(bits)] = True
-        return cls(digest=_digest(points), sieve=np.packbits(bits).tobytes())
+        return cls(digest=digest(points), sieve=np.packbits(bits).tobytes())
 
     def passes(self, hashes: NDArray[np.uint64]) -> bool:
         """Whether nearly all of these points pass the sieve, and not by chance."""
@@ -54,11 +54,12 @@ class Fingerprint(BaseModel):
 
 def is_among(points: Points, fingerprints: Iterable[Fingerprint]) -> bool:
     """Whether the points are one of these sets, or a sample of one."""
-    digest, probes = _digest(points), _hashes(points)[:_PROBES]
-    return any(known.digest == digest or known.passes(probes) for known in fingerprints)
+    whole, probes = digest(points), _hashes(points)[:_PROBES]
+    return any(known.digest == whole or known.passes(probes) for known in fingerprints)
 
 
-def _digest(points: Points) -> str:
+def digest(points: Points) -> str:
+    """A hash of a set that does not depend on its origin, unit or order."""
     places, _, counts = snap(points)
     return hashlib.sha256(np.append(places, counts).astype("<i8").tobytes()).hexdigest()[:32]
 

@@ -4,23 +4,18 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from lassolab.algorithms.perceptual.features import Features, Rows
+from lassolab.algorithms.perceptual.clouds import make_clouds
+from lassolab.algorithms.perceptual.features import Features
+from lassolab.algorithms.perceptual.network import Examples
 from lassolab.algorithms.perceptual.scene import Scene
 from lassolab.algorithms.perceptual.shapes import make_shapes
 from lassolab.core import Floats, Indices, Labels, Points, renumber
 
 _PAIRS = 500  # drawn from one view of a set
 _DOTS = 200
-_SMALLEST_SAMPLE = 500
-
-
-class Examples(NamedTuple):
-    """Rows of features, the share of people who said yes to each, and weights."""
-
-    rows: Rows
-    shares: Floats
-    weights: Floats
+_SMALLEST_SAMPLE, _LARGEST_SAMPLE = 500, 20_000
 
 
 class Lesson(NamedTuple):
@@ -30,36 +25,51 @@ class Lesson(NamedTuple):
     dots: Examples
 
 
-def people_lessons(points: Points, labelings: Sequence[Labels], views: int) -> list[Lesson]:
-    """One lesson from the set as it is, and more from turned, shaken and thinned views of it.
+def combine(lessons: Sequence[Lesson], weight: float | None = None) -> Lesson:
+    """Make one lesson of several. With a weight, their weights are scaled to sum to it."""
 
-    Those who circled nothing say nothing of where clusters lie, and are left out.
+    def join(parts: Sequence[Examples]) -> Examples:
+        rows, shares, weights = map(np.concatenate, zip(*parts, strict=True))
+        return Examples(rows, shares, weights * (weight / weights.sum() if weight else 1))
+
+    return Lesson(*map(join, zip(*lessons, strict=True)))
+
+
+def people_lesson(points: Points, labelings: Sequence[Labels], views: int) -> Lesson | None:
+    """A lesson of weight 1 from a set, and from turned, stretched, shaken and thinned views of it.
+
+    Those who circled under two points say nothing of what belongs together, and are left out.
+    If that is everyone, or if the points all coincide, there is no lesson.
     """
-    drawn = np.array([renumber(labels) for labels in labelings if (labels >= 0).any()])
-    if len(drawn) == 0 or len(Scene(points).mass) < 2:
-        return []
+    drawn = np.array([renumber(labels) for labels in labelings if (labels >= 0).sum() > 1])
+    if len(drawn) == 0 or len((scene := Scene(points)).mass) < 2:
+        return None
+    rng = np.random.default_rng(scene.n)
+    lessons = [_lesson(scene, drawn, rng)]
     order = np.lexsort(points.T)
-    points, drawn = points[order] - points[order[0]], drawn[:, order]
-    rng = np.random.default_rng(len(points))
-    lessons = [_lesson(points, drawn, rng)]
+    places, most = scene.places[scene.place_of], min(scene.n, _LARGEST_SAMPLE)
     for _ in range(views - 1):
-        size = len(points) * min(1, _SMALLEST_SAMPLE / len(points)) ** rng.random()
-        kept = rng.permutation(len(points))[: round(size)]
-        shake = 0.04 * np.ptp(points, axis=0).max() / len(points) ** 0.5
-        turn = np.linalg.qr(rng.normal(size=(2, 2)))[0]
-        view = rng.normal(points[kept], shake) @ turn
-        lessons.append(_lesson(view, drawn[:, kept], rng))
-    return lessons
+        size = round(most * min(1, _SMALLEST_SAMPLE / most) ** rng.random())
+        kept = rng.permutation(order)[:size]
+        change = np.linalg.qr(rng.normal(size=(2, 2)))[0] * np.exp(rng.normal(0, 0.08, 2))
+        view = rng.normal(places[kept], 0.04 / scene.n**0.5) @ change
+        lessons.append(_lesson(Scene(view), drawn[:, kept], rng))
+    return combine(lessons, 1)
+
+
+def cloud_lesson(seed: int) -> Lesson:
+    """A lesson from one scene of generated clouds."""
+    points, labelings = make_clouds(seed)
+    return _lesson(Scene(points), labelings, np.random.default_rng(seed))
 
 
 def shape_lesson(seed: int) -> Lesson:
-    """A lesson from one generated scene."""
+    """A lesson from one scene of generated shapes."""
     points, labels = make_shapes(seed)
-    return _lesson(points, labels[None], np.random.default_rng(seed))
+    return _lesson(Scene(points), labels[None], np.random.default_rng(seed))
 
 
-def _lesson(points: Points, labelings: Labels, rng: np.random.Generator) -> Lesson:
-    scene = Scene(points)
+def _lesson(scene: Scene, labelings: Labels, rng: np.random.Generator) -> Lesson:
     features = Features(scene)
     joined, both = _count_pairs(scene.group_of[scene.dot_of], len(scene.mass), labelings)
     i, j = np.triu_indices(len(scene.mass), 1)
@@ -78,11 +88,11 @@ def _lesson(points: Points, labelings: Labels, rng: np.random.Generator) -> Less
 def _count_pairs(group_of: Indices, groups: int, labelings: Labels) -> tuple[Floats, Floats]:
     """For each two groups, the pairs of points that people joined, and that they circled at all."""
     joined, both = np.zeros((2, groups, groups))
+    shape = (groups, labelings.max(initial=0) + 1)
     for labels in labelings:
-        table = np.zeros((groups, labels.max() + 2))
-        np.add.at(table, (group_of, labels + 1), 1)
-        circled = table[:, 1:]
-        joined += circled @ circled.T
+        kept = labels >= 0
+        circled = csr_array((np.ones(kept.sum()), (group_of[kept], labels[kept])), shape)
+        joined += (circled @ circled.T).toarray()
         both += np.outer(circled.sum(axis=1), circled.sum(axis=1))
     return joined, both
 

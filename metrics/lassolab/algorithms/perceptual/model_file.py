@@ -1,14 +1,13 @@
 """Models as JSON files. Reading one runs no code."""
 
-from functools import cache
-from itertools import pairwise
+from functools import cache, partial
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import BaseModel, Field, ValidationError
 
-from lassolab.algorithms.perceptual.features import DOT_CUES, PAIR_CUES
+from lassolab.algorithms.perceptual.features import DOT_CUES, PAIR_CUES, Rows
 from lassolab.algorithms.perceptual.fingerprint import Fingerprint
 from lassolab.algorithms.perceptual.model import Model
 from lassolab.algorithms.perceptual.network import Network
@@ -18,10 +17,25 @@ from lassolab.datasets.file_bytes import read_utf8, write_bytes
 
 SHIPPED = Path(__file__).with_name("model.json")
 
-_Weight = Annotated[float, Field(ge=-1e4, le=1e4, allow_inf_nan=False)]
-_Layer = Annotated[list[list[_Weight]], Field(min_length=2, max_length=1025)]
-_Layers = Annotated[list[_Layer], Field(min_length=1, max_length=4)]
-_Networks = Annotated[list[_Layers], Field(min_length=1, max_length=64)]
+_Number = Annotated[float, Field(ge=-1e3, le=1e3, allow_inf_nan=False)]
+_Layer = Annotated[list[list[_Number]], Field(min_length=2, max_length=1025)]
+
+
+class _Network(BaseModel, strict=True, extra="forbid"):
+    centre: list[_Number]
+    scale: list[Annotated[_Number, Field(ge=1e-3)]]
+    layers: Annotated[list[_Layer], Field(min_length=1, max_length=4)]
+
+    def leads_from(self, cues: int) -> bool:
+        widths = [len(layer) - 1 for layer in self.layers] + [1]
+        return len(self.centre) == len(self.scale) == widths[0] == cues and all(
+            len(row) == units
+            for layer, units in zip(self.layers, widths[1:], strict=True)
+            for row in layer
+        )
+
+
+_Networks = Annotated[list[_Network], Field(min_length=1, max_length=64)]
 
 
 class _File(BaseModel, strict=True, extra="forbid"):
@@ -62,31 +76,30 @@ def write_model(model: Model, path: PathLike) -> None:
         version=1,
         credits=model.credits,
         lean=model.lean,
-        pairs=list(map(_as_lists, model.pairs)),
-        dots=list(map(_as_lists, model.dots)),
+        pairs=list(map(_describe, model.pairs)),
+        dots=list(map(_describe, model.dots)),
         fingerprints=model.fingerprints,
     )
     write_bytes(path, [file.model_dump_json().encode(), b"\n"])
 
 
-def _as_lists(network: Network) -> list[list[list[float]]]:
-    # By way of text, each weight keeps only the digits that single precision needs.
-    return [layer.astype(str).astype(np.float64).tolist() for layer in network.layers]
+def _describe(network: Network) -> _Network:
+    def listed(values: Rows) -> Any:
+        # By way of text, a number keeps only the digits that single precision needs.
+        return values.astype(str).astype(np.float64).tolist()
+
+    layers = list(map(listed, network.layers))
+    return _Network(centre=listed(network.centre), scale=listed(network.scale), layers=layers)
 
 
 def _networks(listed: _Networks, cues: int, path: PathLike, name: str) -> tuple[Network, ...]:
-    for number, layers in enumerate(listed, 1):
-        widths = [len(layer) - 1 for layer in layers] + [1]
-        chained = all(
-            len(row) == units
-            for layer, (_, units) in zip(layers, pairwise(widths), strict=True)
-            for row in layer
-        )
-        if widths[0] != cues or not chained:
-            cause = f"the layers of {name}[{number}] do not lead from {cues} cues to one chance"
-            raise _refusal(path, cause)
+    for number, network in enumerate(listed, 1):
+        if not network.leads_from(cues):
+            raise _refusal(path, f"{name}[{number}] does not lead from {cues} cues to one chance")
+    rows = partial(np.array, dtype=np.float32)
     return tuple(
-        Network(tuple(np.array(layer, dtype=np.float32) for layer in layers)) for layers in listed
+        Network(rows(each.centre), rows(each.scale), tuple(map(rows, each.layers)))
+        for each in listed
     )
 
 

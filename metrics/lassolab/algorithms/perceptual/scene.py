@@ -34,8 +34,8 @@ class Scene:
 
     Attributes
     ----------
-    places, counts
-        The distinct places of the points, and the number of points at each.
+    places, counts, place_of
+        The distinct places of the points, the number of points at each, and each point's place.
     dots, dot_mass, dot_of
         At most `MOST_DOTS` places that stand for the points, their numbers of points, and the dot
         of each point. A small set's dots are its distinct points.
@@ -44,11 +44,11 @@ class Scene:
     """
 
     def __init__(self, points: Points) -> None:
-        lattice, place_of, self.counts = snap(points)
+        lattice, self.place_of, self.counts = snap(points)
         self.n = len(points)
         self.places = lattice / STEPS
         cell_of = _cells(lattice)
-        self.dot_of = cell_of[place_of]
+        self.dot_of = cell_of[self.place_of]
         self.dots, self.dot_mass = _pool(self.places, self.counts, cell_of)
         self.group_of = _groups(self.dots)
         self.centres, self.mass = _pool(self.dots, self.dot_mass, self.group_of)
