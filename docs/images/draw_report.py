@@ -26,5 +26,6 @@ with tempfile.TemporaryDirectory() as scratch:
     screenshot(excerpt, png, 1120, 2200)
     image = Image.open(png).convert("RGB")
 bottom = ImageOps.invert(image).getbbox()[3] + 24
-image = image.crop((0, 0, image.width, bottom))
-image.quantize(256, Image.Quantize.MEDIANCUT).save(Path(__file__).with_name("report.png"))
+image = image.crop((0, 0, image.width, bottom)).quantize(256, Image.Quantize.FASTOCTREE)
+image.putpalette([255 if value > 250 else value for value in image.getpalette()])  # a white page
+image.save(Path(__file__).with_name("report.png"))
