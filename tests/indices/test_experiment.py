@@ -150,5 +150,7 @@ def test_the_command_on_peoples_labelings(lassolab, tmp_path, reference):
     assert "prefers the algorithm's partition" in output
     assert len(pd.read_csv(tmp_path / "people.csv")) == 28 * 43 * 2
     with Study(tmp_path / "s.db") as study:
-        notes = study.index_experiment(indices="perceptual", k_max=2).notes()
-    assert "model was fitted to 28 sets here" in " ".join(notes)
+        seen = next(iter(study.load().sets.values()))
+    for points, fitted in (seen, True), (POINTS, False):
+        notes = IndexExperiment.of_points(points, indices="perceptual", k_max=2).notes()
+        assert ("model was fitted to 1 set here" in " ".join(notes)) == fitted
