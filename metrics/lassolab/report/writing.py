@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from numpy.typing import ArrayLike
+from threadpoolctl import threadpool_limits
 
 from lassolab.core import Progress, StudyData, silent, track
 from lassolab.core.files import PathLike
@@ -55,7 +56,8 @@ def write_report(
     """
     check_parameter("figures", figures, one_of("svg", "pdf"))
     folder = Path(folder)
-    with replacing_report(folder) as scratch:
+    # The matrices are small and the sets take the cores, so BLAS's own threads would only spin.
+    with threadpool_limits(1, user_api="blas"), replacing_report(folder) as scratch:
         findings = analyse(data, algorithms, labels, against, narrowing, random_state, progress)
         (scratch / SET_FIGURES).mkdir(parents=True)
         tables = _write_tables(findings, scratch, progress)
