@@ -68,13 +68,14 @@ def test_workers_started_as_on_windows_and_macos(monkeypatch):
     points = np.arange(20.0).reshape(10, 2)
     data = pickle.dumps((points, None, Clustering.from_labels([0] * 5 + [1] * 5)))
 
-    def run(act):
-        job = Job("", "data", ACTOR, {"act": act}, None, False, Usage(120, 0.3, 1000))
+    def run(act, name=ACTOR):
+        job = Job("", "data", name, {"act": act}, None, False, Usage(120, 0.3, 1000))
         return worker.run(job, data, lambda compiling: None)
 
     worker = supervisor._Worker()
     try:
         assert run("behave").items() >= {"status": "ok", "f1": 1, "ce": 0}.items()
+        assert run("behave", "not_installed.Here")["status"] == "crash"
         assert run("hold_the_gil")["reason"] == "clustering: passed the limit of 0.3 CPU s"
         assert not worker.is_fit()
     finally:

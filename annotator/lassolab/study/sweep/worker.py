@@ -10,7 +10,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import psutil
 from numba.core import event
@@ -35,7 +35,7 @@ class Count(NamedTuple):
     origin: Usage | None
 
 
-class _OverLimit(Exception):
+class _Stopped(Exception):
     def __init__(self, stop: Stop) -> None:
         self.stop = stop
 
@@ -68,7 +68,7 @@ def _run(
     hidden: Clustering,
 ) -> None:
     for _ in range(2):
-        estimator = build_estimator(Spec(job.algorithm, job.params), job.seed or 0)
+        estimator = _build(job)
         with meter.counting(Stage.CLUSTERING, job):
             found = fit_clustering(estimator, points)
         if not meter.compiled or meter.used.seconds > _REPEAT_BELOW_SECONDS:
@@ -86,10 +86,17 @@ def _run(
         supervisor.send(defined | {"scoring_seconds": seconds, "reason": why_undefined(measures)})
 
 
+def _build(job: Job) -> Any:
+    try:
+        return build_estimator(Spec(job.algorithm, job.params), job.seed or 0)
+    except InputError as error:  # the plan was checked, so this machine is at fault
+        raise _Stopped(Stop(Status.CRASH, str(error))) from error
+
+
 def _as_stop(error: Exception) -> Stop:
     message = " ".join(str(error).split())
     match error:
-        case _OverLimit():
+        case _Stopped():
             return error.stop
         case InputError():
             return Stop(Status.REFUSED, message)
@@ -120,7 +127,7 @@ class _Meter(event.Listener):
             self._pause(stage)
             self._stage = None
         if stop := job.stop_at(self.used):  # it ended before the supervisor looked
-            raise _OverLimit(stop)
+            raise _Stopped(stop)
 
     def on_start(self, event: event.Event) -> None:
         self._depth += 1
