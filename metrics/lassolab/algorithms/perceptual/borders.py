@@ -51,7 +51,7 @@ class Borders:
         scene, merges = self._scene, len(tree.heights)
         across = tree.meeting[*self._links]
         contact = np.bincount(across, self._touch, merges) + 1e-3
-        degree = np.bincount(self._links.ravel(), np.tile(self._touch, 2))
+        degree = np.bincount(self._links.ravel(), np.tile(self._touch, 2)).astype(np.float64)
         columns = [np.log(contact / np.sqrt(tree.totals(degree).min(axis=1)))]
         mass = tree.totals(scene.mass)
         for land, passes in zip(self._landscapes, self._passes, strict=True):

@@ -23,7 +23,7 @@ _LINKS = 7  # from each group to its nearest
 
 
 class Features:
-    """The cues of proximity, connectedness, density, direction and shape in a scene of several dots."""
+    """The cues of proximity, connectedness, density, direction and shape among several dots."""
 
     def __init__(self, scene: Scene) -> None:
         self._scene = scene

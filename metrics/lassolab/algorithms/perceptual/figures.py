@@ -47,7 +47,8 @@ def normal(rng: Generator, size: int) -> Cloud:
 
 def disc(rng: Generator) -> Cloud:
     """The filled unit circle."""
-    return np.sqrt(rng.random(DENSE)) * np.exp(2j * np.pi * rng.random(DENSE))
+    cloud: Cloud = np.sqrt(rng.random(DENSE)) * np.exp(2j * np.pi * rng.random(DENSE))
+    return cloud
 
 
 def box(rng: Generator) -> Cloud:
@@ -57,7 +58,7 @@ def box(rng: Generator) -> Cloud:
 
 def squash(rng: Generator, cloud: Cloud, most: float = 3) -> Cloud:
     """Flatten by a factor of up to ``most``."""
-    return cloud.real + 1j * cloud.imag / between(rng, 1, most)
+    return np.asarray(cloud.real + 1j * cloud.imag / between(rng, 1, most), np.complex128)
 
 
 def patch(rng: Generator) -> Cloud:
@@ -70,7 +71,8 @@ def patch(rng: Generator) -> Cloud:
 
 def arc(share: float) -> Cloud:
     """That share of the unit circle, centred on +1."""
-    return np.exp(2j * np.pi * share * (ALONG - 0.5))
+    cloud: Cloud = np.exp(2j * np.pi * share * (ALONG - 0.5))
+    return cloud
 
 
 def loop(rng: Generator) -> Cloud:
@@ -121,14 +123,14 @@ class Pen:
         rows = 1 + width / spacing
         count = int(np.clip(rows * walked[-1] / spacing, 10, 1200))
         if self._manner == "random" and rows > 1.5:
-            places = np.interp(rng.random(2 * count) * walked[-1], walked, path)
+            places: Cloud = np.interp(rng.random(2 * count) * walked[-1], walked, path)
             return places + width / 3.5 * normal(rng, len(places))
         if rows > 2.5:
             band = np.interp(rng.random(DENSE) * walked[-1], walked, path) + width / 2 * disc(rng)
             return _spread(band, 0.7 * spacing)
         steps = np.arange(count) + 2 * self._tremor * rng.uniform(-1, 1, count)
         places = np.interp(steps / count * walked[-1], walked, path)
-        return places + width / 4 * normal(rng, count)
+        return np.asarray(places + width / 4 * normal(rng, count))
 
 
 def _spread(cloud: Cloud, least: float) -> Cloud:

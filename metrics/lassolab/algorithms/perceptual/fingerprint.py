@@ -74,4 +74,4 @@ def _hashes(points: Points) -> NDArray[np.uint64]:
             mixed *= np.uint64(factor)
             mixed ^= mixed >> np.uint64(29)
     mixed.sort()
-    return mixed[np.append(True, mixed[1:] != mixed[:-1])]
+    return np.compress(np.append(True, mixed[1:] != mixed[:-1]), mixed)

@@ -14,6 +14,7 @@ MOST_DOTS = 1500
 MOST_GROUPS = 160
 STEPS = 2**16  # places along the longer side of the picture
 LEAST_LENGTH = 1e-3  # nothing shorter than this share of the picture can be seen
+_FAR = 25  # times the size of the rest, a picture's strays would shrink it to a speck
 
 
 def snap(points: Points) -> tuple[Indices, Indices, Indices]:
@@ -44,7 +45,7 @@ class Scene:
     """
 
     def __init__(self, points: Points) -> None:
-        lattice, self.place_of, self.counts = snap(points)
+        lattice, self.place_of, self.counts = snap(_without_far_strays(points))
         self.n = len(points)
         self.places = lattice / STEPS
         cell_of = _cells(lattice)
@@ -84,6 +85,17 @@ class Scene:
     def spacing(self) -> Floats:
         """The usual distance between neighbouring dots in each group."""
         return np.exp(self.group_mean(np.log(self.reaches[:, 1:4].mean(axis=1))))
+
+
+def _without_far_strays(points: Points) -> Points:
+    """Bring the outermost 1% near if they are very far, as someone would zoom in on the rest."""
+    n, halves = len(points), points / 2
+    strays = (n + 50) // 100
+    low, high = np.partition(halves.T, [strays, n - 1 - strays])[:, [strays, n - 1 - strays]].T
+    size, (least, most) = (high - low).max(), bounding_box(halves)
+    if not 0 < size < (most - least).max() / _FAR:
+        return points
+    return np.clip(halves, low - size / 2, high + size / 2)
 
 
 def _cells(lattice: Indices) -> Indices:

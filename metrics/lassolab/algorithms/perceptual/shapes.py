@@ -58,7 +58,7 @@ def _add_figures(
     kinds = rng.integers(3, size=count if rng.random() < 0.6 else 1)
     variety, clearance = between(rng, 1, 2.2), rng.uniform(1.9, 3.5)
     steps = list(map(_step, clusters))
-    for kind in np.resize(kinds, count):
+    for kind in np.resize(kinds, count).tolist():
         size = between(rng, 0.45, 1.1) / (count + len(steps) / 3) ** 0.5
         new = _figure(rng, pen, spacing * between(rng, 1 / variety, variety), size, kind)
         step = _step(new)

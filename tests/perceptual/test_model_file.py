@@ -1,0 +1,90 @@
+import json
+import pickle
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from lassolab.algorithms import Perceptual
+from lassolab.algorithms.perceptual.fingerprint import Fingerprint, is_among
+from lassolab.algorithms.perceptual.model_file import (
+    SHIPPED,
+    read_model,
+    shipped_model,
+    write_model,
+)
+from lassolab.core import InputError
+from lassolab.study import Study
+from tests.analysis.studies import BLOBS
+
+
+def test_the_shipped_model_is_small_credited_and_written_back_exactly(tmp_path):
+    assert SHIPPED.stat().st_size < 1_000_000
+    assert ["CLAMS" in credit for credit in shipped_model().credits] == [True, False]
+    write_model(shipped_model(), tmp_path / "copy.json")
+    assert (tmp_path / "copy.json").read_bytes() == SHIPPED.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda m: m.clear(), '"format" is not'),
+        (lambda m: m.update(version=2), "not of version 1"),
+        (lambda m: m.pop("lean"), "lean: Field required"),
+        (lambda m: m.update(dots=[]), "dots: List should have at least 1"),
+        (lambda m: m["pairs"][0]["centre"].pop(), r"pairs\[1\] does not lead"),
+        (lambda m: m["pairs"][1]["layers"][1][3].pop(), r"pairs\[2\] does not lead"),
+        (lambda m: m["dots"][0]["layers"].pop(), r"dots\[1\] does not lead"),
+        (lambda m: m["dots"][0]["scale"].insert(0, 0), r"dots\[1\].scale\[1\]"),
+        (lambda m: m["dots"][0]["centre"].insert(0, float("nan")), r"centre\[1\].*finite"),
+        (lambda m: m["fingerprints"][0].update(sieve=""), "sieve"),
+    ],
+)
+def test_a_spoilt_model_is_refused_with_the_place(tmp_path, spoil, message):
+    model = json.loads(SHIPPED.read_bytes())
+    spoil(model)
+    (tmp_path / "m.json").write_text(json.dumps(model))
+    with pytest.raises(InputError, match=f"m.json is not a usable model: .*{message}"):
+        read_model(tmp_path / "m.json")
+
+
+@pytest.mark.parametrize(
+    "content", [b"", b"[1]", b"x,y\n1,2\n", b"[" * 9999, b'{"format": "las', pickle.dumps({})]
+)
+def test_other_files_are_refused(tmp_path, content):
+    (tmp_path / "m.json").write_bytes(content)
+    with pytest.raises(InputError, match=r"m\.json"):
+        Perceptual(tmp_path / "m.json").fit(BLOBS)
+
+
+def test_a_rewritten_file_is_read_again(tmp_path):
+    for known in [(), (Fingerprint.of(BLOBS),)]:
+        write_model(replace(shipped_model(), fingerprints=known), tmp_path / "m.json")
+        assert Perceptual(tmp_path / "m.json").was_fitted_to(BLOBS) == bool(known)
+
+
+@pytest.mark.parametrize("n", [10, 40, 5000])
+def test_a_fingerprint_knows_the_set_and_its_samples_only(n):
+    rng = np.random.default_rng(n)
+    X = rng.random((n, 2))
+    known = [Fingerprint.of(X)]
+    assert is_among(3 * X[::-1] + 7, known)
+    assert is_among(X[: 5 if n == 10 else 12], known)
+    assert is_among(np.nextafter(X[: n // 2], 2), known)
+    assert not any(is_among(rng.random((size, 2)), known) for size in [1, 2, 3, 10, 500] * 20)
+
+
+def test_a_fingerprint_cannot_single_out_the_points():
+    grid = np.argwhere(np.ones((100, 100))).astype(float)
+    chosen = np.random.default_rng(0).permutation(len(grid))[:500]
+    sieve = np.frombuffer(Fingerprint.of(grid[chosen]).sieve, dtype=np.uint8)
+    assert 8 * len(sieve) <= 4 * 500  # naming one place of 10,000 takes more bits than that
+    assert np.unpackbits(sieve).mean() * len(grid) > 4 * 500
+
+
+@pytest.mark.parametrize("name", ["clams", "marupudi"])
+def test_scores_on_the_shipped_models_own_sets_are_marked(reference, tmp_path, name):
+    Study.import_into(tmp_path / "s.db", reference / "data/people" / name)
+    with Study(tmp_path / "s.db") as study:
+        assert study.score("perceptual", first_showing=True, max_points=30)["fitted"].all()
+    assert not Perceptual().was_fitted_to(BLOBS)
