@@ -22,7 +22,7 @@ from lassolab.analysis.uncertainty import by_set_and_person
 from lassolab.cli.output import progress_bar
 from lassolab.core import StudyData
 from lassolab.metrics import adjusted_rand
-from lassolab.report.drawing import draw_points, house_style, new_figure, save_figure
+from lassolab.report.drawing import FAINT, draw_points, house_style, new_figure, save_figure
 from lassolab.study import Study
 
 CREDITS = {
@@ -116,14 +116,21 @@ def draw_worst(fit, rows, data, path):
     """The sets that fall farthest below the ceiling."""
     ours, ceiling = (table(rows, method, "ari").mean(axis=1) for method in (HELD_OUT, CEILING))
     figure = new_figure(2.6 * WORST, 5.6)
-    panels = figure.subplots(2, WORST).T
-    for (above, below), name in zip(panels, (ours - ceiling).nsmallest(WORST).index, strict=True):
+    panels = figure.subfigures(1, WORST, wspace=0.03, edgecolor=FAINT, linewidth=1)
+    for panel, name in zip(panels, (ours - ceiling).nsmallest(WORST).index, strict=True):
         points, answers = data.sets[name].points, data.answers_by_set[name]
-        draw_points(above, points, analysis.Consensus([a.labels for a in answers]).labels)
-        draw_points(below, points, fit.readings[name][0].labels)
-        short = name if len(name) < 32 else f"{name[:12]}…{name[-17:]}"
-        above.set_title(f"{short}\npeople: {ceiling[name]:.2f}")
-        below.set_title(f"perceptual: {ours[name]:.2f}")
+        shown = {
+            f"people, ARI {ceiling[name]:.2f}": analysis.Consensus(
+                [a.labels for a in answers]
+            ).labels,
+            f"perceptual, ARI {ours[name]:.2f}": fit.readings[name][0].labels,
+        }
+        panel.suptitle(
+            name if len(name) < 27 else f"{name[:10]}…{name[-14:]}", weight="bold", size=9
+        )
+        for axes, (title, labels) in zip(panel.subplots(2), shown.items(), strict=True):
+            draw_points(axes, points, labels, size=7 if len(points) < 100 else 2.6)
+            axes.set_title(title)
     save_figure(figure, path, dpi=100)
 
 

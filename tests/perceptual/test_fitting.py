@@ -137,3 +137,16 @@ def test_a_network_learns_a_known_curve():
     examples = Examples(rows, shares, np.ones(len(rows)))
     network = Network.untrained(examples, [16], rng).trained(examples, Schedule(400, 0.02), rng)
     assert np.abs(network.chances(rows) - shares).mean() < 0.03
+
+
+def test_sets_that_teach_nothing_do_not_stop_a_fit():
+    odd = {"lone": np.zeros((1, 2)), "stacked": np.ones((5, 2)), "skipped": two_pairs(7)}
+    data = simulated(1)
+    sets = {**data.sets, **{name: PointSet(name, X) for name, X in odd.items()}}
+    answers = [
+        Answer(name, "a", 1, np.full(len(X), -(name == "skipped"), dtype=np.int32))
+        for name, X in odd.items()
+    ]
+    fit = analysis.fit(StudyData("study", sets, (*data.answers, *answers)))
+    k = fit.sets.set_index("set")["k"]
+    assert k[["lone", "stacked", "s0"]].tolist() == [1, 1, 4]  # nothing else teaches s0 to lump
