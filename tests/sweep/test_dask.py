@@ -32,7 +32,7 @@ def cluster(tmp_path, monkeypatch):
         yield address, scheduler, workers
 
 
-def test_a_worker_is_killed_and_then_the_scheduler(tmp_path, cluster):
+def test_a_worker_is_killed_then_the_sweep_then_the_scheduler(tmp_path, cluster):
     address, scheduler, (victim, survivor) = cluster
     plan = actor_plan(tmp_path, act="wait_until_open", number=list(range(8)))
     command = ("lassolab", "sweep", plan, "--scheduler", address)
@@ -60,8 +60,16 @@ def test_a_worker_is_killed_and_then_the_scheduler(tmp_path, cluster):
 
     (tmp_path / "open").unlink()
     actor_plan(tmp_path, act="wait_until_open", number=list(range(9)))
+
+    def last_run():
+        return [pid for number, pid in starts(tmp_path) if number == "8"]
+
+    with started(*command):
+        wait_until(last_run)
+    wait_until(lambda: not is_running(last_run()[0]))
+
     with started(*command, output=subprocess.PIPE) as sweep:
-        wait_until(lambda: "8" in dict(starts(tmp_path)))
+        wait_until(lambda: len(last_run()) == 2)
         orphans = family(survivor)
         scheduler.kill()
         output = sweep.communicate(timeout=120)[0]

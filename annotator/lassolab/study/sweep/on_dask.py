@@ -16,7 +16,7 @@ from lassolab.study.sweep.runners import Runners
 try:
     import dask
     import distributed
-    from distributed.comm import get_address_host_port
+    from distributed.comm.addressing import get_address_host_port
     from distributed.utils import silence_logging_cmgr
 except ImportError as error:
     raise InputError(
@@ -89,10 +89,14 @@ def _run(job: Job, data: bytes, release: str) -> Record:
             f"{release}. Install the same release on both."
         )
     task = worker.state.tasks[worker.get_current_task()]
+
+    def is_cancelled() -> bool:
+        return task.state == "cancelled" or worker.status.name in ("closing", "closed")
+
     if timer := getattr(_retirement, "timer", None):
         timer.cancel()
     try:
-        return _runners.run(job, data, lambda: task.state == "cancelled")
+        return _runners.run(job, data, is_cancelled)
     finally:
         _retirement.timer = threading.Timer(_IDLE_SECONDS, _runners.close)
         _retirement.timer.daemon = True
