@@ -5,7 +5,7 @@ compiles or loads the kernels; a randomised algorithm shows its median run, by 1
 seeds. F1 is against the classes, noise included, and CE against the hidden clusters. OpenSubspace's
 times were recorded on a like machine, as warmed-up CPU time.
 
-ELKI (Debian's ``elki-cli``) runs here and now, with the same parameters where it has them: its DOC
+ELKI (Debian's ``elki``) runs here and now, with the same parameters where it has them: its DOC
 takes neither a number of clusters nor a limit on trials. Its time is the one it reports for the
 algorithm alone, in a new JVM. A run that is stopped gives a lower bound, from which the JVM's
 start-up is taken off. ELKI's variants differ from OpenSubspace's, so its clusters are not compared.
@@ -13,7 +13,6 @@ start-up is taken off. ELKI's variants differ from OpenSubspace's, so its cluste
 
 import os
 import re
-import shutil
 import subprocess
 import tempfile
 import time
@@ -34,6 +33,9 @@ from lassolab.datasets import read_points, read_true
 DATA = {"glass": "real/glass", "D10": "dimensions/D10", "D20": "dimensions/D20"}
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "LASSOLAB_THREADS": "1"}
 
+# Debian's launcher adds plotting libraries with a JAR index that Java 17 rejects. None is needed.
+ELKI_JAR = Path("/usr/share/java/elki.jar")
+ELKI = ["java", "-cp", ELKI_JAR, "de.lmu.ifi.dbs.elki.application.KDDCLIApplication"]
 ELKI_TIMEOUT = 8
 ELKI_OPTIONS = {
     "CLIQUE": "-clique.xsi {XI} -clique.tau {TAU}",
@@ -134,7 +136,7 @@ def print_recorded(results):
 
 def elki_seconds(points_file, algorithm, options=""):
     """The time that ELKI reports for the algorithm."""
-    command = ["elki-cli", "-dbc.in", points_file, "-time", "-algorithm", algorithm]
+    command = [*ELKI, "-dbc.in", points_file, "-time", "-algorithm", algorithm]
     command += options.split()
     command += ["-evaluator", "NoAutomaticEvaluation", "-resulthandler", "DiscardResultHandler"]
     done = subprocess.run(command, capture_output=True, text=True, timeout=ELKI_TIMEOUT)
@@ -161,16 +163,16 @@ def elki_row(ours, folder, start_up):
 
 def print_elki(results, folder):
     print("\nAgainst ELKI")
-    if not shutil.which("elki-cli"):
-        print("\nNot measured: elki-cli is not installed.")
+    if not ELKI_JAR.exists():
+        print("\nNot measured: elki is not installed.")
         return
     for name in DATA:
-        np.savetxt(folder / name, dataset(name)[0])
+        np.savetxt(folder / name, dataset(name)[0], fmt="%.10f")  # it misreads longer numbers
     start = time.perf_counter()
     try:
         elki_seconds(folder / "D20", "NullAlgorithm")
     except (ElkiError, subprocess.TimeoutExpired) as error:
-        print(f"\nNot measured: elki-cli does not start. {error}")
+        print(f"\nNot measured: ELKI does not start. {error}")
         return
     start_up = time.perf_counter() - start
     print_markdown(
