@@ -44,7 +44,7 @@ def test_any_text_parses_or_gets_a_message(tail, head):
         ("kmeans:k=4", FOUR),
         ("KMeans:k=Dunn", HALVES),
         ("average:k=2", HALVES),
-        ("average:k=gap,k_max=8,n_references=5", HALVES),
+        ("average:k=gap,k_max=2,n_references=5", HALVES),
         ("average:k=designed", FOUR),
         ("gmm:k=4", FOUR),
         ("gmm:k=bic", FOUR),

@@ -4,7 +4,7 @@ import math
 import shutil
 import sys
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from numbers import Real
 from pathlib import Path
@@ -18,12 +18,23 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]], title: str = "") -> None:
-    """Print aligned columns, never cut or wrapped. An undefined value is a dash."""
+def print_table(
+    columns: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    title: str = "",
+    figures: Collection[str] = (),
+) -> None:
+    """Print aligned columns, never cut or wrapped. An undefined value is a dash.
+
+    Numbers are aligned right, and so is text in the columns named by ``figures``.
+    """
     from rich.cells import cell_len
 
     listed = list(rows)
-    numeric = [any(_is_numeric(row[i]) for row in listed) for i in range(len(columns))]
+    numeric = [
+        name in figures or any(_is_numeric(row[i]) for row in listed)
+        for i, name in enumerate(columns)
+    ]
     lines = [list(columns), *([_cell(value) for value in row] for row in listed)]
     widths = [max(cell_len(line[i]) for line in lines) for i in range(len(columns))]
 

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from lassolab.cli import commands
-from lassolab.core.errors import LassolabError
+from lassolab.core.errors import FORESEEN, message_of
 
 # A trailing underscore keeps a module's name from being a keyword, as in `import_`.
 _MODULES = {found.name.rstrip("_"): found.name for found in pkgutil.iter_modules(commands.__path__)}
@@ -28,15 +28,10 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except LassolabError as error:
-            raise click.ClickException(str(error)) from error
         except BrokenPipeError:
             raise  # click ends quietly, as `lassolab … | head` expects
-        except OSError as error:
-            place = f"{error.filename}: " if error.filename else ""
-            raise click.ClickException(f"{place}{error.strerror or error}") from error
-        except MemoryError as error:
-            raise click.ClickException("There is not enough memory for this job.") from error
+        except FORESEEN as error:
+            raise click.ClickException(message_of(error)) from error
 
 
 class _Notices(logging.Handler):

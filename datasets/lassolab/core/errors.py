@@ -7,3 +7,17 @@ class LassolabError(Exception):
 
 class InputError(LassolabError, ValueError):
     """A mistake in a file, an argument or a parameter. The message names the place and cause."""
+
+
+# Shown to the user as one message. Any other error is a fault of ours, and gets a traceback.
+FORESEEN = LassolabError, OSError, MemoryError
+
+
+def message_of(error: BaseException) -> str:
+    """Word one of the `FORESEEN` errors."""
+    if isinstance(error, OSError):
+        place = f"{error.filename}: " if error.filename else ""
+        return f"{place}{error.strerror or error}"
+    if isinstance(error, MemoryError):
+        return "There is not enough memory for this job."
+    return str(error)

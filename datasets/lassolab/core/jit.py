@@ -13,10 +13,8 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 def kernel_with(**options: Any) -> Callable[[_Function], _Function]:
     """Like `kernel`, with more of numba's options, such as ``fastmath`` or ``inline``."""
-    return cast(
-        Callable[[_Function], _Function],
-        numba.njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options),
-    )
+    options |= {"cache": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    return cast(Callable[[_Function], _Function], numba.njit(**options))
 
 
 def kernel(function: _Function) -> _Function:

@@ -12,7 +12,15 @@ from numpy.typing import ArrayLike
 from lassolab.algorithms.estimators import ESTIMATORS, build_estimator, fit_clustering
 from lassolab.algorithms.selection import INDICES, KSweep
 from lassolab.algorithms.spec import Spec, parse_spec
-from lassolab.core import Clustering, InputError, LassolabError, Points, check_points
+from lassolab.core import (
+    Clustering,
+    InputError,
+    LassolabError,
+    Points,
+    Progress,
+    check_points,
+    silent,
+)
 from lassolab.core.parameters import SEED, Rule, check_parameter, whole
 
 _KNOWN_K = ("people", "designed")
@@ -27,11 +35,12 @@ class Task:
     people_k: int | None = None
     designed_k: int | None = None
     random_state: int = 0
+    progress: Progress = silent
 
     @cached_property
     def sweep(self) -> KSweep:
         """The partitions and index values that all methods on this set share."""
-        return KSweep(self.points, random_state=self.random_state)
+        return KSweep(self.points, random_state=self.random_state, progress=self.progress)
 
 
 class Outcome(NamedTuple):
@@ -47,11 +56,18 @@ Method: TypeAlias = Callable[[Task], Outcome]
 
 
 def cluster(
-    X: ArrayLike, algorithm: str, *, designed_k: int | None = None, random_state: int = 0
+    X: ArrayLike,
+    algorithm: str,
+    *,
+    designed_k: int | None = None,
+    random_state: int = 0,
+    progress: Progress = silent,
 ) -> Clustering:
     """Cluster points with a SPEC such as ``"kmeans:k=3"`` or ``"average:k=dunn"``."""
     check_parameter("random_state", random_state, SEED)
-    outcome = build_method(algorithm)(Task(check_points(X), None, designed_k, random_state))
+    outcome = build_method(algorithm)(
+        Task(check_points(X), None, designed_k, random_state, progress)
+    )
     if outcome.clustering is None:
         raise InputError(f"{algorithm} has no result: {outcome.reason}")
     return outcome.clustering
@@ -120,7 +136,7 @@ def _swept(spec: Spec) -> Method:
         sweep = task.sweep
         if settings:
             seeded: dict[str, Any] = {"random_state": task.random_state} | settings
-            sweep = KSweep(task.points, **seeded)
+            sweep = KSweep(task.points, **seeded, progress=task.progress)
         chosen, reason = sweep.choose(spec.name, k) if k in INDICES else _known_k(k, task)
         if chosen is None:
             return Outcome(None, reason, failed=k not in INDICES)

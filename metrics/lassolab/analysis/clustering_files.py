@@ -6,7 +6,7 @@ import pandas as pd
 from lassolab.algorithms import cluster
 from lassolab.algorithms.estimators import SUBSPACE_CLASSES
 from lassolab.algorithms.spec import parse_spec
-from lassolab.core import UNASSIGNED, Clustering, InputError, count_clusters
+from lassolab.core import UNASSIGNED, Clustering, InputError, Progress, count_clusters, silent
 from lassolab.core.files import PathLike, refuse_overwriting
 from lassolab.datasets import write_labels, write_true
 from lassolab.datasets.enlarge import Source, find_set
@@ -15,7 +15,12 @@ from lassolab.datasets.label_columns import cluster_cells
 
 
 def cluster_file(
-    points: Source, algorithm: str, out: PathLike | None = None, *, random_state: int = 0
+    points: Source,
+    algorithm: str,
+    out: PathLike | None = None,
+    *,
+    random_state: int = 0,
+    progress: Progress = silent,
 ) -> pd.DataFrame:
     """Cluster a file of points or a built-in set with a SPEC, and write ``out`` if it is given.
 
@@ -35,7 +40,13 @@ def cluster_file(
             )
     source = find_set(points)
     designed_k = None if source.labels is None else count_clusters(source.labels) or None
-    found = cluster(source.points, algorithm, designed_k=designed_k, random_state=random_state)
+    found = cluster(
+        source.points,
+        algorithm,
+        designed_k=designed_k,
+        random_state=random_state,
+        progress=progress,
+    )
     if out is not None and (as_true or found.subspaces is not None):
         n, d = source.points.shape
         write_true(Clustering.from_arrays(found.offsets, found.members, found.subspaces, n, d), out)

@@ -1,7 +1,7 @@
 """Score methods against every person's labeling of every set."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -24,10 +24,12 @@ from lassolab.core import (
     check_labels,
     count_clusters,
     silent,
+    track,
 )
 from lassolab.core.parameters import check_parameter, one_of
 from lassolab.core.threads import thread_map
 from lassolab.metrics import Comparison, coverage
+from lassolab.metrics.slices import map_long_jobs
 
 FLOORS = ("one", "singletons", "kmeans:k=2")
 CEILING = "other people"
@@ -111,28 +113,28 @@ def score(
         raise InputError(f"The name {min(taken)!r} is taken by another method. Rename the labels.")
     methods = {spec: build_method(spec) for spec in [*algorithms, *FLOORS]}
 
-    def score_set(name: str) -> tuple[list[_Row], dict[str, Outcome], KSweep]:
-        task = _task(data.sets[name], data.answers_by_set.get(name, []), random_state)
-        outcomes = _run(methods, task) | {method: given[method][name] for method in given}
-        rows = _rows(references[name], outcomes)
-        return (
-            rows + (_ceiling(references[name]) if against == "people" else []),
-            outcomes,
-            task.sweep,
-        )
+    def cluster_set(name: str, progress: Progress) -> tuple[dict[str, Outcome], KSweep]:
+        task = _task(data.sets[name], data.answers_by_set.get(name, []), random_state, progress)
+        return _run(methods, task) | {method: given[method][name] for method in given}, task.sweep
 
-    results = thread_map(score_set, list(references), "Scoring sets", progress)
-    outcomes = {name: result[1] for name, result in zip(references, results, strict=True)}
+    with threadpool_limits(1, user_api="blas"):  # its threads would only spin, waiting for a core
+        results = map_long_jobs(cluster_set, list(references), "Clustering sets", progress)
+    outcomes = {name: result[0] for name, result in zip(references, results, strict=True)}
     for spec in algorithms:
         if all(by_method[spec].failed for by_method in outcomes.values()):
-            raise InputError(f"{spec} failed on every set: {results[0][1][spec].reason}")
-    frame = _frame(row for result in results for row in result[0])
+            raise InputError(f"{spec} failed on every set: {results[0][0][spec].reason}")
+
+    rows = []
+    for name in track(references, "Scoring", progress):  # too many small steps to gain from threads
+        rows += _rows(references[name], outcomes[name])
+        rows += _ceiling(references[name]) if against == "people" else []
+    frame = _frame(rows)
     asked = frame["method"].isin([*algorithms, *given])
     return Scores(
         frame[asked].reset_index(drop=True),
         frame[~asked].reset_index(drop=True),
         outcomes,
-        {name: result[2] for name, result in zip(references, results, strict=True)},
+        {name: result[1] for name, result in zip(references, results, strict=True)},
         list(dict.fromkeys(algorithms)),
         against,
         random_state,
@@ -183,24 +185,39 @@ def _given_outcomes(
     return outcomes
 
 
-def _task(point_set: PointSet, answers: list[Answer], random_state: int) -> Task:
+def _task(
+    point_set: PointSet, answers: list[Answer], random_state: int, progress: Progress
+) -> Task:
     designed = None if point_set.labels is None else count_clusters(point_set.labels)
-    return Task(point_set.points, most_common_k(answers), designed or None, random_state)
+    return Task(point_set.points, most_common_k(answers), designed or None, random_state, progress)
 
 
 def _run(methods: Mapping[str, Method], task: Task) -> dict[str, Outcome]:
-    # The sets take the cores. scikit-learn's own threads would only spin, waiting for them.
-    with threadpool_limits(1, user_api="openmp"):
+    with threadpool_limits(1, user_api="openmp"):  # each thread has its own limit
         return {spec: method(task) for spec, method in methods.items()}
 
 
 def _rows(answers: list[Answer], outcomes: Mapping[str, Outcome]) -> list[_Row]:
-    rows: dict[str, list[_Row]] = {method: [] for method in outcomes}
-    for answer in answers:
-        hidden = Clustering.from_labels(answer.labels)
-        for method, outcome in outcomes.items():
-            rows[method].append(_row(answer, hidden, method, outcome))
-    return [row for listed in rows.values() for row in listed]
+    """Methods often give one and the same result, which is then compared only once."""
+    hidden = [Clustering.from_labels(answer.labels) for answer in answers]
+    compared: dict[Hashable, list[_Row]] = {}
+    rows = []
+    for method, outcome in outcomes.items():
+        key = _identity(outcome)
+        if key not in compared:
+            compared[key] = [_compare(each, outcome) for each in hidden]
+        rows += [
+            _row(answer, method, outcome.fitted, result)
+            for answer, result in zip(answers, compared[key], strict=True)
+        ]
+    return rows
+
+
+def _identity(outcome: Outcome) -> Hashable:
+    found = outcome.clustering
+    if found is None or found.subspaces is not None:
+        return id(outcome)
+    return found.offsets.tobytes(), found.members.tobytes()
 
 
 def _ceiling(answers: list[Answer]) -> list[_Row]:
@@ -213,11 +230,26 @@ def _ceiling(answers: list[Answer]) -> list[_Row]:
             others = Outcome(Clustering.from_labels(consensus.without(place[answer.participant])))
         else:
             others = Outcome(None, "no one else labeled the set")
-        rows.append(_row(answer, Clustering.from_labels(answer.labels), CEILING, others))
+        result = _compare(Clustering.from_labels(answer.labels), others)
+        rows.append(_row(answer, CEILING, False, result))
     return rows
 
 
-def _row(answer: Answer, hidden: Clustering, method: str, outcome: Outcome) -> _Row:
+def _row(answer: Answer, method: str, fitted: bool, result: _Row) -> _Row:
+    *values, reason = result
+    return (
+        answer.set,
+        method,
+        answer.participant,
+        answer.showing,
+        *values,
+        answer.group,
+        fitted,
+        reason,
+    )
+
+
+def _compare(hidden: Clustering, outcome: Outcome) -> _Row:
     found, reason = outcome.clustering, outcome.reason
     values: tuple[float, ...] = (math.nan,) * 6
     if found is not None:
@@ -226,11 +258,7 @@ def _row(answer: Answer, hidden: Clustering, method: str, outcome: Outcome) -> _
         ce, ari = both.clustering_error, both.adjusted_rand
         values = both.f1, entropy, ce, ari, both.rnia, coverage(found)
         reason = _why_undefined(hidden, found)
-    return (
-        answer.set, method, answer.participant, answer.showing,
-        None if found is None else len(found), len(hidden), *values,
-        answer.group, outcome.fitted, reason,
-    )  # fmt: skip
+    return None if found is None else len(found), len(hidden), *values, reason
 
 
 def _why_undefined(hidden: Clustering, found: Clustering) -> str:

@@ -55,7 +55,7 @@ def _cluster_sizes(labels: Labels, sizes: Indices) -> tuple[Indices, Indices, In
     """For each labeling: its clusters' sizes, its joined pairs and its assigned points."""
     most = 0
     for label in labels.flat:
-        most = max(most, label + 1)
+        most = max(most, int(label) + 1)
     clusters = np.zeros((len(labels), most), np.int64)
     joined, assigned = np.zeros(len(labels), np.int64), np.zeros(len(labels), np.int64)
     for row in range(len(labels)):

@@ -5,21 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from lassolab.analysis.ranking_text import ranking_cells
 from lassolab.core import Floats, Labels, Progress, silent
 from lassolab.study import Study
-
-HEADINGS = (
-    "rank",
-    "method",
-    "CE",
-    "95% interval",
-    "way",
-    "ARI",
-    "F1",
-    "entropy",
-    "coverage",
-    "sets",
-)
 
 _BETWEEN_SPECS = re.compile(r"\s*;\s*|(?<![,:=\s])\s+(?![,:=\s])")
 
@@ -49,7 +37,7 @@ class Scoreboard:
     Attributes
     ----------
     methods, rows
-        Best first. A row has the text under each of `HEADINGS`.
+        Best first. A row has the text under each of `ranking_text.HEADINGS`.
     answers
         By set, the code and showing of each answer that was scored.
     results
@@ -90,29 +78,12 @@ def score(
             labels = None if outcome.clustering is None else outcome.clustering.to_labels()
             mean = float(rows.groupby("participant")["ce"].mean().mean())
             results[name, method] = Result(labels, outcome.reason, rows["ce"].to_numpy(), mean)
-    plain = ranked.astype(object).where(ranked.notna(), None)
     return Scoreboard(
         ranking.describe(scores),
         scores.against,
         ranked["method"].tolist(),
-        list(map(_row, plain.itertuples())),
+        ranking_cells(ranked),
         ranking.notes(scores, ranked),
         {name: answers[name] for name in scores.outcomes},
         results,
-    )
-
-
-def _row(row: Any) -> tuple[str, ...]:
-    def spelt(value: float | None, form: str = ".3f") -> str:
-        return "–" if value is None else format(value, form)
-
-    return (
-        spelt(row.rank, "d") if row.role == "method" else row.role,
-        row.method + " *" * bool(row.fitted_sets),
-        spelt(row.ce),
-        "–" if row.ce_low is None else f"{spelt(row.ce_low)} to {spelt(row.ce_high)}",
-        spelt(row.ce_share, "z.0%"),
-        *map(spelt, (row.ari, row.f1, row.entropy)),
-        spelt(row.coverage, ".0%"),
-        str(row.sets),
     )

@@ -12,6 +12,7 @@ from multiprocessing.process import BaseProcess
 from typing import Any, Protocol, TypeVar
 
 from lassolab.core import LassolabError, Progress
+from lassolab.core.errors import FORESEEN, message_of
 
 _Result = TypeVar("_Result", covariant=True)
 _log = logging.getLogger(__name__)
@@ -31,12 +32,8 @@ class Cancelled(BaseException):
 
 def explain(error: BaseException) -> str:
     """Word an error for the user. One that nobody foresaw is logged too, with its traceback."""
-    if isinstance(error, LassolabError):
-        return str(error)
-    if isinstance(error, OSError):
-        return f"{f'{error.filename}: ' if error.filename else ''}{error.strerror or error}"
-    if isinstance(error, MemoryError):
-        return "There is not enough memory for this job."
+    if isinstance(error, FORESEEN):
+        return message_of(error)
     _log.error("Unexpected error", exc_info=error)
     return f"Unexpected error: {error!r}"
 

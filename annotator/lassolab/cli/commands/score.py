@@ -2,10 +2,11 @@
 
 import itertools
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from lassolab.analysis.ranking_text import HEADINGS, ranking_cells
 from lassolab.cli.options import (
     PATH,
     narrowing_options,
@@ -15,18 +16,12 @@ from lassolab.cli.options import (
     study_argument,
 )
 from lassolab.cli.output import (
-    interval,
-    percent,
-    plain,
     print_note,
     print_table,
     progress_bar,
     save_frame,
 )
 from lassolab.core.files import refuse_overwriting
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 @click.command("score")
@@ -60,40 +55,10 @@ def command(
             )  # fmt: skip
         ranked = ranking.rank(scores)
 
-    _print_ranking(ranked, f"{study_path.name}: {ranking.describe(scores)}")
+    title = f"{study_path.name}: {ranking.describe(scores)}"
+    print_table(HEADINGS, ranking_cells(ranked), title, figures=set(HEADINGS) - {"method"})
     click.echo()
     for note in ranking.notes(scores, ranked):
         print_note(note)
     save_frame(scores.rows, out)
     save_frame(ranked, summary)
-
-
-def _print_ranking(ranked: "pd.DataFrame", title: str) -> None:
-    rows = [
-        (
-            row.rank if row.role == "method" else row.role,
-            row.method + " *" * bool(row.fitted_sets),
-            row.ce,
-            interval(row.ce_low, row.ce_high),
-            percent(row.ce_share),
-            row.ari,
-            row.f1,
-            row.entropy,
-            percent(row.coverage),
-            row.sets,
-        )
-        for row in plain(ranked).itertuples()
-    ]
-    columns = [
-        "rank",
-        "method",
-        "CE",
-        "95% interval",
-        "way",
-        "ARI",
-        "F1",
-        "entropy",
-        "coverage",
-        "sets",
-    ]
-    print_table(columns, rows, title)

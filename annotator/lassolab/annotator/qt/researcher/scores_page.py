@@ -8,8 +8,9 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QColor, QDesktopServices
 from PySide6.QtWidgets import QHeaderView, QSplitter, QStackedWidget, QTableWidget, QTableWidgetItem
 
+from lassolab.analysis.ranking_text import HEADINGS
 from lassolab.annotator.desk.overview import TrialName
-from lassolab.annotator.desk.scoreboard import HEADINGS, Scoreboard, score, split_specs
+from lassolab.annotator.desk.scoreboard import Scoreboard, score, split_specs
 from lassolab.annotator.qt import theme
 from lassolab.annotator.qt.researcher.beside import Beside
 from lassolab.annotator.qt.researcher.dialogs import pick
