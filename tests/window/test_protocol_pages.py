@@ -201,9 +201,9 @@ def test_a_kiosk_stays_open_and_goes_on_to_the_next_person(sit, new_study, monke
 
 
 def test_the_code_page(sit, new_study):
-    study = new_study({"a": HEAPS}, groups={"children": {"assent": "Will you?"}})
-    sit(study, "done").finish()
-    sit(study, "half").lasso(around(0))
+    study = new_study({"a": HEAPS}, groups={"adults": {}, "children": {"assent": "Will you?"}})
+    sit(study, "done", "adults").finish()
+    sit(study, "half", "adults").lasso(around(0))
     person = sit(study, code=None)
     for code, complaint in [(" ", "code"), ("done", "already finished"), ("new", "Choose a group")]:
         person.page.code.setText(code)
@@ -216,13 +216,24 @@ def test_the_code_page(sit, new_study):
     person = sit(study, code=None)
     person.click("Continue as half")
     assert person.labels == by_heap(0, -1, -1, -1)
-    with pytest.raises(InputError, match="half is in no group"):
+    with pytest.raises(InputError, match="half is in the group 'adults'"):
         sit(study, "half", "children")
+
+
+def test_a_new_code_without_a_group_cannot_skip_a_childs_assent(sit, new_study):
+    study = new_study(groups={"children": {"assent": "Will you?"}})
+    person = sit(study, "C1")
+    person.key("Return")
+    assert "Choose a group" in person.text()
+    assert study.standings() == []
+    for caption in ("children", "Start", "I agree"):
+        person.click(caption)
+    assert [each[:2] for each in study.standings()] == [("C1", "children")]
 
 
 def test_a_child_has_nothing_to_read_and_bigger_dots(sit, new_study):
     study = new_study({"a": HEAPS}, groups={"children": {"child_mode": True, "confidence": 3}})
-    adult = sit(study)
+    adult = sit(new_study())
     adult_ink = (pixels_of(adult.canvas) < 128).sum()
     adult.key("Esc")
     child = sit(study, "C1", "children")

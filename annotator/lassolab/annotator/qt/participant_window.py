@@ -27,7 +27,7 @@ class ParticipantWindow(Shell):
     code
         Of the first person. A known code goes straight back to its set. Without one, it is asked.
     group
-        Of every new person. Without one, it is asked along with the code, if there are groups.
+        Of every new person. Without one, it is asked, if there are groups.
 
     Raises
     ------
@@ -52,10 +52,12 @@ class ParticipantWindow(Shell):
         self._station, self._group = station, group
         if known:
             self._seat(known)
-        elif code is not None:
-            self._admit(Enrolment(code, protocol, group))
-        else:
+        elif code is None:
             self._welcome()
+        elif protocol.groups and not group:
+            self._ask_code(protocol, code, None)
+        else:
+            self._admit(Enrolment(code, protocol, group))
 
     def _welcome(self) -> None:
         def look_up() -> tuple[Protocol, str, Session | None]:
