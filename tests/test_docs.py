@@ -24,7 +24,8 @@ def blocks(page, *languages):
 
 
 def commands(code):
-    lines = (shlex.split(line, comments=True) for line in code.replace("\\\n", " ").splitlines())
+    parts = re.split(r"\n|&&", code.replace("\\\n", " "))
+    lines = (shlex.split(part, comments=True) for part in parts)
     return [words[1:] for words in lines if words[:1] == ["lassolab"]]
 
 

@@ -54,7 +54,7 @@ def test_a_users_own_file_is_not_overwritten(report, tmp_path, name):
     assert own.read_text() == "mine"
 
 
-@pytest.mark.parametrize("task", ["Scoring sets", "Writing tables", "Drawing sets"])
+@pytest.mark.parametrize("task", ["Clustering sets", "Writing tables", "Drawing sets"])
 def test_cancelling_leaves_the_folder_as_it_was(report, tmp_path, task):
     def cancel(name, done, total):
         if name == task and done == total:
