@@ -220,6 +220,26 @@ def test_the_code_page(sit, new_study):
         sit(study, "half", "children")
 
 
+def test_a_used_code_opens_nobody_elses_work_unasked(sit, new_study):
+    study = new_study(groups={"adults": {}, "children": {}})
+    sit(study, "P1", "adults").lasso(around(0))
+    person = sit(study, code=None)
+    person.page.code.setText("P1")
+    person.click("children")
+    person.key("Return")
+    assert "someone in another group" in person.text()
+    person.click("adults")
+    for _ in range(2):
+        person.key("Return")
+    assert "already begun as P1" in person.text()
+    person.click("Use another code")
+    assert study.trial_log("P1", "first").pauses == []
+    person.page.code.setText("P1")
+    person.key("Return")
+    person.click("Continue as P1")
+    assert person.labels == by_heap(0, -1, -1, -1)
+
+
 def test_a_new_code_without_a_group_cannot_skip_a_childs_assent(sit, new_study):
     study = new_study(groups={"children": {"assent": "Will you?"}})
     person = sit(study, "C1")

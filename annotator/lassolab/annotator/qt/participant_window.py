@@ -86,8 +86,10 @@ class ParticipantWindow(Shell):
             return session
 
         def found(code: str, group: str | None, session: Session | None) -> None:
-            if session:
-                self._seat(session)
+            if session and group and group != session.group and not self._group:
+                page.refuse(self.settings.say("code_taken", code=session.code))
+            elif session:
+                self._ask_if_back(session)
             elif group is None:
                 page.refuse(self.settings.say("choose_group"))
             else:
@@ -95,6 +97,17 @@ class ParticipantWindow(Shell):
 
         page = CodePage(protocol, suggestion, self._group, start, resume)
         self.show_page(page)
+
+    def _ask_if_back(self, session: Session) -> None:
+        """A newcomer who was given a used code would see, and add to, someone else's work."""
+        say = partial(self.settings.say, code=session.code)
+        seat = partial(self._seat, session)
+        buttons = [
+            step_button(self.settings, "other_code", self._welcome, kind="plain", keys=["N"]),
+            Button(say("resume"), seat, kind="primary", keys=["Y"], moves_on=True),
+        ]
+        body = [theme.label(say("code_known"), "body", centred=True)]
+        self.show_page(CardPage(say("welcome_back"), body, buttons, picture=Picture("lasso", 88)))
 
     def _admit(self, enrolment: Enrolment) -> None:
         """Ask all that comes before enrolling. Until the last step, nothing is stored."""
