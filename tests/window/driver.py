@@ -37,19 +37,21 @@ def _let_a_moment_pass():
     Button._last_move_on = None
 
 
+def _pen_end(name):
+    kinds = QInputDevice.DeviceType.Stylus, QPointingDevice.PointerType[name.title()]
+    return QPointingDevice(name, 7, *kinds, QInputDevice.Capability.Position, 1, 1)
+
+
 class Driver:
     """Mouse and touch events go to the window, so Qt routes them as it would a device's."""
 
     screen = None
-    stylus = None
+    pen_ends = None
 
     def __init__(self, window):
         self.window = window
         Driver.screen = Driver.screen or QTest.createTouchDevice()
-        Driver.stylus = Driver.stylus or QPointingDevice(
-            "pen", 7, QInputDevice.DeviceType.Stylus, QPointingDevice.PointerType.Pen,
-            QInputDevice.Capability.Position, 1, 1,
-        )  # fmt: skip
+        Driver.pen_ends = Driver.pen_ends or {end: _pen_end(end) for end in ("pen", "eraser")}
         _let_a_moment_pass()
         window.show()
         self.handle = window.windowHandle()
@@ -135,13 +137,14 @@ class Driver:
             sequence.stationary(finger)
         sequence.commit()
 
-    def pen(self, kind, at):
+    def pen(self, kind, at, end="pen"):
         viewport = self.canvas.viewport()
         button = NO_BUTTON if kind == QEvent.Type.TabletMove else LEFT
         held = NO_BUTTON if kind == QEvent.Type.TabletRelease else LEFT
         local, overall = viewport.mapFrom(self.window, at), self.window.mapToGlobal(at)
         place = QPointF(local), QPointF(overall)
-        event = QTabletEvent(kind, self.stylus, *place, 0.5, 0, 0, 0, 0, 0, PLAIN, button, held)
+        stylus = self.pen_ends[end]
+        event = QTabletEvent(kind, stylus, *place, 0.5, 0, 0, 0, 0, 0, PLAIN, button, held)
         event.ignore()  # as Qt does before it delivers one
         QApplication.sendEvent(viewport, event)
 
@@ -155,10 +158,10 @@ class Driver:
                 self.touch(move={0: at})
             self.touch(release={0: path[-1]})
         else:
-            self.pen(QEvent.Type.TabletPress, path[0])
+            self.pen(QEvent.Type.TabletPress, path[0], device)
             for at in path[1:]:
-                self.pen(QEvent.Type.TabletMove, at)
-            self.pen(QEvent.Type.TabletRelease, path[-1])
+                self.pen(QEvent.Type.TabletMove, at, device)
+            self.pen(QEvent.Type.TabletRelease, path[-1], device)
         self._after(wait)
 
     def finish(self):

@@ -182,6 +182,14 @@ def test_every_device_draws_alike_and_a_tap_draws_nothing(person, study, device)
     assert (np.diff(stroke.times) >= 0).all()
 
 
+def test_a_pen_turned_over_takes_points_out(person, study):
+    person.lasso(BOTTOM, "pen")
+    person.lasso(around(1), "eraser")
+    person.lasso(around(2), "pen")
+    assert person.labels == by_heap(0, -1, 1, -1)
+    assert (log(study)[1].kind.value, log(study)[1].device) == ("remove", "pen")
+
+
 @pytest.mark.parametrize("where", ["canvas", "panel", "Finish"])
 def test_a_resting_hand_spoils_nothing(person, study, where):
     path, wobble = person.path(around(2)), QPoint(20, 20)

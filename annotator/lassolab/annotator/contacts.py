@@ -14,8 +14,11 @@ _SURE_REACH = 70.0  # a stroke of this size is no wobble, and nothing but a pen 
 class Contact:
     """The path of one mouse button, finger or pen, from when it went down."""
 
-    def __init__(self, device: str, x: float, y: float, seconds: float) -> None:
+    def __init__(
+        self, device: str, x: float, y: float, seconds: float, *, erases: bool = False
+    ) -> None:
         self.device = device
+        self.erases = erases  # it is a pen's other end
         self.pixels = [(x, y)]
         self.times = [0.0]
         self.reach = 0.0  # the furthest that it has been from its start

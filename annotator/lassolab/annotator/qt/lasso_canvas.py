@@ -10,7 +10,7 @@ from lassolab.annotator.contacts import Contact, Contacts
 from lassolab.annotator.qt import theme
 from lassolab.annotator.qt.canvas import Canvas
 from lassolab.annotator.qt.overlay import StrokeLayer
-from lassolab.annotator.qt.pointers import contact_size, device_name, is_touch
+from lassolab.annotator.qt.pointers import contact_size, device_name, is_eraser, is_touch
 from lassolab.core import Floats, Points
 
 _TAP_REACH = 24.0  # pixels from a tap to the dot that it means
@@ -29,6 +29,7 @@ class Stroke(NamedTuple):
     vertices: Points
     times: Floats
     device: str
+    erases: bool
 
 
 class LassoCanvas(Canvas):
@@ -114,7 +115,8 @@ class LassoCanvas(Canvas):
         key = device, point.id() if device == "touch" else 0
         sample = point.position().x(), point.position().y(), event.timestamp() / 1000
         if state == QEventPoint.State.Pressed:
-            self._contacts.press(key, Contact(device, *sample), contact_size(point))
+            landed = Contact(device, *sample, erases=is_eraser(event))
+            self._contacts.press(key, landed, contact_size(point))
         else:
             self._contacts.move(key, *sample, contact_size(point))
         self._follow()
@@ -132,7 +134,8 @@ class LassoCanvas(Canvas):
             self.viewport().update()
             if leader is not None:
                 self._panned_to = leader.pixels[0]
-                self._stroke.begin(self.colour, self.size(), self.devicePixelRatioF())
+                colour = theme.MUTED if leader.erases else self.colour
+                self._stroke.begin(colour, self.size(), self.devicePixelRatioF())
                 self.began.emit()
         if leader is not None and self.panning:
             (x, y), self._panned_to = self._panned_to, leader.pixels[-1]
@@ -146,7 +149,8 @@ class LassoCanvas(Canvas):
                 self.tapped.emit(point)
         elif not self.panning:
             vertices = self.view.to_points(np.array(contact.pixels))
-            self.stroked.emit(Stroke(vertices, np.array(contact.times), contact.device))
+            times = np.array(contact.times)
+            self.stroked.emit(Stroke(vertices, times, contact.device, contact.erases))
 
     def _may_move(self) -> bool:
         return self.zoomable and not self.drawing

@@ -1,6 +1,6 @@
 """What Qt's pointer events say about the device behind them."""
 
-from PySide6.QtGui import QEventPoint, QInputDevice, QPointerEvent
+from PySide6.QtGui import QEventPoint, QInputDevice, QPointerEvent, QPointingDevice
 
 _Type = QInputDevice.DeviceType
 _NAMES = {_Type.TouchScreen: "touch", _Type.Stylus: "pen", _Type.Airbrush: "pen"}
@@ -14,6 +14,11 @@ def device_name(event: QPointerEvent) -> str:
 def is_touch(event: QPointerEvent) -> bool:
     """Whether it comes from a touch screen. A laptop's pad sends touches too, but is a mouse."""
     return device_name(event) == "touch"
+
+
+def is_eraser(event: QPointerEvent) -> bool:
+    """Whether it comes from a pen that is turned over."""
+    return event.pointerType() == QPointingDevice.PointerType.Eraser
 
 
 def contact_size(point: QEventPoint) -> float:

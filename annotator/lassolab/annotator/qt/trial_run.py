@@ -115,7 +115,7 @@ class TrialRun(QObject):
 
     def _stroked(self, stroke: Stroke) -> None:
         vertices = self.trial.to_set(stroke.vertices)
-        kind = ActionKind(self._tool)
+        kind = ActionKind.REMOVE if stroke.erases else ActionKind(self._tool)
         self._act(Action(kind, vertices=vertices, times=stroke.times, device=stroke.device))
 
     def _act(self, action: Action) -> None:
