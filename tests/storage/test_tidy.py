@@ -1,4 +1,5 @@
 import gzip
+import re
 
 import numpy as np
 import pandas as pd
@@ -160,6 +161,17 @@ def test_another_person_under_a_known_code_is_a_conflict(study, tmp_path):
     other = tidy_folder(tmp_path / "two", labelings=LABELINGS.replace(",\n", ",1\n"))
     with pytest.raises(ConflictError, match="different people have the code 'P'"):
         study.import_folder(other)
+
+
+@pytest.mark.parametrize("name", ["007", "01"])
+def test_a_name_that_a_spreadsheet_made_a_number_renames_nothing(name, tmp_path):
+    study = new_study(tmp_path / "s.db", [PointSet("01", [[0, 0], [1, 1]])])
+    answer(enrol(study, "007"))
+    study.export(tmp_path / "out")
+    for path in (tmp_path / "out").iterdir():
+        path.write_text(re.sub(f"(?m)(^|,){name},", rf"\g<1>{int(name)},", path.read_text()))
+    with pytest.raises(ConflictError, match=f"'{name}' in .* is '{int(name)}' in"):
+        study.import_folder(tmp_path / "out")
 
 
 @pytest.mark.parametrize("format", ["tidy", "clustbench", "arff"])

@@ -43,7 +43,8 @@ def export(database: Database, folder: Path, format: str, public: bool, progress
             if not public:  # the ids keep a withdrawn person from coming back by this folder
                 codes = {answer.participant for answer in data.answers}
                 people = participant_table(p for p in contents.participants if p.code in codes)
-                write_table(people[["participant", "id", "group"]], scratch / tidy.PARTICIPANTS)
+                kept = ["participant", "id", "group", "renamed_at"]
+                write_table(people[kept], scratch / tidy.PARTICIPANTS)
         written = sorted(path.name for path in scratch.iterdir())
         write_table(pd.DataFrame({_MANIFEST_COLUMN: written}), scratch / _MANIFEST)
         _clear_earlier_export(folder, {*written, _MANIFEST})

@@ -98,7 +98,7 @@ class Combination:
                 self.sets[theirs.id] = theirs
                 self._origin[theirs.id] = other.source
                 continue
-            named = max(ours, theirs, key=lambda row: (row.renamed_at, row.name))
+            named = self._last_named(ours, theirs, other.source)
             self.sets[ours.id] = ours._replace(
                 name=named.name,
                 renamed_at=named.renamed_at,
@@ -126,7 +126,7 @@ class Combination:
                 self.people[theirs.id] = theirs
                 self._origin[theirs.id] = other.source
             elif ours != theirs:
-                named = max(ours, theirs, key=lambda row: (row.renamed_at, row.code))
+                named = self._last_named(ours, theirs, other.source)
                 facts = "group", "protocol", "slot", "enrolled_at", "consented", "assented"
                 self.people[ours.id] = _last_decision(ours, ours, theirs)._replace(
                     code=named.code,
@@ -154,6 +154,15 @@ class Combination:
             self.trials[moved[:3]] = moved
             if key in self.logs:
                 self.logs[moved[:3]] = rekeyed(self.logs.pop(key), {old: new}, {})
+
+    def _last_named(self, ours: _Named, theirs: _Named, source: str) -> _Named:
+        """The copy that was renamed last. A name that changed in any other way is a conflict."""
+        if ours[1] != theirs[1] and ours.renamed_at == theirs.renamed_at:
+            self.conflicts.append(
+                f"{ours[1]!r} in {self._origin[ours.id]} is {theirs[1]!r} in {source}, and was "
+                "not renamed. A spreadsheet may have changed it: spell it as before."
+            )
+        return theirs if theirs.renamed_at > ours.renamed_at else ours
 
     def _agreed(
         self, ours: _Named, theirs: _Named, fields: Iterable[str], source: str
