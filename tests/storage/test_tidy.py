@@ -163,6 +163,18 @@ def test_another_person_under_a_known_code_is_a_conflict(study, tmp_path):
         study.import_folder(other)
 
 
+def test_a_rounded_copy_without_vertices_replaces_no_stroke(study, tmp_path):
+    answer(enrol(study, "A"))
+    before = rows(study)["actions"]
+    study.export(out := tmp_path / "out")
+    (out / "vertices.csv").unlink()
+    trials = pd.read_csv(out / "trials.csv").assign(seconds=4.3, excluded=["late", "", ""])
+    trials.to_csv(out / "trials.csv", sep=";", decimal=",")
+    assert study.import_folder(out).updated == 1
+    assert rows(study)["actions"] == before
+    assert [a.seconds for a in study.load().answers] == [4.25, 4.25]
+
+
 @pytest.mark.parametrize("name", ["007", "01"])
 def test_a_name_that_a_spreadsheet_made_a_number_renames_nothing(name, tmp_path):
     study = new_study(tmp_path / "s.db", [PointSet("01", [[0, 0], [1, 1]])])

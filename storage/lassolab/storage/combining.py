@@ -184,13 +184,13 @@ class Combination:
 
     def _prefer(self, theirs: TrialRow, ours: TrialRow, source: str) -> bool:
         """Whether their state of a trial replaces ours."""
-        if not (
-            self._keep_first
-            or ours.labels is None
-            or theirs.labels is None
-            or ours.practice
-            or self._same_clusters(ours.labels, theirs.labels, ours.set)
-        ):
+        if ours.labels is None or theirs.labels is None:
+            return _rank(theirs) < _rank(ours)
+        alike = self._same_clusters(ours.labels, theirs.labels, ours.set)
+        same_end = (ours.finished_at, ours.n_actions) == (theirs.finished_at, theirs.n_actions)
+        if alike and same_end and ours.finished_at:
+            return False  # it is our own trial, perhaps with numbers that a spreadsheet rounded
+        if not (alike or self._keep_first or ours.practice):
             self.conflicts.append(
                 f"{self.people[ours.participant].code!r} has two different answers to the set "
                 f"{self.sets[ours.set].name!r} (showing {ours.showing}), one of them in {source}. "
