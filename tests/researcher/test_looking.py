@@ -6,7 +6,7 @@ import sys
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel
+from PySide6.QtWidgets import QLabel, QProgressBar
 
 from lassolab.annotator.qt.canvas import Canvas
 from lassolab.annotator.qt.researcher import open_study, replay
@@ -128,7 +128,10 @@ def test_withdrawal_takes_the_typed_code_and_leaves_nothing_on_show(research, st
     user.click("Withdraw…")
     user.type("Type the code to confirm", "Bo", enter=True)
     assert "Nothing was erased" in user.text()
-    user.type("Type the code to confirm", "Ann", enter=True)
+    assert not user.visible(QProgressBar)
+    user.type("Type the code to confirm", "Ann", enter=True, wait=False)
+    assert user.visible(QProgressBar)
+    user.settle()
     assert "Erased Ann and 2 labelings. Older copies still hold" in user.text()
     assert b"Ann" not in study.path.read_bytes()
     assert not user.button("Withdraw…").isEnabled()  # the choice has not slipped to the next row

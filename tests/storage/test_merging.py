@@ -194,6 +194,18 @@ def test_a_withdrawn_child_is_gone_from_the_bytes_and_stays_out(tmp_path, lassol
     assert not list(tmp_path.glob("clustbench/*.labels1.gz"))
 
 
+def test_a_withdrawal_reports_progress_and_can_be_called_off(study):
+    def cancel(task, done, total):
+        if task == "Rebuilding the file":
+            raise KeyboardInterrupt
+
+    answer(enrol(study, "A"))
+    before = rows(study)
+    with pytest.raises(KeyboardInterrupt):
+        study.withdraw("A", progress=cancel)
+    assert rows(study) == before
+
+
 def test_exclusions_are_honoured_reversible_and_merged(tmp_path, lassolab):
     study = new_study(tmp_path / "s.db", showings=2)
     for code in "AB":

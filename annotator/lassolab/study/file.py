@@ -248,9 +248,9 @@ class StudyFile:
 
     # Looking after the data
 
-    def withdraw(self, code: str) -> int:
+    def withdraw(self, code: str, *, progress: Progress = silent) -> int:
         """Erase a person for good, and return how many labelings went with them."""
-        return curating.withdraw(self.database, code)
+        return curating.withdraw(self.database, code, progress)
 
     def exclude(
         self, code: str, reason: str, *, set: str | None = None, showing: int | None = None

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 
 from sqlalchemy import Connection, delete, exc, select, update
 
-from lassolab.core import InputError, LassolabError
+from lassolab.core import InputError, LassolabError, Progress
 from lassolab.storage import schema
 from lassolab.storage.database import Database, insert_rows
 from lassolab.storage.packing import derived_id
@@ -79,8 +79,9 @@ def adopt_protocol(db: Connection, protocol: ProtocolRow) -> None:
     db.execute(update(schema.study).values(protocol=protocol.id))
 
 
-def withdraw(database: Database, code: str) -> int:
+def withdraw(database: Database, code: str, progress: Progress) -> int:
     """Erase a person from the file's bytes, and return how many answers they had given."""
+    progress("Erasing", 0, 2)
     with database.writing() as db:
         person = find_participant(db, database, code)
         trials = fetch(db, TrialRow, _trials.participant == person.id)
@@ -89,6 +90,7 @@ def withdraw(database: Database, code: str) -> int:
         ids = {person.id, derived_id(person.code, trials, sets)}
         insert_rows(db, schema.withdrawn, [(each,) for each in ids], existing="keep")
         erase(db, [person.id])
+        progress("Rebuilding the file", 1, 2)  # the last chance to cancel
         commit_and_scrub(db, database)
     return sum(trial.answered for trial in trials)
 

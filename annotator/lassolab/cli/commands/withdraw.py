@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from lassolab.cli.options import study_argument
-from lassolab.cli.output import print_note
+from lassolab.cli.output import print_note, progress_bar
 
 
 @click.command("withdraw")
@@ -25,6 +25,7 @@ def command(study_path: Path, code: str, yes: bool) -> None:
             raise click.ClickException(
                 f"This erases {code!r} from {study_path} for good. Add --yes to go ahead."
             )
-        count = study.withdraw(code)
+        with progress_bar() as progress:
+            count = study.withdraw(code, progress=progress)
     click.echo(f"Erased {code} and {count:,} labeling{'s' * (count != 1)} from {study_path}.")
     print_note(AFTER_WITHDRAWAL)

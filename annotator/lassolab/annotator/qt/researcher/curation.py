@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QProgressBar, QWidget
 
 from lassolab.annotator.desk.overview import TrialName, trial_title
 from lassolab.annotator.qt import theme
@@ -109,13 +109,20 @@ def _ask(
 ) -> None:
     """Ask for one line, and give it to ``work`` off the window's thread."""
     dialog, answer = Dialog(parent.window(), title), field(hint, hint)
+    working = QProgressBar(maximum=0, textVisible=False)
+    policy = working.sizePolicy()
+    policy.setRetainSizeWhenHidden(True)
+    working.setSizePolicy(policy)
+    working.hide()
 
     def go() -> None:
         dialog.hold(True)  # the change cannot be called back now
+        working.show()
         opened.jobs.short(partial(work, answer.text()), done, refused)
 
     def refused(cause: str) -> None:
         dialog.hold(False)
+        working.hide()
         dialog.refuse(cause)
         answer.setFocus()
 
@@ -124,5 +131,5 @@ def _ask(
         dialog.accept()
         opened.announce(news)
 
-    dialog.present(theme.label(text), answer, verb=verb, go=go, kind=kind)
+    dialog.present(theme.label(text), answer, working, verb=verb, go=go, kind=kind)
     answer.setFocus()
