@@ -165,4 +165,4 @@ def main_inside(folder):
 
 
 if __name__ == "__main__":
-    main_inside(Path(sys.argv[1])) if sys.argv[1:] else main()
+    main() if sys.argv[1:] in ([], ["--full"]) else main_inside(Path(sys.argv[1]))

@@ -41,7 +41,7 @@ COMMANDS = (
     "score study.db --algorithm kmeans:k=3",
     "score study.db",
     "report study.db made",
-    "fit study.db made.npz",
+    "fit study.db made.json",
 )
 COMPILING = ("cluster", "compare", "indices", "agreement", "score", "report", "fit")
 
