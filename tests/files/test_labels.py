@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from lassolab.core import InputError, PointSet
+from lassolab.datasets.label_columns import AmbiguousZeroError
 from lassolab.datasets.label_files import read_labels, read_set_labels, write_labels
 
 
@@ -39,8 +40,9 @@ def test_a_bare_zero_must_be_explained(saved, name):
     path = saved("0\n1\n2\n", name)
     if name.endswith(".npy"):
         np.save(path, [0, 1, 2])
-    with pytest.raises(InputError, match="--zero cluster or --zero noise"):
+    with pytest.raises(AmbiguousZeroError, match="--zero cluster or --zero noise") as refusal:
         read_labels(path)
+    assert refusal.value.source == str(path)
     assert read_labels(path, zero="cluster").tolist() == [0, 1, 2]
     assert read_labels(path, zero="noise").tolist() == [-1, 0, 1]
 

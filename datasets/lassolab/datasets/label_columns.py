@@ -15,6 +15,21 @@ from lassolab.datasets.tables import Column, Table
 Zero: TypeAlias = Literal["cluster", "noise"]  # what the label 0 means
 
 
+class AmbiguousZeroError(InputError):
+    """The bare list in ``source`` holds a 0, which may be a cluster or noise."""
+
+    def __init__(self, source: str) -> None:
+        super().__init__(source)
+        self.source = source
+
+    def __str__(self) -> str:
+        return (
+            f"{self.source} holds the label 0, which some programs use for a cluster and others "
+            "for noise. Say which with --zero cluster or --zero noise "
+            '(in Python, zero="cluster" or "noise").'
+        )
+
+
 def class_column(table: Table) -> int | None:
     """The place of the column named cluster, class or label, if there is one."""
     return next((table.place(name) for name in CLASS_NAMES if name in table), None)
@@ -39,7 +54,7 @@ def cluster_numbers(
         why = "but a cluster is a whole number or a name, and an unassigned point is empty or -1"
     table.refuse(np.array(bad, dtype=bool)[text.codes], column, why)
     if zero is None and 0 in meanings and UNASSIGNED not in meanings:
-        raise ask_about_zero(str(table.path))
+        raise AmbiguousZeroError(str(table.path))
     unassigned = {UNASSIGNED, 0} if zero == "noise" else {UNASSIGNED}
     ordered = dict.fromkeys(map(_meaning, declared)) or sorted(set(meanings), key=_natural_order)
     number = {meaning: i for i, meaning in enumerate(m for m in ordered if m not in unassigned)}
@@ -50,14 +65,6 @@ def cluster_numbers(
 def cluster_cells(labels: Labels) -> pd.arrays.IntegerArray:
     """Labels as they are written: clusters from 1, and an empty cell for unassigned."""
     return pd.arrays.IntegerArray(labels.astype(np.int64) + 1, labels == UNASSIGNED)
-
-
-def ask_about_zero(source: str) -> InputError:
-    """The error for a bare list in which 0 may be a cluster or noise."""
-    return InputError(
-        f"{source} holds the label 0, which some programs use for a cluster and others for noise. "
-        'Say which with --zero cluster or --zero noise (in Python, zero="cluster" or "noise").'
-    )
 
 
 def order_by_point(table: Table, rows: Indices, points: Indices, n: int, whose: str) -> Indices:

@@ -14,8 +14,8 @@ from lassolab.core import UNASSIGNED, Clustering, InputError, Labels, PointSet, 
 from lassolab.core.files import PathLike
 from lassolab.datasets.file_bytes import file_format
 from lassolab.datasets.label_columns import (
+    AmbiguousZeroError,
     Zero,
-    ask_about_zero,
     cluster_cells,
     cluster_numbers,
     order_by_point,
@@ -137,5 +137,5 @@ def _read_array(path: PathLike, zero: Zero | None) -> Labels:
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
     if zero is None and 0 in labels and UNASSIGNED not in labels:
-        raise ask_about_zero(str(path))
+        raise AmbiguousZeroError(str(path))
     return np.maximum(labels - 1, UNASSIGNED) if zero == "noise" else labels
