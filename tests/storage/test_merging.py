@@ -1,5 +1,4 @@
 import itertools
-import shutil
 
 import pytest
 from hypothesis import given, settings
@@ -135,13 +134,81 @@ def test_two_answers_to_one_trial_wait_for_a_decision(study, tmp_path):
     assert rows(study) == rows(early)
 
 
+def bare_labelings(study, folder):
+    """An export without the files that hold ids."""
+    study.export(folder)
+    for path in folder.iterdir():
+        if path.name not in ("points.csv", "labelings.csv"):
+            path.unlink()
+    return folder
+
+
+def test_bare_labelings_from_any_moment_bring_no_withdrawn_person_back(study, tmp_path):
+    session = enrol(study, "A")
+    folders = []
+    for seed in range(3):
+        answer(session, 1, seed)
+        folders.append(bare_labelings(study, tmp_path / str(seed)))
+    study.exclude("A", "phone", set="set1")
+    folders.append(bare_labelings(study, tmp_path / "excluded"))
+    study.withdraw("A")
+    assert [study.import_folder(folder).blocked for folder in folders] == [1] * 4
+    assert not study.standings()
+
+
+def test_someone_withdrawn_as_bare_labelings_does_not_return_from_their_station(study, tmp_path):
+    for code in "AB":
+        answer(enrol(study, code))
+    StudyFile.import_into(tmp_path / "other.db", bare_labelings(study, tmp_path / "bare"))
+    other = StudyFile(tmp_path / "other.db")
+    other.withdraw("A")
+    before = copy_of(other, tmp_path / "before.db")
+    assert other.merge(study.path).blocked == 1
+    assert study.merge(before.path).erased == 1
+    for each in (study, other):
+        assert [person.participant for person in each.standings()] == ["B"]
+
+
+def test_a_withdrawn_code_may_go_to_someone_who_answers_alike(study, tmp_path):
+    answer(enrol(study, "A"))
+    study.withdraw("A")
+    station = copy_of(study, tmp_path / "station.db")
+    answer(enrol(station, "A"))
+    assert study.merge(station.path).labelings == 3
+
+
+def test_withdrawal_keeps_nothing_that_comes_from_the_code_alone(study, tmp_path):
+    other = copy_of(study, tmp_path / "other.db")
+    for each in (study, other):
+        enrol(each, "P01")
+        each.withdraw("P01")
+    assert not set(rows(study)["withdrawn"]) & set(rows(other)["withdrawn"])
+
+
+def test_a_copy_from_before_a_set_took_our_name_counts_no_answer_twice(tmp_path):
+    points = [[0, 0], [1, 1]]
+    study = new_study(tmp_path / "s.db", [PointSet("pair", points)])
+    station = new_study(tmp_path / "station.db", [PointSet("Pair (1)", points)])
+    answer(enrol(station, "A"))
+    older = copy_of(station, tmp_path / "older.db")
+    station.rename_set("Pair (1)", "pair")
+    study.merge(station.path)
+    assert not any(study.merge(older.path))
+    assert list(answers(study)) == [("pair", "A", 1)]
+
+
+def test_one_set_under_two_names_stays_two_sets(tmp_path):
+    study = new_study(tmp_path / "s.db", [PointSet("first", [[0, 0], [1, 1]])])
+    station = copy_of(study, tmp_path / "station.db")
+    station.add_sets([PointSet("again", [[0, 0], [1, 1]])])
+    answer(enrol(station, "A"))
+    study.merge(station.path)
+    assert rows(study) == rows(station)
+
+
 def test_bare_labelings_and_their_station_are_one_person_in_either_order(study, tmp_path):
     answer(enrol(study, "A"))
-    study.export(tmp_path / "out")
-    bare = tmp_path / "bare"
-    bare.mkdir()
-    for name in ("points.csv", "labelings.csv"):
-        shutil.copy(tmp_path / "out" / name, bare)
+    bare = bare_labelings(study, tmp_path / "bare")
     assert not any(study.import_folder(bare))
     StudyFile.import_into(tmp_path / "other.db", bare)
     other = StudyFile(tmp_path / "other.db")

@@ -8,7 +8,8 @@ from pathlib import Path
 from lassolab.core import InputError, Progress
 from lassolab.datasets.clustbench import is_clustbench, read_clustbench
 from lassolab.datasets.label_columns import Zero
-from lassolab.storage.packing import derived_id, pack_labels, pack_set
+from lassolab.storage.identity import derived_id
+from lassolab.storage.packing import pack_labels, pack_set
 from lassolab.storage.records import (
     Contents,
     ParticipantRow,

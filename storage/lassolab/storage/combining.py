@@ -10,7 +10,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from lassolab.core import renumber
-from lassolab.storage.packing import DERIVED, derived_id, unpack_labels
+from lassolab.storage.identity import DERIVED, derived_id, withdrawn_originals
+from lassolab.storage.packing import unpack_labels
 from lassolab.storage.records import (
     ActionRow,
     Contents,
@@ -42,6 +43,8 @@ class Combination:
 
     def __init__(self, ours: Contents, others: Sequence[Contents], *, keep_first: bool) -> None:
         self.withdrawn = {each for copy in (ours, *others) for each in copy.withdrawn}
+        for copy in (ours, *others):
+            self.withdrawn |= withdrawn_originals(copy, self.withdrawn)
         self.sets = {row.id: row for row in ours.sets}
         self.people = {row.id: row for row in ours.participants if row.id not in self.withdrawn}
         self.trials = {row[:3]: row for row in ours.trials if row.participant in self.people}
@@ -80,7 +83,9 @@ class Combination:
 
     def _fold_sets(self, other: Contents) -> dict[str, str]:
         """Take in the sets, and return our ids for those that we know by another."""
-        by_content = {(row.name, row.digest): row.id for row in self.sets.values()}
+        by_points = defaultdict(list)
+        for row in self.sets.values():
+            by_points[row.digest].append(row.id)
         ids = {}
         for theirs in other.sets:
             ours = self.sets.get(theirs.id)
@@ -91,9 +96,9 @@ class Combination:
                 )
                 ids[theirs.id] = ""  # its trials belong to no set of ours
                 continue
-            if ours is None and (theirs.name, theirs.digest) in by_content:
-                ours = self.sets[by_content[theirs.name, theirs.digest]]
-                ids[theirs.id] = ours.id
+            if ours is None and theirs.digest in by_points:
+                ours = self._same_set(theirs, by_points[theirs.digest], other.trials)
+                ids[theirs.id] = (ours or theirs).id
             if ours is None:
                 self.sets[theirs.id] = theirs
                 self._origin[theirs.id] = other.source
@@ -107,6 +112,23 @@ class Combination:
                 **self._agreed(ours, theirs, ("separable", "tags", "labels"), other.source),
             )
         return ids
+
+    def _same_set(self, theirs: SetRow, ids: list[str], trials: list[TrialRow]) -> SetRow | None:
+        """Of our sets with the same points, the one with its name, or else with its trials.
+
+        The second is a copy from before a renaming, whose answers would otherwise count twice.
+        """
+        alike = [self.sets[each] for each in ids]
+        for ours in alike:
+            if ours.name == theirs.name:
+                return ours
+        for trial in trials:
+            if trial.set == theirs.id and trial.position is not None:
+                for ours in alike:
+                    own = self.trials.get((trial.participant, ours.id, trial.showing))
+                    if own is not None and own.position == trial.position:
+                        return ours
+        return None
 
     def _fold_people(self, other: Contents, trials: list[TrialRow]) -> dict[str, str]:
         """Take in the people, and return our ids for those that we know by another."""

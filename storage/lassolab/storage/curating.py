@@ -7,7 +7,7 @@ from sqlalchemy import Connection, delete, exc, select, update
 from lassolab.core import InputError, LassolabError, Progress
 from lassolab.storage import schema
 from lassolab.storage.database import Database, insert_rows
-from lassolab.storage.packing import derived_id
+from lassolab.storage.identity import ids_to_block
 from lassolab.storage.reading import fetch, find_participant, find_set, find_trial
 from lassolab.storage.records import ParticipantRow, ProtocolRow, SetRow, TrialRow, check_name, now
 
@@ -86,8 +86,7 @@ def withdraw(database: Database, code: str, progress: Progress) -> int:
         person = find_participant(db, database, code)
         trials = fetch(db, TrialRow, _trials.participant == person.id)
         sets = {row.id: row for row in fetch(db, SetRow)}
-        # The second id is the one that a copy of their labelings alone would be given.
-        ids = {person.id, derived_id(person.code, trials, sets)}
+        ids = sorted(ids_to_block(person, trials, sets))
         insert_rows(db, schema.withdrawn, [(each,) for each in ids], existing="keep")
         erase(db, [person.id])
         progress("Rebuilding the file", 1, 2)  # the last chance to cancel

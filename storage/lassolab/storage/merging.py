@@ -93,7 +93,7 @@ def absorb(
     with database.writing("cache_spill = OFF") as db:
         ours = Contents(str(database.path), fetch(db, SetRow), withdrawn=reading.withdrawn_ids(db))
         ours.participants = fetch(db, ParticipantRow)
-        if any(other.participants for other in others):
+        if any(other.participants or other.withdrawn for other in others):
             ours.trials = fetch(db, TrialRow)
         if append_sets:
             end = max((row.position + 1 for row in ours.sets), default=0)

@@ -2,7 +2,7 @@
 
 import json
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import cache
 from operator import attrgetter
 
@@ -28,12 +28,9 @@ from lassolab.storage.records import (
     Contents,
     SetRow,
     TrialKey,
-    TrialRow,
     check_name,
     digest,
 )
-
-DERIVED = "d"  # the first letter of an id that comes from a person's answers
 
 _FLOAT = np.dtype("<f8")
 _INTEGERS = {width: np.dtype(f"<i{width}") for width in (1, 2, 4)}
@@ -183,19 +180,6 @@ def unpack_study(contents: Contents, name: str, seed: int | None = None) -> Stud
         ),
         seed=seed,
     )
-
-
-def derived_id(code: str, trials: Iterable[TrialRow], sets: Mapping[str, SetRow]) -> str:
-    """The id of someone who came without one: the same code and answers give the same id."""
-    answers = sorted(
-        digest(
-            f"{sets[trial.set].digest} {trial.showing}".encode(),
-            unpack_labels(trial.labels, sets[trial.set].n_points).astype("<i4").tobytes(),
-        )
-        for trial in trials
-        if trial.labels is not None and not trial.practice
-    )
-    return DERIVED + digest(code.encode(), "".join(answers).encode())
 
 
 @cache
