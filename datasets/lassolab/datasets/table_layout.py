@@ -10,6 +10,9 @@ from itertools import islice, takewhile
 from statistics import median_high
 from typing import NamedTuple
 
+from clevercsv.consistency import ConsistencyDetector
+from clevercsv.dialect import SimpleDialect
+
 from lassolab.core import InputError
 from lassolab.core.files import PathLike
 from lassolab.core.limits import MAX_COLUMNS
@@ -20,9 +23,12 @@ CLASS_NAMES = ("cluster", "class", "label", "clusters", "classes", "labels")
 
 _HEAD_LINES = 200
 _HEAD_BYTES = 2**22
-_SEPARATORS = "\t;,| "  # by preference: the rows 1,5;2,5 are split at the semicolon
-_QUOTED_OR_COMMENT = re.compile(r'"[^"]*"|^# .*', re.M)
-_SPACED_NUMBERS = re.compile(r"^ *(?:[-+]?\d+(?:,\d+)?(?:[eE][-+]?\d+)?(?: +|\r?$)){2,}$", re.M)
+_SNIFFED_CHARACTERS = 2**15
+_DIALECTS = [SimpleDialect(separator, '"', "") for separator in "\t;,| "]  # a tie goes to the first
+_WORDS = r'(?:(?:"[^"\n]*"|[^\s,"]+) +)*'
+_DECIMAL = r"[-+]?\d+,\d+(?:[eE][-+]?\d+)?"
+# A row such as `a 1,5 2,5`, whose commas can only be decimal marks.
+_DECIMAL_COMMAS = re.compile(rf"^ *{_WORDS}{_DECIMAL} +{_WORDS}{_DECIMAL}(?!\S)", re.M)
 
 
 class Row(NamedTuple):
@@ -76,7 +82,7 @@ def find_layout(
     """Work out a table's layout from its first rows. The header may hold the expected names."""
     start = io.TextIOWrapper(io.BytesIO(data[:_HEAD_BYTES]), "utf-8", "ignore", newline="")
     head = list(islice(start, _HEAD_LINES))
-    separator = separator or _sniff("".join(head))
+    separator = separator or _sniff("".join(head)[:_SNIFFED_CHARACTERS])
     rows = [row for row in split_rows(path, head, separator) if row.cells]
     if not rows:
         raise InputError(f"{path} is empty.")
@@ -114,14 +120,10 @@ def _decimal_mark(body: list[Row], separator: str) -> str:
 
 
 def _sniff(head: str) -> str:
-    """Show the sniffer which marks stand between cells in the later lines, below any title."""
-    head = _SPACED_NUMBERS.sub("0 0", _QUOTED_OR_COMMENT.sub("", head))
-    lines = [line.strip(" ") for line in head.splitlines() if line.strip()]
-    marks = [found for line in lines if (found := set(line) & set(_SEPARATORS))]
-    sample = {"".join(sorted(found | {" "})) for found in marks[len(marks) // 2 :] or [set()]}
-    sniffer = csv.Sniffer()
-    sniffer.preferred = list(_SEPARATORS)
-    return sniffer.sniff("\n".join(sorted(sample)), _SEPARATORS).delimiter
+    """The separator that CleverCSV scores highest. A decimal comma is no candidate."""
+    dialects = [d for d in _DIALECTS if d.delimiter != "," or not _DECIMAL_COMMAS.search(head)]
+    scores = ConsistencyDetector().compute_consistency_scores(head, dialects)
+    return str(max(dialects, key=lambda dialect: scores[dialect].Q or 0).delimiter)
 
 
 def _named_header(rows: list[Row], expected: Sequence[str]) -> Row | None:
