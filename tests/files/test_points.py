@@ -29,6 +29,10 @@ AS_SAVED = {
     "decimal commas, no header": GERMAN.removeprefix("x;y\n"),
     "decimal commas and tabs": GERMAN.replace(";", "\t"),
     "decimal commas and spaces": GERMAN.replace(";", " "),
+    "decimal commas and spaces, no header": GERMAN.removeprefix("x;y\n").replace(";", " "),
+    "decimal commas, spaces and words": "1,5 -2,25 a\n3 40,125 b\n-0,5 6 a\n",
+    "decimal commas in a note": 'x,y,note\n1.5,-2.25,"or 1,5 2,5 so"\n3,40.125,\n-0.5,6,\n',
+    "quoted, with tabs": '"x"\t"y"\n"1.5"\t"-2.25"\n"3"\t"40.125"\n"-0.5"\t"6"\n',
     "decimal commas in quotes": 'x,y\n"1,5","-2,25"\n3,"40,125"\n"-0,5",6\n',
     "byte-order mark": "\ufeff" + CLEAN,
     "byte-order mark, no header": "\ufeff" + BODY,
@@ -171,6 +175,21 @@ def test_points_round_trip_exactly(tmp_path_factory, suffix, points):
     found = read_points(path)
     assert found.points.tolist() == points.tolist()
     assert suffix == ".npy" or found.labels.tolist() == labels.tolist()
+
+
+@pytest.mark.parametrize("name", ["a.json", "a.xlsx", "a.true", "a.data.gz"])
+def test_csv_is_not_written_under_another_formats_name(tmp_path, name):
+    with pytest.raises(InputError, match=r"End the name in \.csv, .* or \.npy"):
+        write_points(PointSet("a", np.array(POINTS)), tmp_path / name)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.arff"])
+def test_a_long_write_reports_progress(tmp_path, name):
+    steps, points = [], np.arange(500_000.0).reshape(-1, 2)
+    write_points(PointSet("a", points), tmp_path / name, progress=lambda *s: steps.append(s[1:]))
+    assert steps == [(0, 3), (1, 3), (2, 3), (3, 3)]
+    assert np.array_equal(read_points(tmp_path / name).points, points)
 
 
 def test_npy_is_never_unpickled(tmp_path, saved):

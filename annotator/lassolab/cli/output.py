@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 import click
 
 from lassolab.core.progress import Progress
+from lassolab.core.words import counted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -80,8 +81,9 @@ def save_frame(frame: "pd.DataFrame", out: Path | None) -> None:
     if out is not None:
         from lassolab.datasets import write_table
 
-        write_table(frame, out)
-        click.echo(f"Wrote {len(frame):,} rows to {out}")
+        with progress_bar() as progress:
+            write_table(frame, out, progress=progress)
+        click.echo(f"Wrote {counted(len(frame), 'row')} to {out}")
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from lassolab.core import UNASSIGNED, InputError, PointSet, limits
+from lassolab.core import UNASSIGNED, InputError, PointSet, Progress, limits, silent
 from lassolab.core.files import PathLike
 from lassolab.datasets.file_bytes import error_at, read_text, write_bytes
 from lassolab.datasets.table_layout import Layout
@@ -65,7 +65,7 @@ def read_arff(path: PathLike) -> Arff:
     return Arff(table, numeric, classes)
 
 
-def write_arff(point_set: PointSet, path: PathLike) -> None:
+def write_arff(point_set: PointSet, path: PathLike, progress: Progress = silent) -> None:
     """Write points, and their labels as the class: clusters from 1, and −1 for unassigned."""
     frame = pd.DataFrame(point_set.points)
     name = re.sub(r"['\\]", r"\\\g<0>", " ".join(point_set.name.splitlines()))
@@ -76,7 +76,7 @@ def write_arff(point_set: PointSet, path: PathLike) -> None:
         declared = sorted(frame["class"].unique().tolist(), key=lambda c: (c == UNASSIGNED, c))
         lines.append(f"@attribute class {{{','.join(map(str, declared))}}}")
     header = "\n".join([*lines, "@data\n"])
-    write_bytes(path, chain([header.encode()], format_rows(frame, ",")))
+    write_bytes(path, chain([header.encode()], format_rows(frame, ",", progress)))
 
 
 def coordinate_names(n_dims: int) -> list[str]:

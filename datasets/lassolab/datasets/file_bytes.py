@@ -3,11 +3,13 @@
 import codecs
 import gzip
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from lassolab.core import InputError, limits
 from lassolab.core.files import PathLike, writing_file
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 
 _UNCHECKED_BYTES = 2**27  # of a gzipped file, held in memory before its whole size is known
 
@@ -15,6 +17,13 @@ _UNCHECKED_BYTES = 2**27  # of a gzipped file, held in memory before its whole s
 def file_format(path: PathLike) -> str:
     """The suffix in lower case, looking past ``.gz``."""
     return Path(Path(path).name.lower().removesuffix(".gz")).suffix
+
+
+def check_suffix(path: PathLike, suffixes: Sequence[str] = TABLE_SUFFIXES) -> None:
+    """Refuse to write a file whose name promises another format. A name may have no suffix."""
+    if file_format(path) not in {"", *suffixes}:
+        choices = f"{', '.join(suffixes[:-1])} or {suffixes[-1]}"
+        raise InputError(f"Cannot write {path} as {file_format(path)}. End the name in {choices}.")
 
 
 def read_bytes(path: PathLike) -> bytes:

@@ -7,11 +7,9 @@ import pandas as pd
 
 from lassolab.core import InputError, PointSet, Progress, silent
 from lassolab.core.files import PathLike, refuse_overwriting
-from lassolab.datasets.arff import coordinate_names
 from lassolab.datasets.enlarge import Source, add_outliers, enlarge, find_set
 from lassolab.datasets.file_names import name_of_file
-from lassolab.datasets.label_columns import cluster_cells
-from lassolab.datasets.point_files import write_points
+from lassolab.datasets.point_files import point_frame, write_points
 from lassolab.datasets.synthetic import make_subspace_data
 from lassolab.datasets.true_files import write_true
 
@@ -52,7 +50,7 @@ def generate(
         made = PointSet(SUBSPACE, data.points, data.labels)
         if out is not None:
             beside = true_path(out)
-            _write(made, out, progress)
+            write_points(made, out, progress=progress)
             write_true(data.hidden, beside)
     else:
         _refuse("is for subspace data only", dimensions=dimensions, overlap=overlap, noise=noise)
@@ -66,9 +64,8 @@ def generate(
             made = add_outliers(made, outliers, random_state=random_state, progress=progress)
         if out is not None:
             refuse_overwriting(source, out)
-            _write(made, out, progress)
-    frame = pd.DataFrame(made.points, columns=coordinate_names(made.points.shape[1]), copy=True)
-    return frame if made.labels is None else frame.assign(cluster=cluster_cells(made.labels))
+            write_points(made, out, progress=progress)
+    return point_frame(made)
 
 
 def is_subspace(source: Source) -> bool:
@@ -90,9 +87,3 @@ def _given(**options: float | None) -> dict[str, Any]:
 def _refuse(why: str, **options: float | None) -> None:
     if given := list(_given(**options)):
         raise InputError(f"The option {given[0]} {why}.")
-
-
-def _write(made: PointSet, out: PathLike, progress: Progress) -> None:
-    progress("Writing the points", 0, 1)
-    write_points(made, out)
-    progress("Writing the points", 1, 1)

@@ -76,8 +76,6 @@ def read_set_labels(path: PathLike, sets: Mapping[str, PointSet]) -> dict[str, L
 
 def write_labels(labels: ArrayLike, path: PathLike) -> None:
     """Write ``point,cluster``: points from 0, clusters from 1, and empty for unassigned."""
-    if file_format(path) in {".npy", ".arff", ".true"}:
-        raise InputError(f"Cannot write {path}: labels are written as CSV. End the name in .csv.")
     clusters = cluster_cells(check_labels(labels))
     write_table(pd.DataFrame({"point": np.arange(len(clusters)), "cluster": clusters}), path)
 

@@ -6,10 +6,20 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from lassolab.core import Indices, InputError, Labels, Points, PointSet, check_points, limits
+from lassolab.core import (
+    Indices,
+    InputError,
+    Labels,
+    Points,
+    PointSet,
+    Progress,
+    check_points,
+    limits,
+    silent,
+)
 from lassolab.core.files import PathLike
 from lassolab.datasets.arff import coordinate_names, read_arff, write_arff
-from lassolab.datasets.file_bytes import file_format
+from lassolab.datasets.file_bytes import TABLE_SUFFIXES, check_suffix, file_format
 from lassolab.datasets.file_names import name_of_file
 from lassolab.datasets.label_columns import (
     Zero,
@@ -51,7 +61,7 @@ def read_points(path: PathLike, columns: Sequence[str] | None = None) -> PointSe
     if not places:
         raise InputError(f"{path} has no column of numbers to use as coordinates.")
     order = source.order()
-    points = np.column_stack([table.numbers(place) for place in places])[order]
+    points = np.column_stack([table.numbers(place) for place in places]).take(order, axis=0)
     labels = None if source.class_place is None else source.labels("cluster")[order]
     return PointSet(name_of_file(path), points, labels)
 
@@ -64,18 +74,24 @@ def numeric_columns(path: PathLike) -> list[str]:
     return [source.table.title(place) for place in source.numeric_places()]
 
 
-def write_points(point_set: PointSet, path: PathLike) -> None:
+def write_points(point_set: PointSet, path: PathLike, *, progress: Progress = silent) -> None:
     """Write a set with its labels, as CSV or .arff by the suffix. A .npy file holds no labels."""
     points = check_points(point_set.points)
+    check_suffix(path, (*TABLE_SUFFIXES, ".arff", ".npy"))
     if file_format(path) == ".arff":
-        write_arff(point_set, path)
+        write_arff(point_set, path, progress)
     elif file_format(path) == ".npy":
         write_npy(points, path)
     else:
-        frame = pd.DataFrame(points, columns=coordinate_names(points.shape[1]))
-        if point_set.labels is not None:
-            frame["cluster"] = cluster_cells(point_set.labels)
-        write_table(frame, path)
+        write_table(point_frame(point_set), path, progress=progress)
+
+
+def point_frame(point_set: PointSet) -> pd.DataFrame:
+    """A set as it is written: its coordinates and, if it has labels, ``cluster``."""
+    frame = pd.DataFrame(point_set.points, dtype=np.float64, copy=True)
+    frame.columns = coordinate_names(frame.shape[1])
+    labels = point_set.labels
+    return frame if labels is None else frame.assign(cluster=cluster_cells(labels))
 
 
 @dataclass(frozen=True)

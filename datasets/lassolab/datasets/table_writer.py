@@ -6,34 +6,37 @@ from itertools import chain
 
 import numpy as np
 import pandas as pd
+from pydantic_core import to_json
 
-from lassolab.core import InputError
+from lassolab.core import Progress, silent, track
 from lassolab.core.files import PathLike
 from lassolab.datasets.cells import escape
-from lassolab.datasets.file_bytes import file_format, write_bytes
+from lassolab.datasets.file_bytes import check_suffix, file_format, write_bytes
 
-_ROWS_AT_ONCE = 100_000
+_CELLS_AT_ONCE = 200_000
 _NEEDS_QUOTES = re.compile(r'[",;|\t\r\n]')  # any separator that a reader might settle on
 
 
-def write_table(frame: pd.DataFrame, path: PathLike) -> None:
+def write_table(frame: pd.DataFrame, path: PathLike, *, progress: Progress = silent) -> None:
     """Write a table without its index, as UTF-8 CSV, whole or not at all.
 
     Text that a spreadsheet would run, such as ``=1+1``, gets a leading apostrophe, which
     `read_table` removes. Floats keep every digit, and a missing value is an empty cell.
     A name that ends in ``.tsv`` gives tabs, and one that ends in ``.gz`` is gzipped.
     """
-    if file_format(path) in {".xlsx", ".xls", ".ods"}:
-        raise InputError(f"Cannot write {path}: tables are written as CSV. End the name in .csv.")
+    check_suffix(path)
     separator = "\t" if file_format(path) == ".tsv" else ","
     header = separator.join(map(_cell, frame.columns)) + "\n"
-    write_bytes(path, chain([header.encode()], format_rows(frame, separator)))
+    write_bytes(path, chain([header.encode()], format_rows(frame, separator, progress)))
 
 
-def format_rows(frame: pd.DataFrame, separator: str) -> Iterator[bytes]:
+def format_rows(
+    frame: pd.DataFrame, separator: str, progress: Progress = silent
+) -> Iterator[bytes]:
     """Yield a table's rows as lines of text, many at a time."""
-    for start in range(0, len(frame), _ROWS_AT_ONCE):
-        part = frame.iloc[start : start + _ROWS_AT_ONCE]
+    step = max(1, _CELLS_AT_ONCE // max(1, frame.shape[1]))
+    for start in track(range(0, len(frame), step), "Writing rows", progress):
+        part = frame.iloc[start : start + step]
         columns = [_cells(column) for _, column in part.items()]
         if len(columns) == 1:  # or an empty cell would be an empty line
             columns = [[cell or '""' for cell in columns[0]]]
@@ -41,8 +44,9 @@ def format_rows(frame: pd.DataFrame, separator: str) -> Iterator[bytes]:
 
 
 def _cells(column: pd.Series) -> list[str]:
-    if column.dtype == np.float64 and not column.hasnans:
-        return list(map(repr, column.tolist()))
+    if column.dtype == np.float64:  # the same digits as `repr` gives, several times as fast
+        listed = to_json(column.tolist(), inf_nan_mode="constants")[1:-1].decode()
+        return listed.replace("NaN", "").replace("Infinity", "inf").split(",")
     if column.dtype == object:  # factorizing would take 1, 1.0 and True for one value
         column = column.map(str, na_action="ignore")
     codes, distinct = pd.factorize(column)

@@ -74,7 +74,7 @@ class Table:
         self._bytes = data
         self._start = sum(len(line.encode()) for line in self._lines(0, layout.first_line - 1))
         too_long = InputError(f"{path} is too long: the limit is {max_rows or 0:,} rows.")
-        n_lines = data.count(b"\n") or data.count(b"\r")
+        n_lines = _count(data, "\n") or _count(data, "\r")
         if max_rows and n_lines > 2 * max_rows + layout.first_line:  # some may be empty
             raise too_long
         self._width = len(self.names) + layout.padding + 1  # one more, to catch rows too long
@@ -285,6 +285,13 @@ class _Joined(io.BufferedIOBase):
 
     def read1(self, size: int = -1) -> bytes:
         return self.read(size)
+
+
+def _count(data: bytes, character: str) -> int:
+    """Several times as fast as ``bytes.count``."""
+    octets = np.frombuffer(data, np.uint8)
+    parts = (octets[start : start + 2**18] for start in range(0, len(data), 2**18))
+    return sum(np.count_nonzero(part == ord(character)) for part in parts)
 
 
 def _empty_cells(column: pd.Series) -> Mask:
