@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lassolab.annotator import Labeling, replay
+from lassolab.annotator.lasso import SortedPoints
 from lassolab.core import Action, ActionKind, InputError
 from tests.window.heaps import box
 
@@ -59,6 +60,15 @@ def test_hundreds_of_clusters():
 def test_a_log_that_names_an_unknown_cluster_is_refused():
     with pytest.raises(InputError, match="never drawn"):
         Labeling.of(ROW, [Action(ActionKind.ADD, 3, over(0, 1))])
+
+
+def test_a_deep_undo_tests_no_loop_again(monkeypatch):
+    loops = [Action(ActionKind.LASSO, vertices=over(i % 8, i % 8)) for i in range(100)]
+    labeling = Labeling.of(ROW, loops)
+    monkeypatch.delattr(SortedPoints, "enclosed")
+    for _ in range(92):
+        labeling = labeling.after(Action(ActionKind.UNDO))
+    assert labeling.labels.tolist() == list(range(8))
 
 
 def test_a_long_history_stays_small_and_undoes_to_its_start():

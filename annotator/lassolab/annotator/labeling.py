@@ -24,14 +24,22 @@ from lassolab.core import (
 _State: TypeAlias = NDArray[np.signedinteger[Any]]
 
 # The history keeps the states of this many latest steps, and before them one state in this many.
-# An undo that reaches a missing one works it out again.
+# An undo that reaches a missing one works it out again, from the points that each step selected.
 _KEPT = 32
 _FEW = 32  # clusters that are quicker to look for one by one than to count
 
 
 class _Step(NamedTuple):
-    action: Action | None  # that led here, with the cluster that it gave its points
     state: _State | None
+    selected: NDArray[np.uint8]  # a bit for each point that this step gave to the cluster
+    cluster: int = UNASSIGNED
+
+    def applied_to(self, state: _State) -> _State:
+        wide = np.promote_types(state.dtype, np.min_scalar_type(-self.cluster - 2))
+        changed = np.subtract(self.cluster, state, dtype=wide)
+        changed *= np.unpackbits(self.selected, count=len(state)).view(np.bool_)
+        changed += state  # many times faster than np.where
+        return changed
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -52,7 +60,7 @@ class Labeling:
     @classmethod
     def of(cls, points: Points, actions: Iterable[Action] = ()) -> Self:
         """Start with every point unassigned, and apply the actions."""
-        blank = _Step(None, np.full(len(points), UNASSIGNED, dtype=np.int8))
+        blank = _Step(np.full(len(points), UNASSIGNED, dtype=np.int8), np.empty(0, np.uint8))
         labeling = cls(SortedPoints(points), (blank,))
         for action in actions:
             labeling = labeling.after(action)
@@ -106,10 +114,13 @@ class Labeling:
         return state
 
     def _edit(self, action: Action) -> Self:
-        state = self._changed(self._state, action)
+        joins = action.kind in (ActionKind.LASSO, ActionKind.ADD)
+        cluster = action.cluster if joins and action.cluster is not None else UNASSIGNED
+        step = _Step(None, np.packbits(self._selected(action)), cluster)
+        state = step.applied_to(self._state)
         if np.array_equal(state, self._state):
             return self
-        steps = [*self._steps[: self._step + 1], _Step(action, state)]
+        steps = [*self._steps[: self._step + 1], step._replace(state=state)]
         if (old := self._step + 1 - _KEPT) > 0 and old % _KEPT:
             steps[old] = steps[old]._replace(state=None)
         next_cluster = self.next_cluster + (action.kind == ActionKind.LASSO)
@@ -120,23 +131,17 @@ class Labeling:
             return replace(self, _step=step)
         steps = list(self._steps)
         for place in range(step - step % _KEPT, step):
-            before, (action, state) = steps[place].state, steps[place + 1]
-            if state is None and before is not None and action is not None:
-                steps[place + 1] = _Step(action, self._changed(before, action))
+            before, following = steps[place].state, steps[place + 1]
+            if following.state is None and before is not None:
+                steps[place + 1] = following._replace(state=following.applied_to(before))
         return replace(self, _steps=tuple(steps), _step=step)
 
-    def _changed(self, state: _State, action: Action) -> _State:
-        selected: Mask
+    def _selected(self, action: Action) -> Mask:
         if action.kind == ActionKind.DELETE:
-            selected = state == action.cluster
-        elif action.kind == ActionKind.CLEAR:
-            selected = state != UNASSIGNED
-        else:
-            selected = self._points.enclosed(action.vertices)
-        joins = action.kind in (ActionKind.LASSO, ActionKind.ADD)
-        cluster = action.cluster if joins and action.cluster is not None else UNASSIGNED
-        state = state.astype(np.min_scalar_type(-self.next_cluster - 2), copy=False)
-        return state + (cluster - state) * selected  # many times faster than np.where
+            return np.equal(self._state, action.cluster or 0)
+        if action.kind == ActionKind.CLEAR:
+            return np.not_equal(self._state, UNASSIGNED)
+        return self._points.enclosed(action.vertices)
 
 
 def replay(points: Points, actions: Iterable[Action]) -> Iterator[Labeling]:
