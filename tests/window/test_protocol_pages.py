@@ -209,6 +209,7 @@ def test_the_code_page(sit, new_study):
         person.page.code.setText(code)
         person.key("Return")
         assert complaint in person.page._error.text()
+    assert "No group" not in person.text()  # it would skip a child's assent
     person.click("children")
     person.click("Start")
     assert "Will you?" in person.text()
@@ -218,6 +219,13 @@ def test_the_code_page(sit, new_study):
     assert person.labels == by_heap(0, -1, -1, -1)
     with pytest.raises(InputError, match="half is in the group 'adults'"):
         sit(study, "half", "children")
+
+
+def test_the_last_page_shows_the_code_that_a_withdrawal_needs(sit, new_study):
+    person = sit(new_study({"a": HEAPS}), "KT482")
+    person.finish()
+    assert "Thank you" in person.text()
+    assert "KT482" in person.text()
 
 
 def test_a_used_code_opens_nobody_elses_work_unasked(sit, new_study):

@@ -60,6 +60,7 @@ WORDING = {
     # Stopping
     "pause": "Pause",
     "paused": "Paused",
+    "your_code": "Your code is {code}.",
     "thanks": "That was the last one. Thank you!",
     "next_person": "Next person",
     "close": "Close",

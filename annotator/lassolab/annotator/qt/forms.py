@@ -75,7 +75,9 @@ class CodePage(CardPage):
         groups = None
         if protocol.groups and not group:
             names = {name: name for name in protocol.groups}
-            groups = Choices(names | {"": settings.say("no_group")})
+            if len(names) == 1:  # the common settings are then the others' whole protocol
+                names[""] = settings.say("no_group")
+            groups = Choices(names)
             body.append(_field(settings.say("group"), groups))
         go = step_button(
             settings, "start", lambda: start(self.code.text(), groups.value if groups else group)

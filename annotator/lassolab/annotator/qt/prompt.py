@@ -59,7 +59,7 @@ class Prompt(QFrame):
         """Ask for a confidence from 1 to ``steps``: by numbers, or for a child by faces."""
         say = self._settings.say
         whole = QVBoxLayout() if steps > _STEPS_BESIDE else QHBoxLayout()
-        whole.setSpacing(2)
+        whole.setSpacing(2 if steps > _STEPS_BESIDE else 16)
         row = QHBoxLayout()
         row.setSpacing(6)
         if self._picture:

@@ -16,7 +16,7 @@ from lassolab.annotator.qt.trial_page import TrialPage
 from lassolab.annotator.qt.trial_run import Prepared, TrialRun
 from lassolab.study.session import Pause, Session, Trial
 
-_ROUND_FILM = QSize(150, 290)  # for the card, its button and a line of text
+_ROUND_FILM = QSize(150, 304)  # for the card, its button and a line of text
 
 
 class Sitting(QObject):
@@ -132,15 +132,15 @@ class Sitting(QObject):
         if reason == "demonstrate":
             self._instruct(self._resume)
             return
-        code = f"{self._settings.say('code')}: {self._session.code}"
-        go_on = self._next_button(self._resume)
-        self._tell("paused", "pause", self._close_button(), self._next_person(), go_on, text=code)
+        buttons = self._close_button(), self._next_person(), self._next_button(self._resume)
+        self._tell("paused", "pause", *buttons, with_code=True)
 
     def _thank(self) -> None:
         buttons = [self._next_person()]
         if not self._settings.kiosk:
             buttons.append(step_button(self._settings, "close", self._shell.leave, keys=[ENTER]))
-        self._tell("thanks", "star" if self._settings.child_mode else "finish", *buttons)
+        icon = "star" if self._settings.child_mode else "finish"
+        self._tell("thanks", icon, *buttons, with_code=True)  # they need it to withdraw
 
     def _end(self) -> None:
         for link in self._links:
@@ -149,9 +149,10 @@ class Sitting(QObject):
         self.ended.emit()
         self.deleteLater()
 
-    def _tell(self, wording: str, icon: str, *buttons: Button, text: str = "") -> None:
+    def _tell(self, wording: str, icon: str, *buttons: Button, with_code: bool = False) -> None:
         picture = Picture(icon, 180 if self._settings.child_mode else 88)
-        body = [theme.label(text, "muted", centred=True)] if text else []
+        code = self._settings.say("your_code", code=self._session.code)
+        body = [theme.label(code, "muted", centred=True)] if with_code else []
         self._shell.show_page(CardPage(self._settings.say(wording), body, buttons, picture=picture))
 
     def _next_button(self, action: Callable[[], object]) -> Button:
