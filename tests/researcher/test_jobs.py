@@ -98,6 +98,7 @@ def test_a_clash_is_named_and_then_settled_in_the_window(research, study, tmp_pa
     user.click("Data")
     user.pick("Merge…", station.path)
     assert "Two different people" in user.text()
+    assert "--" not in user.text()
     assert answers(study) == before
     user.click("Progress")
     user.cell("Di", "a")
@@ -118,11 +119,36 @@ def test_import_asks_what_zero_means(research, study, tmp_path):
     user.click("Data")
     user.pick("Import…", folder)
     assert "holds the label 0" in user.text()
+    assert "--" not in user.text()
     user.choose("Cluster 0", "0 is noise")
     (folder / "participants.csv").write_text("participant\nZ\nidle\n")
     user.pick("Import…", folder)
     assert answers(study)["Z", "z"] == [-1, 0]
     assert "have no labeling: idle" in user.text()
+
+
+def test_labels_made_elsewhere_are_scored(research, study, tmp_path):
+    cells = list(enumerate(by_heap(0, 1, 2, 3)))
+    lines = [f"{name},{point},{cluster}" for name in "ab" for point, cluster in cells]
+    (tmp_path / "mine.csv").write_text("\n".join(["set,point,cluster", *lines]))
+    user = research(study)
+    user.click("Scores")
+    user.pick("Add labels…", tmp_path / "mine.csv")
+    assert "mine.csv" in user.text()
+    user.click("Score")
+    assert ranking(user)["mine"] == f"{(1 / 3 + 1 / 4) / 2:.3f}"
+    assert user.page.beside.canvas.labels.tolist() == by_heap(0, 1, 2, 3)
+    user.click("Remove labels")
+    user.type("Algorithms", "kmeans:k=4", enter=True)
+    assert "mine" not in ranking(user)
+
+
+@pytest.mark.parametrize("button", ["Score", "Report…"])
+def test_without_answers_scoring_points_to_the_windows_own_ways(research, new_study, button):
+    user = research(new_study())
+    user.click("Scores")
+    user.click(button)
+    assert "Start a participant under Progress" in user.text()
 
 
 def test_scores_are_ranked_and_drawn_beside_people(research, study):

@@ -194,3 +194,15 @@ print(*sorted({{"pandas", "numba", "sklearn", "scipy", "matplotlib"}} & set(sys.
 """
     command = [sys.executable, "-c", script]
     assert subprocess.check_output(command, cwd=pytestconfig.rootpath, text=True).strip() == ""
+
+
+def test_every_page_fits_a_laptop_at_double_scaling(research, study):
+    user = research(study)
+    user.window.resize(960, 500)
+    user.cell("Ann", "a")
+    for page in ("Progress", "Sets", "Answers", "Scores", "Data"):
+        user.click(page)
+        assert user.window.size().toTuple() == (960, 500)
+        least = user.window.minimumSizeHint()
+        assert least.width() <= 960
+        assert least.height() <= 500

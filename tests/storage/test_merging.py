@@ -97,6 +97,8 @@ def test_a_repeat_adds_nothing_a_later_state_adds_the_rest_and_a_clash_is_named(
     message = lassolab("merge", study.path, south.path, ok=False).stderr
     assert "'P01'" in message
     assert "south.db" in message
+    assert "rename STUDY --participant" in message
+    assert "--keep-first" not in message
     assert study.path.read_bytes() == before
     lassolab("rename", south.path, "--participant", "P01", "P01-south")
     lassolab("merge", study.path, south.path)
@@ -123,13 +125,14 @@ def test_the_protocol_follows_a_set_that_was_renamed_elsewhere(tmp_path):
     assert list(answers(study)) == [("easy", "A", 1)]
 
 
-def test_two_answers_to_one_trial_wait_for_a_decision(study, tmp_path):
+def test_two_answers_to_one_trial_wait_for_a_decision(study, tmp_path, lassolab):
     enrol(study, "A")
     early = copy_of(study, tmp_path / "early.db")
     answer(Station(early).find("A"), 1, seed=1)
     answer(Station(study).find("A"), 1, seed=2)
     with pytest.raises(ConflictError, match="two different answers to the set 'set0'"):
         study.merge(early.path)
+    assert "--keep-first" in lassolab("merge", study.path, early.path, ok=False).stderr
     study.merge(early.path, keep_first=True)
     assert rows(study) == rows(early)
 

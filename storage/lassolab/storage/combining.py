@@ -5,7 +5,7 @@ Nothing here touches a file: `merging` reads the study, and writes what has chan
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -25,6 +25,9 @@ from lassolab.storage.records import (
 _Named = TypeVar("_Named", SetRow, ParticipantRow)
 _Excludable = TypeVar("_Excludable", ParticipantRow, TrialRow)
 
+# What settles a conflict: renaming a participant or a set, or keeping the first answer.
+Remedy: TypeAlias = Literal["participant", "set", "keep_first"]
+
 _BLANK = (None, "", "{}")
 
 
@@ -37,8 +40,8 @@ class Combination:
         The actions of each trial whose log is now another copy's.
     new_ids
         People of the study who came without an id, and whose real one has now arrived.
-    conflicts
-        What must be settled before any of this is stored.
+    conflicts, remedies
+        What must be settled before any of this is stored, and by which means.
     """
 
     def __init__(self, ours: Contents, others: Sequence[Contents], *, keep_first: bool) -> None:
@@ -52,6 +55,7 @@ class Combination:
         self.pauses: list[PauseRow] = []
         self.new_ids: dict[str, str] = {}
         self.conflicts: list[str] = []
+        self.remedies: set[Remedy] = set()
         self._keep_first = keep_first
         self._origin = dict.fromkeys((*self.sets, *self.people), ours.source)
         for other in others:
@@ -216,8 +220,9 @@ class Combination:
             self.conflicts.append(
                 f"{self.people[ours.participant].code!r} has two different answers to the set "
                 f"{self.sets[ours.set].name!r} (showing {ours.showing}), one of them in {source}. "
-                "Give --keep-first to keep the one that was finished first."
+                "You can choose to keep the earlier one."
             )
+            self.remedies.add("keep_first")
         return _rank(theirs) < _rank(ours)
 
     def _same_clusters(self, first: bytes, second: bytes, set_id: str) -> bool:
@@ -229,18 +234,20 @@ class Combination:
     def _check_names(self) -> None:
         people = {row.id: row.code for row in self.people.values()}
         sets = {row.id: row.name for row in self.sets.values()}
-        for names, clash, flag in (
-            (people, "people have the code", "--participant"),
-            (sets, "sets have the name", "--set"),
-        ):
+        kinds: dict[Remedy, tuple[dict[str, str], str]] = {
+            "participant": (people, "people have the code"),
+            "set": (sets, "sets have the name"),
+        }
+        for remedy, (names, clash) in kinds.items():
             holders: dict[str, str] = {}
             for each, name in names.items():
                 first = holders.setdefault(name, each)
                 if first != each:
                     self.conflicts.append(
                         f"Two different {clash} {name!r}, in {self._origin[first]} and in "
-                        f"{self._origin[each]}. Rename one: lassolab rename STUDY {flag} OLD NEW"
+                        f"{self._origin[each]}. Rename one of them."
                     )
+                    self.remedies.add(remedy)
 
 
 def _rank(trial: TrialRow) -> tuple[object, ...]:

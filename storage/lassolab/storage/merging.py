@@ -1,6 +1,6 @@
 """Take other studies, folders or sets into a study: all of them, or nothing."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,8 +8,9 @@ from sqlalchemy import Connection, Table, update
 
 from lassolab.core import InputError, Progress, silent, track
 from lassolab.core.limits import MAX_PARTICIPANTS, MAX_SETS
+from lassolab.core.words import counted
 from lassolab.storage import reading, schema
-from lassolab.storage.combining import Combination
+from lassolab.storage.combining import Combination, Remedy
 from lassolab.storage.curating import adopt_protocol, commit_and_scrub, erase, follow_renaming
 from lassolab.storage.database import ConflictError, Database, insert_rows
 from lassolab.storage.packing import unpack_action, unpack_labels, unpack_set
@@ -17,6 +18,14 @@ from lassolab.storage.reading import fetch
 from lassolab.storage.records import Contents, ParticipantRow, ProtocolRow, SetRow, TrialRow
 
 _CONFLICTS_NAMED = 20
+
+
+class MergeConflictError(ConflictError):
+    """Copies disagree. The message suits any door, and ``remedies`` lets a door say more."""
+
+    def __init__(self, message: str, remedies: Collection[Remedy] = ()) -> None:
+        super().__init__(message)
+        self.remedies = remedies
 
 
 class Intake(NamedTuple):
@@ -43,7 +52,7 @@ class Intake(NamedTuple):
 
     def __str__(self) -> str:
         counts = {"set": self.sets, "participant": self.participants, "labeling": self.labelings}
-        added = [f"{n:,} {noun}{'s' * (n != 1)}" for noun, n in counts.items() if n]
+        added = [counted(n, noun) for noun, n in counts.items() if n]
         said = [f"Added {', '.join(added)}."] if added else []
         if self.updated:
             said.append(f"Updates to unfinished trials, exclusions and the like: {self.updated:,}.")
@@ -118,7 +127,8 @@ def _check(combined: Combination, database: Database) -> None:
         lines = conflicts[:_CONFLICTS_NAMED]
         if len(conflicts) > len(lines):
             lines.append(f"There are {len(conflicts) - len(lines):,} more conflicts.")
-        raise ConflictError("\n".join([*lines, f"Nothing was changed in {database.path}."]))
+        lines.append(f"Nothing was changed in {database.path}.")
+        raise MergeConflictError("\n".join(lines), combined.remedies)
     for count, most, what in (
         (len(combined.sets), MAX_SETS, "sets"),
         (len(combined.people), MAX_PARTICIPANTS, "participants"),

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from lassolab.cli.commands.merge import advising
 from lassolab.cli.data_options import columns_option
 from lassolab.cli.options import study_argument
 from lassolab.cli.output import print_note, progress_bar
@@ -21,6 +22,6 @@ def command(study_path: Path, sets: tuple[str, ...], columns: tuple[str, str] | 
     """
     from lassolab.study.file import StudyFile
 
-    with StudyFile(study_path) as study, progress_bar() as progress:
+    with StudyFile(study_path) as study, progress_bar() as progress, advising():
         intake = study.add_sets(sets, columns=columns, progress=progress)
     print_note(str(intake))

@@ -6,6 +6,7 @@ import click
 
 from lassolab.cli.options import PATH, study_argument
 from lassolab.cli.output import progress_bar
+from lassolab.core.words import counted
 
 
 @click.command("export")
@@ -28,4 +29,4 @@ def command(study_path: Path, folder: Path, format: str, public: bool) -> None:
 
     with StudyFile(study_path) as study, progress_bar() as progress:
         count = study.export(folder, format, public=public, progress=progress)
-    click.echo(f"Wrote {count:,} labeling{'s' * (count != 1)} to {folder}")
+    click.echo(f"Wrote {counted(count, 'labeling')} to {folder}")

@@ -5,6 +5,7 @@ from typing import Literal
 
 import click
 
+from lassolab.cli.commands.merge import advising
 from lassolab.cli.data_options import keep_first_option
 from lassolab.cli.options import PATH, study_argument, zero_option
 from lassolab.cli.output import print_note, progress_bar
@@ -24,7 +25,7 @@ def command(
     """
     from lassolab.study.file import StudyFile
 
-    with progress_bar() as progress:
+    with progress_bar() as progress, advising():
         intake = StudyFile.import_into(
             study_path, folder, zero=zero, keep_first=keep_first, progress=progress
         )

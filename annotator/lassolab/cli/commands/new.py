@@ -7,6 +7,7 @@ import click
 from lassolab.cli.data_options import columns_option
 from lassolab.cli.options import PATH, study_argument
 from lassolab.cli.output import progress_bar
+from lassolab.core.words import counted
 
 
 class _ManySets(click.Command):
@@ -70,6 +71,5 @@ def command(
         study = StudyFile.create(
             study_path, sets or None, protocol, columns=columns, progress=progress
         )
-    count = len(study.sets())
-    click.echo(f"Created {study_path} with {count:,} set{'s' * (count != 1)}.")
+    click.echo(f"Created {study_path} with {counted(len(study.sets()), 'set')}.")
     click.echo(f"Start a participant with: lassolab session {study_path}")

@@ -7,6 +7,7 @@ import click
 
 from lassolab.cli.options import out_option, study_argument
 from lassolab.cli.output import print_table, save_frame
+from lassolab.core.words import counted
 
 
 @click.command("status")
@@ -51,4 +52,4 @@ def _local(moment: str) -> str | None:
 
 
 def _trials(count: int) -> str | None:
-    return f"{count} trial{'s' * (count != 1)}" if count else None
+    return counted(count, "trial") if count else None

@@ -6,6 +6,7 @@ import click
 
 from lassolab.cli.options import study_argument
 from lassolab.cli.output import print_note, progress_bar
+from lassolab.core.words import counted
 
 
 @click.command("withdraw")
@@ -27,5 +28,5 @@ def command(study_path: Path, code: str, yes: bool) -> None:
             )
         with progress_bar() as progress:
             count = study.withdraw(code, progress=progress)
-    click.echo(f"Erased {code} and {count:,} labeling{'s' * (count != 1)} from {study_path}.")
+    click.echo(f"Erased {code} and {counted(count, 'labeling')} from {study_path}.")
     print_note(AFTER_WITHDRAWAL)

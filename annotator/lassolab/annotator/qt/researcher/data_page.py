@@ -6,6 +6,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QLayout, QScrollArea, QWidget
 
+from lassolab.annotator.desk.importing import ZEROS, import_folder
 from lassolab.annotator.qt import theme
 from lassolab.annotator.qt.researcher.dialogs import PROTOCOLS, STUDIES, pick
 from lassolab.annotator.qt.researcher.open_study import OpenStudy
@@ -13,7 +14,7 @@ from lassolab.annotator.qt.researcher.parts import STRETCH, Chooser, Tool, card,
 from lassolab.core.words import counted
 
 _FORMATS = {"Tidy CSV": "tidy", "clustbench": "clustbench", "ARFF": "arff"}
-_KEEP_FIRST = "Of two answers to one trial, keep the earlier (--keep-first)"
+_KEEP_FIRST = "Of two answers to one trial, keep the earlier"
 
 
 class DataPage(QScrollArea):
@@ -23,7 +24,7 @@ class DataPage(QScrollArea):
         self._format = Chooser("Format", list(_FORMATS))
         self._public = QCheckBox("For the public: new codes, no free text, no clock times")
         self._merge_first, self._import_first = QCheckBox(_KEEP_FIRST), QCheckBox(_KEEP_FIRST)
-        self._zero = Chooser("Cluster 0", ["0 is unknown", "0 is a cluster", "0 is noise"])
+        self._zero = Chooser("Cluster 0", list(ZEROS))
 
         def asking(caption: str, *question: Any) -> Tool:
             return Tool(caption, partial(pick, self, *question))
@@ -52,7 +53,7 @@ class DataPage(QScrollArea):
         importing = _section(
             "Import a folder",
             "Read a tidy or clustbench folder, by the rules of merging. If its labels hold 0 and "
-            "no point is unassigned, say what 0 means (--zero).",
+            "no point is unassigned, say what 0 means.",
             row(
                 self._import_first,
                 STRETCH,
@@ -95,14 +96,8 @@ class DataPage(QScrollArea):
         self._opened.run("Merging", job)
 
     def _import(self, folder: Path) -> None:
-        study, first, place = (
-            self._opened.study,
-            self._import_first.isChecked(),
-            self._zero.currentIndex(),
-        )
-        job = partial(study.import_folder, folder, keep_first=first)
-        if place:
-            job = partial(job, zero="cluster" if place == 1 else "noise")
+        choices = self._zero.currentText(), self._import_first.isChecked()
+        job = partial(import_folder, self._opened.study, folder, *choices)
         self._opened.run("Importing", job)
 
     def _set_protocol(self, path: Path) -> None:

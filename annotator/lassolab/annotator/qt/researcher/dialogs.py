@@ -15,6 +15,7 @@ from lassolab.annotator.qt.researcher.parts import STRETCH, Tool, column, row
 
 STUDIES = "Studies (*.db *.sqlite);;All files (*)"
 PROTOCOLS = "Protocols (*.toml);;All files (*)"
+LABELS = "Labels (*.csv *.tsv *.txt *.xlsx *.gz);;All files (*)"
 POINTS = "Points (*.csv *.tsv *.txt *.dat *.data *.xlsx *.npy *.arff *.gz);;All files (*)"
 
 _MODES = {

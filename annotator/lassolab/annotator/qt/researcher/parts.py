@@ -147,10 +147,20 @@ def name_list(name: str, width: int) -> QListWidget:
     return made
 
 
+class _Line(QLabel):
+    def paintEvent(self, event: QPaintEvent) -> None:
+        area = self.contentsRect()
+        text = self.fontMetrics().elidedText(
+            self.text(), Qt.TextElideMode.ElideRight, area.width() + 1
+        )
+        with QPainter(self) as painter:
+            painter.drawText(area, self.alignment(), text)
+
+
 def line(text: str = "", role: str = "") -> QLabel:
-    """A label that does not wrap. A long text is cut off, and does not widen the window."""
-    made = theme.label(text, role)
-    made.setWordWrap(False)
+    """A label that does not wrap. A long text ends in "…", and does not widen the window."""
+    made = _Line(text, textFormat=Qt.TextFormat.PlainText)
+    made.setProperty("role", role)
     made.setMinimumWidth(1)
     return made
 

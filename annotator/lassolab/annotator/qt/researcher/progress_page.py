@@ -16,7 +16,7 @@ class ProgressPage(QWidget):
         self._opened = opened
         self.grid, self._summary = Grid(), line(role="muted")
         self._find = field("Find", "Find a code or a group")
-        self._find.setFixedWidth(220)
+        self._find.setFixedWidth(190)
         self._nobody = theme.label(role="muted", centred=True)
         self._sheet = QStackedWidget()
         self._sheet.addWidget(self._nobody)
@@ -32,7 +32,7 @@ class ProgressPage(QWidget):
             Tool("Withdraw…", lambda: curation.withdraw(self, opened, self._code), kind="danger"),
         ]
         self._what, self._about_trial = line(role="strong"), line(role="muted")
-        self._replay = Tool("Replay", self._show_replay, icon="play")
+        self._replay = Tool("Replay", self._show_replay)
         self._exclude_trial = curation.TrialExclusion(opened)
 
         start = Tool(
@@ -117,4 +117,4 @@ class ProgressPage(QWidget):
 
 
 def _panel(title: QLabel, about: QLabel, *tools: Tool) -> QWidget:
-    return card(column(row(title, about, gap=12, grow=about), row(*tools, STRETCH)), 14)
+    return card(column(row(title, about, gap=12, grow=about), row(*tools, STRETCH)), 12)

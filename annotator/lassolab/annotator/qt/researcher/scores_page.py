@@ -6,14 +6,21 @@ from typing import Any
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QColor, QDesktopServices
-from PySide6.QtWidgets import QHeaderView, QSplitter, QStackedWidget, QTableWidget, QTableWidgetItem
+from PySide6.QtWidgets import (
+    QHeaderView,
+    QScrollArea,
+    QSplitter,
+    QStackedWidget,
+    QTableWidget,
+    QTableWidgetItem,
+)
 
 from lassolab.analysis.ranking_text import HEADINGS
 from lassolab.annotator.desk.overview import TrialName
 from lassolab.annotator.desk.scoreboard import Scoreboard, score, split_specs
 from lassolab.annotator.qt import theme
 from lassolab.annotator.qt.researcher.beside import Beside
-from lassolab.annotator.qt.researcher.dialogs import pick
+from lassolab.annotator.qt.researcher.dialogs import LABELS, pick
 from lassolab.annotator.qt.researcher.open_study import OpenStudy
 from lassolab.annotator.qt.researcher.page import StudyPage
 from lassolab.annotator.qt.researcher.parts import Chooser, Tool, card, column, field, line, row
@@ -21,10 +28,15 @@ from lassolab.annotator.qt.researcher.parts import Chooser, Tool, card, column, 
 _AGAINST = {"Against people": "people", "Against designed labels": "designed"}
 _INVITATION = (
     "Press Score for a broad set of methods, or name your own, such as\n"
-    "kmeans:k=3   average:k=dunn   hdbscan:min_cluster_size=10   perceptual"
+    "kmeans:k=3   average:k=dunn   hdbscan:min_cluster_size=10   perceptual\n\n"
+    "Add labels made elsewhere as a table with the columns set, point and cluster."
+)
+_NOBODY = (
+    "There are no finished labelings to score yet. Start a participant under Progress, or choose "
+    "Against designed labels."
 )
 _ROW_HEIGHT = 26
-_WIDTHS = {"95% interval": 132, "entropy": 74, "coverage": 82, "sets": 52}
+_LEAST_RESULTS = 600  # on a small screen they scroll, so that the pictures stay whole
 
 
 class ScoresPage(StudyPage):
@@ -33,14 +45,15 @@ class ScoresPage(StudyPage):
         self._board: Scoreboard | None = None
         self._scored: frozenset[TrialName] = frozenset()
         self._page: Path | None = None
+        self._label_files: tuple[Path, ...] = ()
         self._summary = line("How well algorithms agree with people", "muted")
-        self._specs = field("Algorithms", "Algorithms, with spaces between. Empty: a broad set")
+        self._specs = field("Algorithms")
         self._against, self._group = Chooser("Against", list(_AGAINST)), Chooser("Group")
         go = Tool("Score", self._score, kind="primary")
         self._specs.returnPressed.connect(go.click)
-        report = Tool(
-            "Report…", lambda: pick(self, "Write the report to a folder", "folder", self._report)
-        )
+        report = Tool("Report…", self._ask_where_to_report)
+        self._labels, self._about_labels = Tool("", self._toggle_labels), line(role="note")
+        self._use_labels()
         self._open = Tool("Open the report", self._open_report)
         self._open.hide()
 
@@ -58,11 +71,17 @@ class ScoresPage(StudyPage):
         self._invitation = theme.label(_INVITATION, "muted", centred=True)
         self._blank, self._body = card(self._invitation), QStackedWidget()
         self._body.addWidget(self._blank)
-        self._body.addWidget(self._results)
+        self._results.setProperty("role", "sheet")
+        self._results.setMinimumHeight(_LEAST_RESULTS)
+        self._sheet = QScrollArea(widgetResizable=True)
+        self._sheet.setWidget(self._results)
+        self._body.addWidget(self._sheet)
         heading = column(line("Scores", "title"), self._summary, gap=2)
-        top = row(heading, self._open, report, grow=heading)
+        top = row(heading, self._open, self._labels, report, grow=heading)
         choices = row(self._specs, self._against, self._group, go, grow=self._specs)
-        self.setLayout(column(top, choices, self._body, gap=12, grow=self._body))
+        self.setLayout(
+            column(top, choices, self._about_labels, self._body, gap=12, grow=self._body)
+        )
 
     def fill(self) -> None:
         overview = self._opened.overview
@@ -80,14 +99,37 @@ class ScoresPage(StudyPage):
                 f"Newer answers are not in this {self._board.title}. Score again."
             )
 
+    def _toggle_labels(self) -> None:
+        if self._label_files:
+            self._use_labels()
+        else:
+            pick(self, "Choose files of labels", "files", self._use_labels, LABELS)
+
+    def _use_labels(self, *paths: Path) -> None:
+        self._label_files = paths
+        self._labels.set_caption("Remove labels" if paths else "Add labels…")
+        self._about_labels.setText(f"Labels to score: {', '.join(path.name for path in paths)}")
+        self._about_labels.setVisible(bool(paths))
+        empty = "only the labels" if paths else "a broad set"
+        self._specs.setPlaceholderText(f"Algorithms, with spaces between. Empty: {empty}")
+
+    def _can_score(self) -> bool:
+        if self._options()["against"] == "people" and not self._opened.overview.scored:
+            self._opened.jobs.failed.emit(_NOBODY)
+            return False
+        return True
+
     def _options(self) -> dict[str, Any]:
         return {
             "algorithms": split_specs(self._specs.text()) or None,
+            "labels": self._label_files,
             "against": _AGAINST[self._against.currentText()],
             "group": self._group.currentText() if self._group.currentIndex() > 0 else None,
         }
 
     def _score(self) -> None:
+        if not self._can_score():
+            return
         options = self._options()
         show = partial(self._show, self._opened.overview.scored, options["group"])
         job = partial(score, self._opened.study, **options)
@@ -108,8 +150,8 @@ class ScoresPage(StudyPage):
         self._notes.setText(" ".join(board.notes))
         title = board.title[0].upper() + board.title[1:]
         self._summary.setText(title + (f", in the group {group}" if group else ""))
-        self._body.setCurrentWidget(self._results)
-        height = self._body.height()
+        self._body.setCurrentWidget(self._sheet)
+        height = max(self._body.height(), _LEAST_RESULTS)
         top = min(height // 2, (len(board.rows) + 5) * _ROW_HEIGHT)
         self._results.setSizes([top, height - top])
         roles = [cells[0] for cells in board.rows]
@@ -119,6 +161,10 @@ class ScoresPage(StudyPage):
     def _compare(self) -> None:
         if self._board and (chosen := self.ranking.selectedIndexes()):
             self.beside.show_method(self._board, self._board.methods[chosen[0].row()])
+
+    def _ask_where_to_report(self) -> None:
+        if self._can_score():
+            pick(self, "Write the report to a folder", "folder", self._report)
 
     def _report(self, folder: Path) -> None:
         def written(page: Path) -> str:
@@ -146,8 +192,9 @@ def _ranking_table() -> QTableWidget:
         item = QTableWidgetItem(text)
         item.setTextAlignment(_alignment(across))
         table.setHorizontalHeaderItem(across, item)
-        table.setColumnWidth(across, _WIDTHS.get(text, 66))
     header = table.horizontalHeader()
+    header.setMinimumSectionSize(58)
+    header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
     header.setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
     header.setSectionsClickable(False)
     header.setHighlightSections(False)

@@ -42,7 +42,7 @@ _PAGES: dict[str, tuple[str, Callable[[OpenStudy], QWidget]]] = {
     "Data": ("move", DataPage),
 }
 _FIRST = "Progress"  # it shows no answers, so a participant may see it
-_SIZE, _LEAST_SIZE = (1320, 860), (1060, 620)
+_SIZE, _LEAST_SIZE = (1320, 860), (956, 480)  # the least fits a laptop at 200% scaling
 
 
 class ResearcherWindow(QWidget):
@@ -132,11 +132,11 @@ class ResearcherWindow(QWidget):
         )
         heading = row(Picture("lasso", 36), self._name, grow=self._name)
         heading.setContentsMargins(4, 10, 0, 14)
-        side = card(column(heading, *self._tabs.values(), STRETCH, *studies, gap=4), 10, "side")
-        side.setFixedWidth(190)
+        side = card(column(heading, *self._tabs.values(), STRETCH, *studies, gap=4), 8, "side")
+        side.setFixedWidth(160)
         main = QWidget()
         layout = column(self._stack, self._activity, self._news, gap=12, grow=self._stack)
-        layout.setContentsMargins(20, 16, 20, 16)
+        layout.setContentsMargins(12, 14, 12, 14)
         main.setLayout(layout)
         self.setLayout(row(side, main, gap=0, grow=main))
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
