@@ -34,7 +34,7 @@ def test_the_table_of_sets():
 
 
 def test_a_repeat_is_not_another_person():
-    data = study([answer("a", FOUR), answer("a", FOUR, showing=2), answer("b", HALVES)])
+    data = study([answer("a", HALVES, showing=2), answer("a", FOUR), answer("b", HALVES)])
     row = Agreement(data).table().iloc[0]
     assert row.people == 2
     assert row.mean_ari == row.ceiling_ari == pytest.approx(FOUR_WITH_HALVES)

@@ -42,5 +42,6 @@ def test_marupudi(imported):
     with imported("marupudi") as study:
         kmeans = {name: three_restarts(each.points) for name, each in study.load().sets.items()}
         found = mean_ari(study, list(expected), {"k-means": kmeans})
+        assert study.agreement()["ceiling_ari"].mean() == pytest.approx(0.629, abs=0.003)
     for method, ari in (expected | {"k-means": 0.507, "other people": 0.629}).items():
         assert found[method] == pytest.approx(ari, abs=0.003), method

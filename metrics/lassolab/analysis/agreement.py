@@ -98,14 +98,14 @@ class Agreement:
         return ceiling_rows(self.data, self.progress)
 
     def table(self) -> pd.DataFrame:
-        """One row for each set. ``reason`` says why a value is undefined."""
+        """One row for each set, from first showings. ``reason`` says why a value is undefined."""
         columns = [
             "set", "people", "solutions", "mean_ari", "top_share", "most_common_k", "consensus_k",
             "contested", "reason",
         ]  # fmt: skip
         table = pd.DataFrame(map(self._describe, self.data.sets), columns=columns)
-        per_person = self.ceiling.groupby(["set", "participant"])[list(MEASURES)].mean()
-        per_set = per_person.groupby("set").mean()
+        firsts = self.ceiling.sort_values("showing").drop_duplicates(["set", "participant"])
+        per_set = firsts.groupby("set")[list(MEASURES)].mean()
         for at, measure in enumerate(["ari", "ce", "f1", "entropy", "rnia"], start=4):
             table.insert(at, f"ceiling_{measure}", table["set"].map(per_set[measure]).astype(float))
         return table.astype({"most_common_k": "Int64", "consensus_k": "Int64"})

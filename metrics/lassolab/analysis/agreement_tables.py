@@ -26,7 +26,8 @@ TABLES = {
         Agreement.table,
         "solutions counts the families of people who gave nearly the same answer, and top_share is "
         "the largest one's share. mean_ari is between pairs of people. The ceiling scores each "
-        "person against the consensus of the others. contested is 0 if everyone agrees.",
+        "person against the consensus of the others. contested is 0 if everyone agrees. "
+        "Each person counts once, by their first showing.",
     ),
     "people": Table(
         describe_people,
