@@ -50,6 +50,7 @@ def test_a_method_told_the_peoples_k_is_marked():
         "kmeans": 2,
         "average:k=3": 3,
     }
+    assert rank(scores).query("told_k")["method"].tolist() == ["kmeans"]
     assert "Told the people's most common k for each set: kmeans." in notes(scores, rank(scores))
 
 
@@ -61,6 +62,22 @@ def test_an_empty_answer_has_ce_and_ari_but_no_f1_or_entropy():
     ranking = rank(scores)
     assert ranking.set_index("method").loc["kmeans:k=4", "f1"] == 1
     assert "Undefined in 1 row of every method: no F1 or entropy" in notes(scores, ranking)[-2]
+
+
+def test_the_default_methods_run_where_no_one_drew_a_cluster():
+    ranking = ranked(study_of(NOTHING))
+    assert ranking.loc[["kmeans:k=gap", "kmeans:k=people"], "sets"].tolist() == [1, 0]
+    assert ranking.loc["kmeans:k=gap", "ce"] == 1
+
+
+def test_a_ceiling_from_some_of_the_sets_says_so():
+    data = study([answer("a", FOUR, "x"), answer("b", FOUR, "x"), answer("a", HALVES, "y")], "xy")
+    scores = score(data, ["kmeans:k=4"])
+    ranking = rank(scores)
+    assert ranking.set_index("method").loc["kmeans:k=4", ["ce", "ce_share"]].tolist() == [0.25, 1]
+    told = " ".join(notes(scores, ranking))
+    assert "Two or more people labeled only 1 of the 2 sets." in told
+    assert "With only 2 sets and 2 people, the intervals may be too narrow." in told
 
 
 def test_discarding_points_or_sets_cannot_win():
@@ -105,6 +122,7 @@ def test_paired_differences_and_the_breakdown_by_tag():
     [
         (study([]), {}, "lassolab session.*--against designed"),
         (study_of(FOUR), {"algorithms": ["dbscan:eps=-1"]}, "dbscan:eps=-1 failed on every set"),
+        (study_of(FOUR), {"random_state": -1}, "random_state must be"),
         (study_of(FOUR), {"labels": {"one": {"blobs": FOUR}}}, "'one' is taken"),
         (study_of(FOUR), {"labels": {"mine": {"blob": FOUR}}}, "a set 'blob' that study lacks"),
         (study_of(FOUR), {"labels": {"mine": {"blobs": [0]}}}, "1 labels for 100 points"),

@@ -73,7 +73,7 @@ def test_a_new_study_points_to_session_and_to_designed_labels(lassolab):
         (["--labels", "absent.csv"], "absent.csv"),
         (["--labels", "short.csv"], "short.csv"),
         (["--labels", "other.csv"], "other.csv"),
-        (["--algorithm", "one", "--out", "study.db"], "not overwritten"),
+        (["--algorithm", "one", "--out", "study.db"], "Cannot write study.db"),
         (["--labels", "short.csv", "--out", "short.csv"], "original data"),
         (["--group", "children"], "no answers from group 'children'"),
     ],

@@ -77,7 +77,7 @@ def test_fewer_points_than_k_max():
     assert choices(found[found["index"] == "silhouette"]) == [2, 2]
     assert found["value"].isna().equals(found["k"] >= 4)
     assert set(found["reason"][found["k"] == 5]) == {
-        "k = 5 needs more than 5 points, and there are 4"
+        "k = 5 needs more than the set's 4 points"
     }
 
 

@@ -22,6 +22,7 @@ from lassolab.core import (
     silent,
 )
 from lassolab.core.parameters import SEED, Rule, check_parameter, whole
+from lassolab.core.words import counted
 
 _KNOWN_K = ("people", "designed")
 _SWEEP_SETTINGS = ("k_max", "n_references", "random_state", "scatter", "average", "reference")
@@ -203,7 +204,7 @@ def _known_k(k: int | str, task: Task) -> tuple[int | None, str]:
         cause = "no person drew a cluster" if k == "people" else "there are no designed labels"
         return None, f"{cause} to take k from; give k, such as k=3"
     if known > len(task.points):
-        return None, f"k = {known} is more than the {len(task.points)} points"
+        return None, f"k = {known} is more than the {counted(len(task.points), 'point')}"
     return known, ""
 
 

@@ -13,6 +13,7 @@ from lassolab.algorithms.kmeans import kmeans_partitions
 from lassolab.algorithms.linkage import Tree, average_linkage
 from lassolab.core import InputError, Labels, Progress, check_points, limits, silent
 from lassolab.core.parameters import SEED, check_parameter, one_of, whole
+from lassolab.core.words import counted
 from lassolab.metrics.gap import (
     REFERENCE_COUNT,
     REFERENCES,
@@ -205,7 +206,7 @@ class KSweep:
     def _why_not(self, k: int) -> str:
         n = len(self.points)
         if k >= n:
-            return f"k = {k} needs more than {k} points, and there are {n}"
+            return f"k = {k} needs more than the set's {counted(n, 'point')}"
         return f"only {len(self._ks)} points are distinct" if self._ks else "all points coincide"
 
     @cached_property

@@ -54,25 +54,25 @@ class Consensus:
         return (1 - likeness / len(votes))[cell_of]
 
     @cached_property
-    def _largest(self) -> tuple[Indices, NDArray[np.int32]]:
-        """The cells that are linked first, and how many people join each two of them."""
-        cells = _largest_cells(np.arange(len(self.cells.sizes)), self.cells.sizes)
-        return cells, _count_joins(self.cells.labels.take(cells, axis=1))
+    def _counts(self) -> tuple[Indices, NDArray[np.int32], Indices]:
+        """The cells that are linked first, how many people join each two, and circle each cell."""
+        _, sizes, votes = self.cells
+        cells = _largest_cells(np.arange(len(sizes)), sizes)
+        return cells, _count_joins(votes.take(cells, axis=1)), np.count_nonzero(votes >= 0, axis=0)
 
     def _agree(self, left_out: int | None) -> Labels:
-        cell_of, sizes, votes = self.cells
-        linked, joins = self._largest
-        absent = np.full(len(sizes), UNASSIGNED, dtype=np.int32)
-        if left_out is not None:
-            absent, votes = votes[left_out], np.delete(votes, left_out, axis=0)
-        half = len(votes) / 2
-        assigned = np.count_nonzero(votes >= 0, axis=0) >= half
+        cell_of, sizes, everyone = self.cells
+        linked, joins, circling = self._counts
         agreed = np.full(len(sizes), UNASSIGNED, dtype=np.int32)
+        absent, gone = (agreed.copy(), []) if left_out is None else (everyone[left_out], [left_out])
+        half = (len(everyone) - len(gone)) / 2
+        assigned = circling - (absent >= 0) >= half
         while True:
             roots = _link(joins, absent[linked], sizes[linked] * assigned[linked], half)
             agreed[linked] = np.where(assigned[linked], linked[roots], UNASSIGNED)
             waiting = np.flatnonzero(assigned & (agreed < 0))
             if len(waiting):
+                votes = np.delete(everyone, gone, axis=0)
                 waiting = _attach(waiting, agreed, votes, sizes)
             if len(waiting) == 0:
                 return renumber(agreed)[cell_of]

@@ -15,7 +15,7 @@ from lassolab.algorithms.perceptual.model_file import shipped_model
 from lassolab.analysis.agreement import SetAgreement
 from lassolab.analysis.fitting_folds import Folds, split_sets
 from lassolab.analysis.people import narrow
-from lassolab.analysis.ranking import differences, rank
+from lassolab.analysis.ranking import differences, notes, rank
 from lassolab.analysis.scoring import Scores, score
 from lassolab.core import InputError, Progress, StudyData, count_clusters, silent
 from lassolab.core.parameters import SEED, check_parameter
@@ -27,7 +27,6 @@ STOCK = (
     "average:k=silhouette,k_max=15,average=points",
     "hdbscan",
 )
-_FEW_SETS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,8 +69,6 @@ class Fit:
             f"Each set was clustered by a model that learned, and had its setting chosen, without "
             f"it ({self.sets['fold'].nunique()} folds). The people are the same in every fold."
         )
-        if len(self.sets) < _FEW_SETS:
-            told.append(f"With only {len(self.sets)} sets, these results are a rough guide.")
         if not self.from_scratch:
             pairs = differences(self.scores, "ari").set_index(["method", "other"])
             loss = pairs.loc["perceptual", HELD_OUT]
@@ -81,7 +78,7 @@ class Fit:
                 f"Fitting changed the ARI by {gain:+.3f} from the shipped model's "
                 f"(95% interval {low:+.3f} to {high:+.3f}).{verdict}"
             )
-        return told
+        return [*told, *notes(self.scores, self.ranking)]
 
 
 def fit(

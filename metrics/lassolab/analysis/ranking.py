@@ -2,18 +2,20 @@
 
 import itertools
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
+import numpy as np
 import pandas as pd
 
 from lassolab.algorithms.methods import source_of_k
 from lassolab.analysis.scoring import CEILING, FLOORS, MEASURES, Scores
-from lassolab.analysis.uncertainty import by_set_and_person, estimate
-from lassolab.core import PointSet
+from lassolab.analysis.uncertainty import by_set_and_person, estimator
+from lassolab.core import Floats, PointSet
 from lassolab.core.words import counted
 
 # Singletons are perfect for F1 and entropy, and RNIA ignores the clusters, so those have no floor.
 _BETTER = {"ce": -1, "ari": 1}
+_ENOUGH_TO_RESAMPLE = 10
 
 
 def rank(scores: Scores) -> pd.DataFrame:
@@ -26,18 +28,13 @@ def rank(scores: Scores) -> pd.DataFrame:
         ``role`` is "method", "floor" or "ceiling". Each measure has a 95% interval in ``_low`` and
         ``_high``. ``ce_share`` and ``ari_share`` are the share of the way from the best floor to
         the ceiling. ``ce_best_person`` takes each set's best-matching person, which flatters.
+        ``told_k`` and ``fitted_sets`` mark a method that had help.
         A method without a result on some sets has no ``rank``, as its mean is of other ``sets``.
     """
-    by_method = dict(iter(scores.with_bounds.groupby("method", sort=False)))
-    tables = {
-        measure: {method: by_set_and_person(rows, measure) for method, rows in by_method.items()}
-        for measure in [*MEASURES, "coverage", "k_found"]
-    }
-    ranking = pd.DataFrame(
-        _summarise(method, rows, tables, scores.random_state) for method, rows in by_method.items()
-    )
+    ranking = _summarise(scores)
     for measure, better in _BETTER.items():
-        ranking[f"{measure}_share"] = _shares(tables[measure], better)
+        means = scores.by_set.pivot(index="set", columns="method", values=measure)
+        ranking[f"{measure}_share"] = _shares(better * means[ranking["method"]])
     is_method = ranking["role"] == "method"
     partial = is_method & (ranking["sets"] < len(scores.outcomes))
     ranks = ranking["ce"][is_method & ~partial].rank(method="min")
@@ -51,17 +48,9 @@ def differences(scores: Scores, measure: str = "ce") -> pd.DataFrame:
 
     The intervals are not corrected for the number of pairs.
     """
-    tables = {
-        method: by_set_and_person(rows, measure)
-        for method, rows in scores.with_bounds.groupby("method", sort=False)
-    }
+    tables, estimate = _tables(scores, measure), estimator(scores.random_state)
     rows = [
-        (
-            first,
-            second,
-            measure,
-            *estimate(tables[first] - tables[second], random_state=scores.random_state),
-        )
+        (first, second, measure, *estimate(tables[first] - tables[second]))
         for first, second in itertools.combinations(tables, 2)
     ]
     return pd.DataFrame(rows, columns=["method", "other", "measure", "difference", "low", "high"])
@@ -73,22 +62,10 @@ def by_tag(scores: Scores, sets: Mapping[str, PointSet]) -> pd.DataFrame:
         [(name, tag) for name, point_set in sets.items() for tag in point_set.tags],
         columns=["set", "tag"],
     )
-    measures = list(MEASURES)
-    people = scores.with_bounds.groupby(["method", "set", "participant"], sort=False)[
-        measures
-    ].mean()
-    per_set = people.groupby(["method", "set"], sort=False).mean().reset_index()
-    tagged = per_set.merge(tags, on="set").groupby(["tag", "method"], sort=False)
-    means = tagged[measures].mean()
+    tagged = scores.by_set.merge(tags, on="set").groupby(["tag", "method"], sort=False)
+    means = tagged[list(MEASURES)].mean()
     means.insert(0, "sets", tagged["ce"].count())
     return means.reset_index().sort_values(["tag", "ce"], kind="stable", ignore_index=True)
-
-
-def undefined(scores: Scores) -> pd.DataFrame:
-    """Count the rows with undefined values, by method and reason."""
-    rows = scores.with_bounds
-    counts = rows[rows["reason"] != ""].groupby(["method", "reason"], sort=False).size()
-    return counts.reset_index(name="rows")
 
 
 def describe(scores: Scores) -> str:
@@ -122,49 +99,83 @@ def notes(scores: Scores, ranking: pd.DataFrame) -> list[str]:
     ]
     if (ranking["rank"].isna() & (ranking["role"] == "method")).any():
         told.append("A method without a result on every set is not ranked.")
-    for reason, counts in undefined(scores).groupby("reason", sort=False):
-        everywhere = len(counts) == len(ranking) and counts["rows"].nunique() == 1
-        whose = "every method" if everywhere else ", ".join(counts["method"])
-        rows = counted(int(counts["rows"].iloc[0] if everywhere else counts["rows"].sum()), "row")
-        told.append(f"Undefined in {rows} of {whose}: {str(reason).rstrip('.')}.")
-    return told
+    told += filter(None, [small_sample(scores, ranking), partial_ceiling(scores, ranking)])
+    return [*told, *_undefined(scores, len(ranking))]
 
 
-def _summarise(
-    method: str,
-    rows: pd.DataFrame,
-    tables: Mapping[str, Mapping[str, pd.DataFrame]],
-    random_state: int,
-) -> dict[str, object]:
-    role = "ceiling" if method == CEILING else "floor" if method in FLOORS else "method"
-    summary: dict[str, object] = {"method": method, "role": role}
+def small_sample(scores: Scores, ranking: pd.DataFrame) -> str:
+    """A warning if there are too few sets or people for the bootstrap to cover as it claims."""
+    sizes = {("set", "sets"): len(scores.outcomes)}
+    if scores.against == "people":
+        sizes["person", "people"] = scores.with_bounds["participant"].nunique()
+    few = [counted(size, *nouns) for nouns, size in sizes.items() if size < _ENOUGH_TO_RESAMPLE]
+    if few and ranking["ce_low"].notna().any():
+        return f"With only {' and '.join(few)}, the intervals may be too narrow."
+    return ""
+
+
+def partial_ceiling(scores: Scores, ranking: pd.DataFrame) -> str:
+    """A warning if the ceiling is a mean over fewer sets than the methods' scores are."""
+    shared, sets = ranking["sets"][ranking["role"] == "ceiling"].sum(), len(scores.outcomes)
+    if not 0 < shared < sets:
+        return ""
+    return (
+        f"Two or more people labeled only {shared:,} of the {sets:,} sets. The ceiling and the way "
+        "rest on those alone, so do not hold the ceiling's scores against the others."
+    )
+
+
+def _undefined(scores: Scores, methods: int) -> Iterator[str]:
+    """Count the rows with undefined values, by reason."""
+    rows = scores.with_bounds
+    for reason, own in rows[rows["reason"] != ""].groupby("reason", sort=False):
+        counts = own.groupby("method", sort=False).size()
+        everywhere = len(counts) == methods and counts.nunique() == 1
+        whose = "every method" if everywhere else ", ".join(counts.index)
+        number = counted(int(counts.iloc[0]) if everywhere else len(own), "row")
+        yield f"Undefined in {number} of {whose}: {str(reason).rstrip('.')}."
+
+
+def _tables(scores: Scores, measure: str) -> dict[str, Floats]:
+    """Each method's sets × people table. All have the same rows and columns."""
+    stacked = by_set_and_person(scores.with_bounds, measure, "method")
+    methods = stacked.index.unique("method")
+    tables = dict(zip(methods, np.split(stacked.to_numpy(float), len(methods)), strict=True))
+    return {method: tables[method] for method in scores.by_set["method"].unique()}
+
+
+def _summarise(scores: Scores) -> pd.DataFrame:
+    by_method = scores.by_set.groupby("method", sort=False)
+    means = by_method[["coverage", "k_found", "ce_best_person"]].mean()
+    roles = dict.fromkeys(FLOORS, "floor") | {CEILING: "ceiling"}
+    columns: dict[str, object] = {"role": [roles.get(method, "method") for method in means.index]}
+    estimate = estimator(scores.random_state)
     for measure in MEASURES:
-        found = estimate(tables[measure][method], random_state=random_state)
-        summary |= zip([measure, f"{measure}_low", f"{measure}_high"], found, strict=True)
-    ce = tables["ce"][method]
-    return summary | {
-        "coverage": _mean(tables["coverage"][method]),
-        "k_found": _mean(tables["k_found"][method]),
-        "ce_best_person": ce.min(axis=1).mean(),
-        "sets": int(ce.notna().any(axis=1).sum()),
-        "fitted_sets": rows.loc[rows["fitted"], "set"].nunique(),
+        found = np.array([estimate(table) for table in _tables(scores, measure).values()])
+        columns |= zip([measure, f"{measure}_low", f"{measure}_high"], found.T, strict=True)
+    columns |= {
+        **means,
+        "sets": by_method["ce"].count(),
+        "fitted_sets": by_method["fitted"].sum(),
+        "told_k": means.index.isin(list(filter(source_of_k, scores.algorithms))),
     }
+    return pd.DataFrame(columns, means.index).reset_index()
 
 
-def _mean(table: pd.DataFrame) -> float:
-    return float(table.astype(float).mean(axis=1).mean())
+def _shares(means: pd.DataFrame) -> list[float]:
+    """Each method's place from floor (0) to ceiling (1), on the sets that both it and they have.
 
-
-def _shares(tables: Mapping[str, pd.DataFrame], better: int) -> list[float]:
-    """Each method's place from floor (0) to ceiling (1), on the sets that both it and they have."""
-    means = better * pd.DataFrame({method: table.mean(axis=1) for method, table in tables.items()})
+    ``means`` has a row for each set and a column for each method, and higher is better.
+    """
     if CEILING not in means:
-        return [math.nan] * len(tables)
+        return [math.nan] * means.shape[1]
+    values, ceiling = means.to_numpy(), means.columns.get_loc(CEILING)
+    floors = means.columns.get_indexer(FLOORS)
 
-    def share(method: str) -> float:
-        common = means[means[method].notna() & means[CEILING].notna()].mean(skipna=False)
-        floor = common[list(FLOORS)].max()
-        span = common[CEILING] - floor
-        return float((common[method] - floor) / span) if span > 0 else math.nan
+    def share(method: int) -> float:
+        totals = values[~np.isnan(values[:, [method, ceiling]]).any(axis=1)].sum(axis=0)
+        floor = np.fmax.reduce(totals[floors])
+        span = totals[ceiling] - floor
+        return float((totals[method] - floor) / span) if span > 0 else math.nan
 
-    return [share(method) for method in tables]
+    return list(map(share, range(values.shape[1])))

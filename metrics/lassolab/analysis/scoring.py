@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from threadpoolctl import threadpool_limits
@@ -26,8 +27,7 @@ from lassolab.core import (
     silent,
     track,
 )
-from lassolab.core.parameters import check_parameter, one_of
-from lassolab.core.threads import thread_map
+from lassolab.core.parameters import SEED, check_parameter, one_of
 from lassolab.metrics import Comparison, coverage
 from lassolab.metrics.slices import map_long_jobs
 
@@ -72,6 +72,16 @@ class Scores:
         """The methods' rows, and those of the floors and the ceiling."""
         return pd.concat([self.rows, self.bounds], ignore_index=True)
 
+    @cached_property
+    def by_set(self) -> pd.DataFrame:
+        """Each method's means on each set, over a person's showings and then over people."""
+        rows = self.with_bounds.astype({"k_found": float})
+        columns = [*MEASURES, "coverage", "k_found", "fitted"]
+        people = rows.groupby(["set", "method", "participant"], sort=False)[columns].mean()
+        sets = people.groupby(["set", "method"], sort=False)
+        means = sets.mean().astype({"fitted": bool})
+        return means.assign(ce_best_person=sets["ce"].min()).reset_index()
+
 
 def default_algorithms(against: str = "people") -> list[str]:
     """The SPECs that are scored when none is named."""
@@ -105,7 +115,9 @@ def score(
         The participants' answers, or the sets' designed labels.
     """
     check_parameter("against", against, one_of("people", "designed"))
+    check_parameter("random_state", random_state, SEED)
     references = _designed_answers(data) if against == "designed" else _people_answers(data)
+    named = algorithms or ()
     if algorithms is None:
         algorithms = [] if labels else default_algorithms(against)
     given = {name: _given_outcomes(name, by_set, data) for name, by_set in (labels or {}).items()}
@@ -120,14 +132,13 @@ def score(
     with threadpool_limits(1, user_api="blas"):  # its threads would only spin, waiting for a core
         results = map_long_jobs(cluster_set, list(references), "Clustering sets", progress)
     outcomes = {name: result[0] for name, result in zip(references, results, strict=True)}
-    for spec in algorithms:
+    for spec in named:  # a default method that fails is no mistake of the user's
         if all(by_method[spec].failed for by_method in outcomes.values()):
             raise InputError(f"{spec} failed on every set: {results[0][0][spec].reason}")
 
-    rows = []
+    ceilings, rows = _ceilings(data, progress) if against == "people" else {}, []
     for name in track(references, "Scoring", progress):  # too many small steps to gain from threads
-        rows += _rows(references[name], outcomes[name])
-        rows += _ceiling(references[name]) if against == "people" else []
+        rows += _rows(references[name], outcomes[name]) + ceilings.get(name, [])
     frame = _frame(rows)
     asked = frame["method"].isin([*algorithms, *given])
     return Scores(
@@ -143,8 +154,7 @@ def score(
 
 def ceiling_rows(data: StudyData, progress: Progress = silent) -> pd.DataFrame:
     """Score each answer against the consensus of the other people, in the rows of `score`."""
-    by_set = thread_map(_ceiling, list(data.answers_by_set.values()), "Finding consensus", progress)
-    return _frame(row for rows in by_set for row in rows)
+    return _frame(row for rows in _ceilings(data, progress).values() for row in rows)
 
 
 def _people_answers(data: StudyData) -> Mapping[str, list[Answer]]:
@@ -220,16 +230,22 @@ def _identity(outcome: Outcome) -> Hashable:
     return found.offsets.tobytes(), found.members.tobytes()
 
 
-def _ceiling(answers: list[Answer]) -> list[_Row]:
+def _ceilings(data: StudyData, progress: Progress) -> dict[str, list[_Row]]:
+    by_set = data.answers_by_set
+    rows = map_long_jobs(_ceiling, list(by_set.values()), "Finding consensus", progress)
+    return dict(zip(by_set, rows, strict=True))
+
+
+def _ceiling(answers: list[Answer], progress: Progress) -> list[_Row]:
     voters = first_answers(answers)
     consensus = Consensus([voter.labels for voter in voters])
     place = {voter.participant: at for at, voter in enumerate(voters)}
-    rows = []
-    for answer in answers:
+    rows, last, others = [], None, Outcome(None, "no one else labeled the set")
+    for answer in track(answers, "Finding consensus", progress):
         if len(voters) > 1:
-            others = Outcome(Clustering.from_labels(consensus.without(place[answer.participant])))
-        else:
-            others = Outcome(None, "no one else labeled the set")
+            labels = consensus.without(place[answer.participant])
+            if last is None or not np.array_equal(labels, last):  # one person seldom changes it
+                last, others = labels, Outcome(Clustering.from_labels(labels))
         result = _compare(Clustering.from_labels(answer.labels), others)
         rows.append(_row(answer, CEILING, False, result))
     return rows

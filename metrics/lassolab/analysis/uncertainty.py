@@ -1,6 +1,8 @@
 """Bootstrap intervals for a mean over people and then over sets."""
 
 import math
+from collections.abc import Callable
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -20,9 +22,12 @@ class Estimate(NamedTuple):
     high: float
 
 
-def by_set_and_person(rows: pd.DataFrame, measure: str) -> pd.DataFrame:
-    """A sets × people table of a measure. A person's showings of a set count as one value."""
-    return rows.groupby(["set", "participant"])[measure].mean().unstack()
+def by_set_and_person(rows: pd.DataFrame, measure: str, *within: str) -> pd.DataFrame:
+    """A sets × people table of a measure. A person's showings of a set count as one value.
+
+    With ``within``, such as "method", the tables of its values are stacked.
+    """
+    return rows.groupby([*within, "set", "participant"])[measure].mean().unstack()
 
 
 def estimate(table: pd.DataFrame | Floats, *, random_state: int = 0) -> Estimate:
@@ -31,6 +36,23 @@ def estimate(table: pd.DataFrame | Floats, *, random_state: int = 0) -> Estimate
     The interval resamples both the people and the sets (Owen's pigeonhole bootstrap), so it speaks
     of other people on other such sets. For a paired difference, pass the difference of two tables.
     """
+    return estimator(random_state)(table)
+
+
+def estimator(random_state: int) -> Callable[[pd.DataFrame | Floats], Estimate]:
+    """Like `estimate`, for many tables: those of one shape share their resamples."""
+
+    @lru_cache(maxsize=4)
+    def resamples(shape: tuple[int, ...]) -> list[Floats]:
+        rng = np.random.default_rng(random_state)
+        return [_draw_counts(rng, size) for size in shape]
+
+    return partial(_estimate, resamples)
+
+
+def _estimate(
+    resamples: Callable[[tuple[int, ...]], list[Floats]], table: pd.DataFrame | Floats
+) -> Estimate:
     values = np.asarray(table, dtype=np.float64)
     known = ~np.isnan(values)
     kept = np.ix_(known.any(axis=1), known.any(axis=0))
@@ -41,8 +63,7 @@ def estimate(table: pd.DataFrame | Floats, *, random_state: int = 0) -> Estimate
     if values.size == 1:
         return Estimate(mean, math.nan, math.nan)
 
-    rng = np.random.default_rng(random_state)
-    sets, people = (_draw_counts(rng, size) for size in values.shape)
+    sets, people = resamples(values.shape)
     totals, counts = people @ values.T, people @ seen.T
     sets = sets * (counts > 0)
     drawn = sets.sum(axis=1) > 0

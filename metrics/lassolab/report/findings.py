@@ -9,8 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from lassolab import analysis
-from lassolab.algorithms.methods import source_of_k
-from lassolab.analysis.scoring import CEILING, MEASURES, Scores
+from lassolab.analysis.scoring import CEILING, Scores
 from lassolab.core import Progress, StudyData
 
 FITTED, TOLD_K = "*", "†"
@@ -37,10 +36,8 @@ class Findings:
     def ranking(self) -> pd.DataFrame:
         """The ranking, with `MARKS`, and how far each CE is ``behind`` the first-ranked one."""
         ranking = analysis.rank(self.scores)
-        told_k = list(filter(source_of_k, self.scores.algorithms))
         ranking["marks"] = [
-            FITTED * bool(row.fitted_sets) + TOLD_K * (row.method in told_k)
-            for row in ranking.itertuples()
+            FITTED * bool(row.fitted_sets) + TOLD_K * row.told_k for row in ranking.itertuples()
         ]
         best = ranking["method"][ranking["rank"] == 1].head(1)
         pairs, ends = self.differences, ["difference", "low", "high"]
@@ -68,19 +65,6 @@ class Findings:
         return {role: float(lowest[role]) for role in ("ceiling", "floor") if role in lowest}
 
     @cached_property
-    def by_set(self) -> pd.DataFrame:
-        """Each method's means over the people of each set."""
-        return (
-            self.scores.with_bounds.groupby(["set", "method", "participant"], sort=False)[
-                list(MEASURES)
-            ]
-            .mean()
-            .groupby(["set", "method"], sort=False)
-            .mean()
-            .reset_index()
-        )
-
-    @cached_property
     def by_tag(self) -> pd.DataFrame:
         """Each method's means on the sets of each group and feature."""
         return analysis.by_tag(self.scores, self.data.sets)
@@ -97,7 +81,8 @@ class Findings:
 
     def errors_on(self, name: str) -> pd.Series:
         """Each method's mean CE on one set."""
-        return self.by_set[self.by_set["set"] == name].set_index("method")["ce"]
+        by_set = self.scores.by_set
+        return by_set[by_set["set"] == name].set_index("method")["ce"]
 
     def tables(self) -> dict[str, tuple[pd.DataFrame, str]]:
         """The tables that are written as CSV, by name, each with a few words on it."""
@@ -105,7 +90,7 @@ class Findings:
             "ranking": (self.ranking, "every measure with its interval"),
             "differences": (self.differences, "paired differences between all methods"),
             "scores": (self.scores.with_bounds, "each method against each labeling"),
-            "by_set": (self.by_set, "each method’s means on each set"),
+            "by_set": (self.scores.by_set, "each method’s means on each set"),
             "by_tag": (self.by_tag, "each method’s means on each kind of set"),
             "table1": (self.indices.table1, "the k that each index chooses"),
             "hits": (self.indices.hits, "how often each index hits the k"),

@@ -10,6 +10,7 @@ from lassolab.analysis.agreement import FAMILY_TOLERANCE
 from lassolab.analysis.groups import PERMUTATIONS
 from lassolab.analysis.indices import ALGORITHM_TITLES, INDEX_TITLES
 from lassolab.analysis.people import TINY_SHARE
+from lassolab.analysis.ranking import partial_ceiling, small_sample
 from lassolab.analysis.uncertainty import RESAMPLES
 from lassolab.core import StudyData
 from lassolab.core.words import counted
@@ -19,7 +20,6 @@ from lassolab.report.numbers import fixed, interval, is_known, percent
 
 _LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "numba")
 _MOST_NAMED = 4
-_ENOUGH_TO_RESAMPLE = 10
 
 
 def headline(findings: Findings) -> str:
@@ -47,7 +47,8 @@ def headline(findings: Findings) -> str:
 
 def standfirst(findings: Findings) -> str:
     """How sure the answer is, and what flatters it."""
-    return " ".join([*_margins(findings), *_small_samples(findings), *_caveats(findings)])
+    warnings = (warn(findings.scores, findings.ranking) for warn in (partial_ceiling, small_sample))
+    return " ".join([*_margins(findings), *filter(None, warnings), *_caveats(findings)])
 
 
 def _margins(findings: Findings) -> Iterator[str]:
@@ -73,16 +74,6 @@ def _margins(findings: Findings) -> Iterator[str]:
     elif len(close := rivals.query("behind_low <= 0 <= behind_high")):
         names = close["method"].mask(close["role"] == "floor", "a trivial answer")
         yield f"These data do not tell it apart from {_listed(list(names.unique()))}."
-
-
-def _small_samples(findings: Findings) -> Iterator[str]:
-    scores = findings.scores
-    sizes = {("set", "sets"): len(scores.outcomes)}
-    if scores.against == "people":
-        sizes["person", "people"] = len(findings.people)
-    few = [counted(size, *nouns) for nouns, size in sizes.items() if size < _ENOUGH_TO_RESAMPLE]
-    if few and findings.ranking["ce_low"].notna().any():
-        yield f"With only {_listed(few)}, the intervals may be too narrow."
 
 
 def _caveats(findings: Findings) -> Iterator[str]:
