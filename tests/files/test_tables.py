@@ -1,5 +1,6 @@
 import csv
 import gzip
+import os
 import subprocess
 import sys
 
@@ -50,6 +51,17 @@ def test_formulas_stay_text_and_numbers_stay_numbers(tmp_path):
             ["'-1+1", "-2.5", "-inf", "2"],
             ["'\t=1", "", "0.1", "3"],
         ]
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes and links")
+def test_writing_replaces_neither_a_pipe_nor_a_link(tmp_path, saved):
+    frame, pipe, link = pd.DataFrame({"a": [1]}), tmp_path / "pipe", tmp_path / "link.csv"
+    os.mkfifo(pipe)
+    with pytest.raises(InputError, match="is a device or a pipe"):
+        write_table(frame, pipe)
+    link.symlink_to(saved("earlier"))
+    write_table(frame, link)
+    assert link.readlink().read_text() == "a\n1\n"
 
 
 def test_a_header_alone_is_an_empty_table(saved):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import click
 
@@ -10,8 +10,23 @@ _Command: TypeAlias = Callable[..., None]
 
 PATH = click.Path(path_type=Path, readable=False)  # the library words the errors
 
+
+class _TableFile(click.Path):
+    """A table to write. A wrong suffix is refused before the work, not after it."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        from lassolab.datasets.file_bytes import check_suffix
+
+        check_suffix(value)
+        return super().convert(value, param, ctx)
+
+
+TABLE_FILE = _TableFile(path_type=Path, readable=False)
+
 study_argument = click.argument("study_path", metavar="STUDY", type=PATH)
-out_option = click.option("--out", type=PATH, metavar="FILE", help="Write the full table as CSV.")
+out_option = click.option(
+    "--out", type=TABLE_FILE, metavar="FILE", help="Write the full table as CSV."
+)
 seed_option = click.option(
     "--seed",
     type=click.IntRange(0, 2**32 - 1),

@@ -87,7 +87,7 @@ def _practice_set(name: str, folder: Path) -> PointSet:
     if name == PRACTICE_SET:
         return PointSet(name, builtin.practice_set().points)
     if (folder / name).is_file():
-        return read_set(folder / name, None)
+        return read_set(folder / name, None, "Name two of them x and y")
     if name.lower() in builtin.NAMES:
         return builtin.load(name)
     raise InputError(f"practice: {name!r} is no set of the study, no built-in set and no file.")
@@ -113,13 +113,15 @@ def _natural_order(path: Path) -> tuple[str, str]:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.name.lower()), path.name
 
 
-def read_set(path: Path, columns: Sequence[str] | None) -> PointSet:
+def read_set(
+    path: Path, columns: Sequence[str] | None, advice: str = "Choose them with --columns X Y"
+) -> PointSet:
     """Read a file whose points have two coordinates, or those two of its columns."""
     from lassolab.datasets.point_files import numeric_columns, read_points
 
     point_set = read_points(path, columns)
     if (found := point_set.points.shape[1]) != 2:
-        advice = "Choose them with --columns X Y" if found > 2 else "Its columns of numbers are"
+        advice = advice if found > 2 else "Its columns of numbers are"
         raise InputError(
             f"{path} has {found} coordinates, but a set on screen needs 2. "
             f"{advice}: {', '.join(numeric_columns(path))}."

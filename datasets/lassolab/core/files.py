@@ -21,9 +21,12 @@ def writing_file(target: PathLike) -> Iterator[Path]:
         raise InputError(f"{target} is a folder. Give the name of a file.")
     if is_database(target):  # a slip such as `--out study.db` must not destroy a study
         raise InputError(f"{target} is a database, and is not overwritten.")
-    with _scratch_folder(target.parent, target) as scratch:
+    if target.exists() and not target.is_file():
+        raise InputError(f"{target} is a device or a pipe. Give the name of a file.")
+    real = Path(os.path.realpath(target))  # a link stays, and its file is replaced
+    with _scratch_folder(real.parent, target) as scratch:
         yield scratch / target.name
-        _publish(scratch / target.name, target)
+        _publish(scratch / target.name, real)
 
 
 @contextmanager

@@ -1,0 +1,13 @@
+"""What the commands say about the files that they are given."""
+
+
+def test_a_wrong_suffix_is_refused_before_any_work(lassolab, tmp_path):
+    result = lassolab("score", tmp_path / "absent.db", "--out", tmp_path / "a.json", ok=False)
+    assert "a.json as .json. End the name in .csv" in result.stderr
+
+
+def test_a_practice_file_is_not_told_of_an_option_that_it_ignores(lassolab, saved, tmp_path):
+    saved("a,b,c\n1,2,3\n4,5,6\n", "warm.csv")
+    protocol = saved('practice = ["warm.csv"]', "p.toml")
+    result = lassolab("new", tmp_path / "s.db", "--protocol", protocol, ok=False)
+    assert "Name two of them x and y: a, b, c" in result.stderr
