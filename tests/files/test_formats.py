@@ -41,6 +41,11 @@ def test_arff_classes_keep_their_declared_order(saved):
     assert read_points(path).labels.tolist() == read_labels(path).tolist() == [2, 1, -1, 0, -1]
 
 
+def test_an_arff_class_may_be_named_na_or_hold_an_apostrophe(saved):
+    header = '@attribute a real\n@attribute class {NA,"it\'s"}\n@data\n'
+    assert read_labels(saved(header + '1,"it\'s"\n2,NA\n3,?\n', "a.arff")).tolist() == [1, 0, -1]
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [

@@ -56,7 +56,8 @@ def read_arff(path: PathLike) -> Arff:
         raise InputError(f"{path} is sparse ARFF. Save it with every value written out.")
     first_row = body.lstrip()[:10_000].partition("\n")[0]
     separator = "," if "," in first_row or len(names) == 1 else " "  # the format allows both
-    layout = Layout(names, number + 1, separator, quote="'" if "'" in body else '"')
+    quote = min("\"'", key=lambda mark: body.index(mark) if mark in body else len(body))
+    layout = Layout(names, number + 1, separator, quote=quote)
     table = Table(path, ("\n" * number + body).encode(), layout, limits.MAX_POINTS)
     if len(names) - 1 in classes and (short := table.text(len(names) - 1) == "").any():
         raise table.error(

@@ -2,10 +2,20 @@
 
 import re
 
-MISSING = frozenset({"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "?"})
+MISSING = frozenset(
+    {"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None", "?"}
+)
 
 _NUMBER = re.compile(r"[-+−]?((\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|inf|infinity)", re.I | re.A)
 _THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}([.,'’ \xa0\u202f]\d{3})+([.,]\d+)?", re.A)
+_ERROR = re.compile(r"#[A-Z/0]+[!?]|Err:\d+")
+_SPOILT = re.compile(
+    r"""[^\w\#]* \d+ ([.,]\d*)? \W*                 # 5%, <0.1, [2
+    | [-+−]? \d+ ([.,]\d+\s? | \s) [^\W\d]{1,3}    # 1.5x, 3 cm
+    | [-+−]? \d[\d.,]* ([\s;|]+ [-+−]? \d[\d.,]*)+  # several numbers
+    """,
+    re.X,
+)
 _ESCAPE = "'"
 _UNSAFE_START = re.compile(rf"{_ESCAPE}*[-+=@\s]")
 
@@ -23,6 +33,16 @@ def to_number(cell: str) -> float:
 def may_group_thousands(cell: str) -> bool:
     """Whether this can be read as a number with thousands separators, as 1,234 can."""
     return _THOUSANDS.fullmatch(cell) is not None
+
+
+def is_error(cell: str) -> bool:
+    """Whether this is what a spreadsheet leaves for a failed formula, such as #DIV/0!"""
+    return _ERROR.fullmatch(cell) is not None
+
+
+def resembles_number(cell: str) -> bool:
+    """Whether this is a number or a spoilt one, which must be reported and not taken for text."""
+    return any(form.fullmatch(cell) for form in (_NUMBER, _THOUSANDS, _ERROR, _SPOILT))
 
 
 def proves_decimal(cell: str, mark: str) -> bool:

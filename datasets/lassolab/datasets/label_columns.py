@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from lassolab.core import UNASSIGNED, Indices, InputError, Labels
-from lassolab.datasets.cells import MISSING, is_number, to_number
+from lassolab.datasets.cells import MISSING, is_error, is_number, to_number
 from lassolab.datasets.table_layout import CLASS_NAMES
 from lassolab.datasets.tables import Column, Table
 
@@ -45,18 +45,20 @@ def cluster_numbers(
     """
     text = table.text(column)
     spelt = text.categories.tolist()
-    meanings = [_meaning(cell) for cell in spelt]
+    missing = MISSING.difference(declared) | {"?"}  # a declared class may be named NA
+    meanings = [_meaning(cell, missing) for cell in spelt]
     if declared:
         known = {*declared, *MISSING}
         bad, why = [cell not in known for cell in spelt], "which is not a declared class"
     else:
-        bad = [isinstance(m, float) and (m < UNASSIGNED or not m.is_integer()) for m in meanings]
+        bad = list(map(_is_no_cluster, meanings))
         why = "but a cluster is a whole number or a name, and an unassigned point is empty or -1"
     table.refuse(np.array(bad, dtype=bool)[text.codes], column, why)
     if zero is None and 0 in meanings and UNASSIGNED not in meanings:
         raise AmbiguousZeroError(str(table.path))
     unassigned = {UNASSIGNED, 0} if zero == "noise" else {UNASSIGNED}
-    ordered = dict.fromkeys(map(_meaning, declared)) or sorted(set(meanings), key=_natural_order)
+    listed = dict.fromkeys(_meaning(name, missing) for name in declared)
+    ordered = listed or sorted(set(meanings), key=_natural_order)
     number = {meaning: i for i, meaning in enumerate(m for m in ordered if m not in unassigned)}
     numbers = np.array([number.get(meaning, UNASSIGNED) for meaning in meanings], dtype=np.int32)
     return np.asarray(numbers.take(text.codes))
@@ -88,11 +90,17 @@ def order_by_point(table: Table, rows: Indices, points: Indices, n: int, whose: 
     return ordered
 
 
-def _meaning(cell: str) -> float | str:
+def _meaning(cell: str, missing: frozenset[str]) -> float | str:
     """1 and 1.0 are one cluster, but 007 is a name."""
-    if cell in MISSING:
+    if cell in missing:
         return float(UNASSIGNED)
     return to_number(cell) if is_number(cell) and not re.match(r"0\d|\d{16}", cell) else cell
+
+
+def _is_no_cluster(meaning: float | str) -> bool:
+    if isinstance(meaning, str):
+        return is_error(meaning)
+    return meaning < UNASSIGNED or not meaning.is_integer()
 
 
 def _natural_order(meaning: float | str) -> tuple[bool, float | str, list[str]]:

@@ -93,8 +93,22 @@ def _read_rows(path: PathLike, n: int | None, zero: Zero | None) -> Labels:
         source = replace(source, class_place=places[0])
     if len(table.names) == 1:
         return _read_list(table, n, zero)
+    if len(places) == 1:
+        _refuse_unclear_order(source)
     bare = len(places) == 1 and "point" not in table and not source.declared_classes
     return source.labels(zero if bare else zero or "cluster")[source.order(n)]
+
+
+def _refuse_unclear_order(source: PointTable) -> None:
+    """Beside labels alone, an index that is out of order may or may not name their points."""
+    table = source.table
+    if "point" in table:
+        table.integers("point")
+        return
+    for place in filter(source.is_index, table.places):
+        if table.is_numeric(place):
+            why = 'which is out of order. If it numbers the points, name it "point"; else remove it'
+            table.refuse(np.diff(table.numbers(place), prepend=-np.inf) < 0, place, why)
 
 
 def _read_list(table: Table, n: int | None, zero: Zero | None) -> Labels:

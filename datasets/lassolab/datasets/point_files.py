@@ -34,6 +34,8 @@ from lassolab.datasets.table_writer import write_table
 from lassolab.datasets.tables import Table, read_table
 
 _INDEX_NAMES = {"point", "index", "level_0", "idx", "id", "row", "rowid", "no", "nr", "#", "...1"}
+_SUMMARIES = {"total", "grand total", "sum", "mean", "average"}
+_FEW_ROWS = 20  # among so few, a point may equal the table's shape by chance
 
 
 def read_points(path: PathLike, columns: Sequence[str] | None = None) -> PointSet:
@@ -60,6 +62,7 @@ def read_points(path: PathLike, columns: Sequence[str] | None = None) -> PointSe
     places = source.coordinates() if columns is None else [source.place(c) for c in columns]
     if not places:
         raise InputError(f"{path} has no column of numbers to use as coordinates.")
+    _refuse_summaries(source)
     order = source.order()
     points = np.column_stack([table.numbers(place) for place in places]).take(order, axis=0)
     labels = None if source.class_place is None else source.labels("cluster")[order]
@@ -161,6 +164,8 @@ class PointTable:
         name = column_key(table.names[place])
         if name in _INDEX_NAMES or name.startswith("unnamed: "):
             return True
+        if place == 1 and name == "x" and "y" not in table and not table.names[0]:
+            return len(table.names) > 3 and self._counts(1)  # R's row names, read and saved again
         if place > 0 or file_format(table.path) in {".data", ".arff"}:
             return False
         if table.layout.has_header and not name:
@@ -186,6 +191,23 @@ class PointTable:
             return False
         values = self.table.numbers(place)
         return values[0] in {0, 1} and bool((np.diff(values) == 1).all())
+
+
+def _refuse_summaries(source: PointTable) -> None:
+    """Refuse a row of totals below the points, or a row of counts above them."""
+    table = source.table
+    if (
+        source.class_place != 0
+        and not table.is_float(0)
+        and column_key(table.text(0)[-1]) in _SUMMARIES
+    ):
+        raise table.error(
+            len(table) - 1, "this row sums up the others, and is no point. Remove it."
+        )
+    shape = [str(len(table) - 1), str(len(table.names))]
+    if not table.layout.has_header and len(table) > _FEW_ROWS and table.row(0).cells == shape:
+        cause = "this may count the rows and columns. Remove it, or add a header such as x,y."
+        raise table.error(0, cause)
 
 
 def _read_array(path: PathLike, columns: Sequence[str] | None) -> Points:

@@ -16,7 +16,14 @@ from clevercsv.dialect import SimpleDialect
 from lassolab.core import InputError
 from lassolab.core.files import PathLike
 from lassolab.core.limits import MAX_COLUMNS
-from lassolab.datasets.cells import MISSING, is_number, proves_decimal, to_number, unescape
+from lassolab.datasets.cells import (
+    MISSING,
+    is_number,
+    proves_decimal,
+    resembles_number,
+    to_number,
+    unescape,
+)
 from lassolab.datasets.file_bytes import error_at
 
 CLASS_NAMES = ("cluster", "class", "label", "clusters", "classes", "labels")
@@ -146,13 +153,19 @@ def _skip_headings(path: PathLike, rows: list[Row]) -> tuple[Row | None, list[Ro
     numeric = {i for row in later for i, cell in enumerate(row.cells) if is_number(cell)}
     if not numeric:
         return None, rows
-    start = next((i for i, row in enumerate(rows) if _is_data(row, numeric, width)), 0)
+    start = _first_data_row(rows, numeric, width)
     first, rest = rows[start], rows[start + 1 :]
     places = [str(place) for place in range(width)]
     fractions = rest and all(_has_fraction(row.cells) for row in rest)
     if width > 1 and first.cells == ["", *places[:-1]]:  # pandas names columns 0, 1, …
         return first, rest
-    if not start and width > 1 and first.cells == places and fractions:
+    if (
+        not start
+        and width > 1
+        and fractions
+        and len(first.cells) == width
+        and _counts_up(first.cells)
+    ):
         cause = "this may be a header or a row of numbers. Give the file a header such as x,y."
         raise error_at(path, first.line, cause)
     above = _uncomment(rows[start - 1].cells) if start else []
@@ -163,6 +176,26 @@ def _skip_headings(path: PathLike, rows: list[Row]) -> tuple[Row | None, list[Ro
     else:
         is_header = 1 < len(above) <= max(row.width for row in rows[start:])
     return rows[start - 1] if is_header else None, rows[start:]
+
+
+def _first_data_row(rows: list[Row], numeric: set[int], width: int) -> int:
+    is_data = [_is_data(row, numeric, width) for row in rows]
+    start = is_data.index(True) if any(is_data) else 0
+    for i in range(start, len(rows) - 1):  # a title such as `Run,3` may stand above the header
+        if not is_data[i] and is_data[i + 1] and len(rows[i].cells) == width:
+            start = i + 1
+        if 0 not in numeric or (is_data[i] and not rows[i].cells[0][:1].isalpha()):
+            break
+    while start and _is_spoilt(rows[start - 1], numeric):
+        start -= 1
+    return start
+
+
+def _is_spoilt(row: Row, numeric: set[int]) -> bool:
+    """Whether a row holds only failed numbers, and so is neither a title nor a header."""
+    cells = [cell for place, cell in enumerate(row.cells) if place in numeric]
+    failed = all(cell == "-" or resembles_number(cell) for cell in cells)
+    return bool(cells) and failed and not _is_comment(row)
 
 
 def _is_data(row: Row, numeric: set[int], width: int) -> bool:
@@ -187,6 +220,12 @@ def _column_names(header: Row, body: list[Row], head: list[str]) -> list[str]:
 
 def _usual_width(rows: list[Row]) -> int:
     return median_high(len(row.cells) for row in rows[len(rows) // 2 :])
+
+
+def _counts_up(cells: list[str]) -> bool:
+    """Whether these are successive whole numbers, as the names 1, 2 or 2019, 2020 are."""
+    first = int(cells[0]) if cells[0].isdecimal() and len(cells[0]) < 5 else 0
+    return cells == [str(first + place) for place in range(len(cells))]
 
 
 def _has_fraction(cells: list[str]) -> bool:

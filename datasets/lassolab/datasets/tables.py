@@ -125,8 +125,8 @@ class Table:
     def text(self, column: Column) -> pd.Categorical:
         """A column as it is spelt, with categories in order of appearance. Empty cells are ""."""
         place = self.place(column)
-        if self._is_float(place):
-            floats = [i for i in self.places if i != place and self._is_float(i)]
+        if self.is_float(place):
+            floats = [i for i in self.places if i != place and self.is_float(i)]
             self._frame[place] = self._parse(floats)[place]
         raw = self._frame[place].array
         used = pd.unique(raw.codes)
@@ -139,7 +139,7 @@ class Table:
         """A column of finite numbers. Empty and NA cells are refused, or are NaN if allowed."""
         place = self.place(column)
         values: Floats = (
-            self._frame[place].to_numpy() if self._is_float(place) else self._convert(place)
+            self._frame[place].to_numpy() if self.is_float(place) else self._convert(place)
         )
         self.refuse(np.isinf(values), column, "which is infinite")
         if not allow_empty and np.isnan(values).any():
@@ -155,14 +155,14 @@ class Table:
         return values.astype(np.int64)
 
     def is_numeric(self, column: Column) -> bool:
-        """Whether at least half of a column's filled cells are numbers."""
+        """Whether at least half of a column's filled cells are numbers, even spoilt ones."""
         place = self.place(column)
-        if self._is_float(place):
+        if self.is_float(place):
             return True
         text = self.text(place)
         spelt = text.categories.tolist()
         counts = np.bincount(text.codes, minlength=len(spelt))
-        numbers = counts @ [cells.is_number(c) or cells.may_group_thousands(c) for c in spelt]
+        numbers = counts @ list(map(cells.resembles_number, spelt))
         return bool(numbers and 2 * numbers >= counts @ [c not in cells.MISSING for c in spelt])
 
     def quoted_empty_positions(self) -> Indices:
@@ -179,18 +179,20 @@ class Table:
     def refuse(self, bad: Mask, column: Column, why: str) -> None:
         """Raise an error for the first bad row, if there is one, quoting its cell."""
         if bad.any():
-            row, place = self._row(int(bad.argmax())), self.place(column)
+            row, place = self.row(int(bad.argmax())), self.place(column)
             cell = "".join(row.cells[place : place + 1])[:60]
             raise error_at(self.path, row.line, f'{self.title(column)} is "{cell}", {why}.')
 
     def error(self, row: int, cause: str) -> InputError:
         """An error that names the file and the line on which a row, counted from 0, stands."""
-        return error_at(self.path, self._row(row).line, cause)
+        return error_at(self.path, self.row(row).line, cause)
 
-    def _row(self, row: int) -> Row:
+    def row(self, row: int) -> Row:
+        """A row as it is spelt. This reads all the rows above it."""
         return next(islice(self._rows(), self.positions[row], None))
 
-    def _is_float(self, place: int) -> bool:
+    def is_float(self, place: int) -> bool:
+        """Whether a column is already known to hold no text."""
         return bool(self._frame[place].dtype == np.float64)
 
     def _convert(self, place: int) -> Floats:
@@ -291,7 +293,7 @@ def _count(data: bytes, character: str) -> int:
     """Several times as fast as ``bytes.count``."""
     octets = np.frombuffer(data, np.uint8)
     parts = (octets[start : start + 2**18] for start in range(0, len(data), 2**18))
-    return sum(np.count_nonzero(part == ord(character)) for part in parts)
+    return sum(int(np.count_nonzero(part == ord(character))) for part in parts)
 
 
 def _empty_cells(column: pd.Series) -> Mask:
