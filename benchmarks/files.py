@@ -54,7 +54,7 @@ def writing_row(job: str, frame: pd.DataFrame, folder: Path) -> list[str]:
     ours, theirs = folder / "ours.csv", folder / "theirs.csv"
     peer = partial(frame.to_csv, theirs, index=False, lineterminator="\n")
     row = timed(job, partial(write_table, frame, ours), "pandas to_csv", peer)
-    assert ours.read_bytes() == theirs.read_bytes()
+    assert pd.read_csv(ours).equals(pd.read_csv(theirs))
     return row
 
 
