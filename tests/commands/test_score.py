@@ -75,6 +75,7 @@ def test_a_new_study_points_to_session_and_to_designed_labels(lassolab):
         (["--labels", "other.csv"], "other.csv"),
         (["--algorithm", "one", "--out", "study.db"], "Cannot write study.db"),
         (["--labels", "short.csv", "--out", "short.csv"], "original data"),
+        (["--out", "both.csv", "--summary", "./both.csv"], "cannot hold both"),
         (["--group", "children"], "no answers from group 'children'"),
     ],
 )

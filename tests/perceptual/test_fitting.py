@@ -61,6 +61,7 @@ def study(tmp_path, monkeypatch, lassolab):
 def test_the_command_fits_a_group_and_the_model_carries_over(study, lassolab):
     printed = lassolab("fit", study, "child.json", "--group", "child", "--out", "cv.csv").output
     assert "With only 3 sets" in printed
+    assert "do not penalise splitting" in " ".join(printed.split())
     ari = pd.read_csv("cv.csv").set_index("method")["ari"]
     assert ari[HELD_OUT] > 0.95 > 0.7 > ari["perceptual"]
     assert adjusted_rand_score(FOUR // 2, Perceptual("child.json").fit_predict(two_pairs(9))) == 1
@@ -75,7 +76,7 @@ def test_the_command_fits_a_group_and_the_model_carries_over(study, lassolab):
     ("arguments", "message"),
     [
         (["study.db"], "is a database"),
-        (["m.json", "--out", "m.json"], "cannot hold both"),
+        (["m.csv", "--out", "m.csv"], "cannot hold both"),
         (["m.json", "--group", "teen"], "no answers from group 'teen'"),
         (["m.json", "--source", "("], "not a regular expression"),
         (["m.json", "--source", "x"], "found in no set's name"),

@@ -14,7 +14,7 @@ from lassolab.cli.output import (
     progress_bar,
     save_frame,
 )
-from lassolab.core import InputError
+from lassolab.cli.targets import refuse_clashes
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -44,10 +44,7 @@ def command(study_path: Path, model: Path, seed: int, out: Path | None, **option
     The results are cross-validated by set. The model learns from whole sets, so --max-points
     applies only to the tests. Use the model with the SPEC perceptual:model=MODEL.
     """
-    if out is not None and out.resolve() == model.resolve():
-        raise InputError(
-            f"{out} cannot hold both the model and the table. Give --out another name."
-        )
+    refuse_clashes([model, out])
     with progress_bar() as progress:
         from lassolab.analysis import ranking
         from lassolab.study import Study

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import click
 
-from lassolab.cli.options import PATH, narrowing_options, out_option, seed_option
+from lassolab.cli.options import PATH, TABLE_FILE, narrowing_options, out_option, seed_option
 from lassolab.cli.output import percent, plain, print_note, print_table, progress_bar, save_frame
+from lassolab.cli.targets import refuse_clashes
 from lassolab.core import Progress
-from lassolab.core.files import is_database, refuse_overwriting
+from lassolab.core.files import is_database
 from lassolab.core.words import counted
 
 if TYPE_CHECKING:
@@ -74,10 +75,13 @@ def _choice(name: str, choices: list[str], text: str) -> Callable[[_Command], _C
 @narrowing_options
 @seed_option
 @out_option
-@click.option("--summary", type=PATH, metavar="FILE", help="Write the chosen k as CSV.")
-@click.option("--hits", type=PATH, metavar="FILE", help="Write each index's hits as CSV.")
+@click.option("--summary", type=TABLE_FILE, metavar="FILE", help="Write the chosen k as CSV.")
+@click.option("--hits", type=TABLE_FILE, metavar="FILE", help="Write each index's hits as CSV.")
 @click.option(
-    "--labelings", type=PATH, metavar="FILE", help="Write the values of people's labelings as CSV."
+    "--labelings",
+    type=TABLE_FILE,
+    metavar="FILE",
+    help="Write the values of people's labelings as CSV.",
 )
 @click.option("--figures", type=PATH, metavar="DIR", help="Draw each set's curves into a folder.")
 @_choice("--format", ["png", "svg", "pdf"], "The figures' format.")
@@ -97,8 +101,7 @@ def command(
     """
     tables = {"curves": "out", "table1": "summary", "hits": "hits", "labelings": "labelings"}
     files = {table: options.pop(option) for table, option in tables.items()}
-    for file in files.values():
-        refuse_overwriting(source, file)
+    refuse_clashes(files.values(), [source])
     options["algorithms"] = algorithms or list(_ALGORITHMS)
     options["indices"] = [*(indices or list(_INDICES)[:4]), *["perceptual"] * perceptual]
     with progress_bar() as progress:

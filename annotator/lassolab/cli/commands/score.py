@@ -1,6 +1,5 @@
 """``lassolab score``: rank methods by how well they agree with people."""
 
-import itertools
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +7,7 @@ import click
 
 from lassolab.analysis.ranking_text import HEADINGS, ranking_cells
 from lassolab.cli.options import (
-    PATH,
+    TABLE_FILE,
     narrowing_options,
     out_option,
     scoring_options,
@@ -21,7 +20,7 @@ from lassolab.cli.output import (
     progress_bar,
     save_frame,
 )
-from lassolab.core.files import refuse_overwriting
+from lassolab.cli.targets import refuse_clashes
 
 
 @click.command("score")
@@ -30,7 +29,7 @@ from lassolab.core.files import refuse_overwriting
 @narrowing_options
 @seed_option
 @out_option
-@click.option("--summary", type=PATH, metavar="FILE", help="Write the ranking as CSV.")
+@click.option("--summary", type=TABLE_FILE, metavar="FILE", help="Write the ranking as CSV.")
 def command(
     study_path: Path,
     algorithms: tuple[str, ...],
@@ -42,8 +41,7 @@ def command(
     **narrowing: Any,
 ) -> None:
     """Rank clustering methods by how well they agree with people."""
-    for source, target in itertools.product(labels, [out, summary]):
-        refuse_overwriting(source, target)
+    refuse_clashes([out, summary], labels)
     with progress_bar() as progress:
         from lassolab.analysis import ranking
         from lassolab.study import Study
