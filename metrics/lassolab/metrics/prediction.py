@@ -41,6 +41,7 @@ def accuracy(hidden: ClusteringLike, found: ClusteringLike, *, random_state: int
     if len(classes) < _FOLDS or classes.min() == classes.max():
         return math.nan
     features = _membership(clustering)
+    by_object = features.tocsr()
     folds = _stratified_folds(classes, random_state)
 
     def count_right(fold: int) -> int:
@@ -48,8 +49,9 @@ def accuracy(hidden: ClusteringLike, found: ClusteringLike, *, random_state: int
         tree = DecisionTreeClassifier(
             criterion="entropy", min_samples_leaf=2, random_state=random_state
         )
-        tree.fit(features, classes, sample_weight=~held_out)
-        return int((tree.predict(features)[held_out] == classes[held_out]).sum())
+        tree.fit(features, classes, sample_weight=~held_out, check_input=False)
+        predicted = tree.predict(by_object[held_out], check_input=False)
+        return int((predicted == classes[held_out]).sum())
 
     return sum(thread_map(count_right, range(_FOLDS))) / len(classes)
 

@@ -1,5 +1,7 @@
 """What the networks are told about each pair of groups, and about each dot."""
 
+from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -76,47 +78,52 @@ class Features:
 
     def of_pairs(self, i: Indices, j: Indices) -> Rows:
         """One row for each pair of different groups, the same for (i, j) as for (j, i)."""
-        scene = self._scene
-        columns = [
-            scene.distances[i, j],
-            np.log(scene.gaps[i, j] + LEAST_LENGTH),
-            *(np.log(flow.costs[i, j]) for flow in self._flows),
-            *(walk[i, j] for walk in self._walks),
-        ]
-        for tree in self._trees:
-            merge = tree.meeting[i, j]
-            columns += [values[merge] for values in tree.describe(scene.mass)]
-        for land in self._landscapes:
-            columns += land.describe(i, j)
-        for land in self._landscapes[1:4]:
-            lower = np.minimum(land.at_groups[i], land.at_groups[j])
-            columns.append(np.sqrt(np.abs(lower - land.lowest_between(i, j))))
-        for values in self._of_groups:
-            columns += [np.minimum(values[i], values[j]), np.maximum(values[i], values[j])]
-        columns += [walk[i, j] for walk in self._hill_walks]
-        for tree in self._bordered_trees:
-            merge = tree.meeting[i, j]
-            columns += [values[merge] for values in self._borders.describe(tree)]
-        return self._rows(columns)
+        return self._rows(self._pair_columns(i, j), len(i), PAIR_CUES)
 
     def of_dots(self) -> Rows:
         """One row for each dot."""
+        return self._rows(self._dot_columns(), len(self._scene.dots), DOT_CUES)
+
+    def _pair_columns(self, i: Indices, j: Indices) -> Iterator[Floats]:
+        scene = self._scene
+        pairs = i * len(scene.mass) + j  # places in a flattened matrix
+        yield scene.distances.take(pairs)
+        yield np.log(scene.gaps.take(pairs) + LEAST_LENGTH)
+        yield from (np.log(flow.costs.take(pairs)) for flow in self._flows)
+        yield from (walk.take(pairs) for walk in self._walks)
+        for tree in self._trees:
+            merge = tree.meeting.take(pairs)
+            yield from (values[merge] for values in tree.describe(scene.mass))
+        for land in self._landscapes:
+            yield from land.describe(i, j)
+        for land in self._landscapes[1:4]:
+            lower = np.minimum(land.at_groups[i], land.at_groups[j])
+            yield np.sqrt(np.abs(lower - land.lowest_between(i, j)))
+        for values in self._of_groups:
+            first, second = values[i], values[j]
+            yield from (np.minimum(first, second), np.maximum(first, second))
+        yield from (walk.take(pairs) for walk in self._hill_walks)
+        for tree in self._bordered_trees:
+            merge = tree.meeting.take(pairs)
+            yield from (values[merge] for values in self._borders.describe(tree))
+
+    def _dot_columns(self) -> Iterator[Floats]:
         scene = self._scene
         group = scene.group_of
-        columns = [values[group] for values in self._of_groups]
-        columns += [np.log(scene.reaches[:, rank]) for rank in (0, 2, 5, 11)]
+        yield from (values[group] for values in self._of_groups)
+        yield from (np.log(scene.reaches[:, rank]) for rank in (0, 2, 5, 11))
         for land in self._landscapes:
             hill = np.bincount(land.summit, scene.mass)[land.summit]
-            columns += [
-                land.at_dots - np.average(land.at_dots, weights=scene.dot_mass),
-                land.at_dots - land.at_groups[land.summit][group],
-                np.log(hill / scene.n)[group],
-            ]
-        return self._rows(columns)
+            yield land.at_dots - np.average(land.at_dots, weights=scene.dot_mass)
+            yield land.at_dots - land.at_groups[land.summit][group]
+            yield np.log(hill / scene.n)[group]
 
-    def _rows(self, columns: list[Floats]) -> Rows:
-        constants = [np.full(len(columns[0]), value) for value in self._of_scene]
-        return np.array(columns + constants, dtype=np.float32).T
+    def _rows(self, columns: Iterator[Floats], count: int, cues: int) -> Rows:
+        """Store each column as it comes, since holding all in double precision is slow."""
+        rows = np.empty((count, cues), dtype=np.float32, order="F")
+        for column, values in zip(rows.T, chain(columns, self._of_scene), strict=True):
+            column[:] = values
+        return rows
 
 
 class Cues(NamedTuple):

@@ -16,6 +16,7 @@ from lassolab.algorithms.perceptual.features import Rows
 from lassolab.core import Floats, Indices
 
 _BATCH = 256
+_CACHED_ROWS = 512  # so many stay in the processor's cache from layer to layer
 _NOISE = 0.2  # on the inputs, so that the few training sets cannot be told apart by their details
 _DECIMALS = 4  # of a weight; more would only fill the file
 
@@ -87,15 +88,19 @@ class Network:
 
 def mean_chance(networks: Sequence[Network], rows: Rows) -> Floats:
     """The networks' mean prediction for each row."""
-    chances: Floats = np.mean([each.chances(rows) for each in networks], axis=0, dtype=np.float64)
-    return chances
+    parts = map(np.asfortranarray, np.split(rows, range(_CACHED_ROWS, len(rows), _CACHED_ROWS)))
+    chances = np.hstack([[each.chances(part) for each in networks] for part in parts])
+    means: Floats = chances.mean(axis=0, dtype=np.float64)
+    return means
 
 
 def _forward(layers: Sequence[Rows], rows: Rows) -> list[Rows]:
     """The input of each layer, and then the output."""
     values = [rows]
     for layer in layers[:-1]:
-        values.append(np.maximum(values[-1] @ layer[:-1] + layer[-1], 0))
+        sums = values[-1] @ layer[:-1]
+        sums += layer[-1]
+        values.append(np.maximum(sums, 0, out=sums))
     return [*values, expit(values[-1] @ layers[-1][:-1] + layers[-1][-1])]
 
 
