@@ -6,6 +6,7 @@ import pytest
 
 from lassolab.algorithms import Doc, Fires, Inscy, Mineclus, Subclu, cluster
 from lassolab.algorithms.estimators import SUBSPACE_CLASSES
+from lassolab.core import InputError
 from lassolab.datasets import make_subspace_data, read_true
 
 NAMES = [name.lower() for name in SUBSPACE_CLASSES]
@@ -30,6 +31,18 @@ def test_the_unit_does_not_matter(name, points):
     found = list(cluster(points, name))
     assert found == list(cluster(points / 1024, name)) == list(cluster(points * 1024, name))
     assert found
+
+
+@each_name
+@pytest.mark.parametrize("unit", [2.0**-660, 2.0**660])
+def test_a_unit_whose_squares_are_no_floats_is_refused(name, unit):
+    with pytest.raises(InputError, match="Rescale"):
+        cluster(BLOBS * unit, name)
+
+
+def test_a_radius_that_is_no_float_is_named():
+    with pytest.raises(InputError, match="eps must be a number"):
+        cluster(BLOBS, "subclu:eps=" + "9" * 400)
 
 
 @pytest.mark.parametrize(

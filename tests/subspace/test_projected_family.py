@@ -74,8 +74,8 @@ AWKWARD = {
     "duplicates": _RANDOM[:3].repeat(40, axis=0),
     "two values": (_RANDOM > 0).astype(int),
     "wider than long": _RANDOM.reshape(4, 60),
-    "huge": _RANDOM**3 * 1e200,
-    "tiny": _RANDOM**3 * 1e-200,
+    "huge": _RANDOM**3 * 1e140,
+    "tiny": _RANDOM**3 * 1e-145,
     "a built-in set": load("three").points,
 }
 

@@ -1,6 +1,6 @@
 """Check a parameter's value, with one wording for every refusal."""
 
-import math
+import sys
 from collections.abc import Callable
 from numbers import Integral, Real
 from typing import Any, NamedTuple
@@ -35,7 +35,7 @@ def number(
     def allows(value: Any) -> bool:
         return (
             _is_number(value, Real)
-            and -math.inf < value < math.inf
+            and abs(value) <= sys.float_info.max
             and (above is None or value > above)
             and (at_least is None or value >= at_least)
             and (below is None or value < below)

@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from lassolab.core import Clustering, InputError, Labels, Points, check_points
 from lassolab.core.parameters import Rule, check_parameter
 
-_LARGEST = 1e290  # leaves room for ranges and sums
+_LARGEST = 1e150  # and its inverse: beyond them, squared distances overflow or vanish
 
 
 class SubspaceClusterer(ClusterMixin, BaseEstimator, ABC):
@@ -34,7 +34,10 @@ class SubspaceClusterer(ClusterMixin, BaseEstimator, ABC):
         points = check_points(X)
         if len(points) == 0:
             raise InputError("There are no objects to cluster.")
-        if max(points.max(), -points.min()) > _LARGEST:
+        largest = max(points.max(), -points.min())
+        if 0 < largest < 1 / _LARGEST:
+            raise InputError(f"All values lie within ±{1 / _LARGEST:g}. Rescale them.")
+        if largest > _LARGEST:
             column = np.abs(points).max(axis=0).argmax()
             raise InputError(f"Column {column} has a value beyond ±{_LARGEST:g}. Rescale it.")
         self.n_features_in_ = points.shape[1]
