@@ -24,6 +24,7 @@ from lassolab.datasets.toml_files import check_model, read_toml
 @example(["007", "7", "NA", "nan", "1e3"])
 @example(["007", "7", "1.50", "1e3"])
 @example(["True", "False"])
+@example(["a\n1,5 2,5\nb"])
 @example(["=1+1", "'=1+1", "''=1+1", "'tis", "-5", "'-5"])
 def test_any_text_survives_the_round_trip(tmp_path_factory, names):
     path = tmp_path_factory.getbasetemp() / "names.csv"

@@ -31,11 +31,10 @@ CLASS_NAMES = ("cluster", "class", "label", "clusters", "classes", "labels")
 _HEAD_LINES = 200
 _HEAD_BYTES = 2**22
 _SNIFFED_CHARACTERS = 2**15
-_DIALECTS = [SimpleDialect(separator, '"', "") for separator in "\t;,| "]  # a tie goes to the first
-_WORDS = r'(?:(?:"[^"\n]*"|[^\s,"]+) +)*'
-_DECIMAL = r"[-+]?\d+,\d+(?:[eE][-+]?\d+)?"
-# A row such as `a 1,5 2,5`, whose commas can only be decimal marks.
-_DECIMAL_COMMAS = re.compile(rf"^ *{_WORDS}{_DECIMAL} +{_WORDS}{_DECIMAL}(?!\S)", re.M)
+_SEPARATORS = "\t;,| "  # a tie goes to the first
+_QUOTED = re.compile(r'"[^"]*"')
+_WORDS_AND_DECIMAL = r"(?:[^\s,]+ +)*[-+]?\d+,\d+(?:[eE][-+]?\d+)?"
+_SPACED_DECIMALS = re.compile(rf"^ *{_WORDS_AND_DECIMAL} +{_WORDS_AND_DECIMAL}(?!\S)", re.M)
 
 
 class Row(NamedTuple):
@@ -89,7 +88,8 @@ def find_layout(
     """Work out a table's layout from its first rows. The header may hold the expected names."""
     start = io.TextIOWrapper(io.BytesIO(data[:_HEAD_BYTES]), "utf-8", "ignore", newline="")
     head = list(islice(start, _HEAD_LINES))
-    separator = separator or _sniff("".join(head)[:_SNIFFED_CHARACTERS])
+    sample = "".join(head)[:_SNIFFED_CHARACTERS]
+    separator = separator or _sniff(sample, _plain_decimal_mark(sample))
     rows = [row for row in split_rows(path, head, separator) if row.cells]
     if not rows:
         raise InputError(f"{path} is empty.")
@@ -118,6 +118,11 @@ def find_layout(
     )
 
 
+def _plain_decimal_mark(head: str) -> str | None:
+    """The mark, if it is plain before the rows are split: in `a 1,5 2,5` it is the comma."""
+    return "," if _SPACED_DECIMALS.search(_QUOTED.sub("a", head)) else None
+
+
 def _decimal_mark(body: list[Row], separator: str) -> str:
     """The likely mark. A column that disagrees with it is looked at again, cell by cell."""
     cells = [cell for row in body for cell in row.cells]
@@ -126,11 +131,11 @@ def _decimal_mark(body: list[Row], separator: str) -> str:
     return "," if separator == ";" and not any("." in c and is_number(c) for c in cells) else "."
 
 
-def _sniff(head: str) -> str:
-    """The separator that CleverCSV scores highest. A decimal comma is no candidate."""
-    dialects = [d for d in _DIALECTS if d.delimiter != "," or not _DECIMAL_COMMAS.search(head)]
+def _sniff(head: str, decimal: str | None) -> str:
+    """The separator that CleverCSV scores highest, of those that are not the decimal mark."""
+    dialects = [SimpleDialect(mark, '"', "") for mark in _SEPARATORS if mark != decimal]
     scores = ConsistencyDetector().compute_consistency_scores(head, dialects)
-    return str(max(dialects, key=lambda dialect: scores[dialect].Q or 0).delimiter)
+    return max(dialects, key=lambda dialect: scores[dialect].Q or 0).delimiter or ""
 
 
 def _named_header(rows: list[Row], expected: Sequence[str]) -> Row | None:
