@@ -26,6 +26,7 @@ MISTAKES = [
     ("", "the setting data is missing"),
     (DATA, "the setting algorithms is missing"),
     ("timelimit = 5\n" + DATA + CLIQUE, "no setting timelimit. Did you mean time_limit?"),
+    ("seeds = 1\nSeeds = 2\n" + DATA + CLIQUE, "given twice"),
     ("time_limit = 0\n" + DATA + CLIQUE, "time_limit is 0"),
     ("time_limit = nan\n" + DATA + CLIQUE, "time_limit is nan"),
     ('memory_limit = "2 GB"\n' + DATA + CLIQUE, "memory_limit is '2 GB'"),
@@ -119,3 +120,12 @@ def test_the_examples_cover_the_papers_data(reference, tmp_path, example, n_sets
     assert settings.max() <= 120
     series = runs.groupby("series")["data"].nunique()
     assert series[["dimensions", "size", "noise"]].tolist() == [7, 5, 4]
+
+
+def test_settings_may_be_in_any_letter_case(listed):
+    plan = 'Seeds = 2\n[[DATA]]\nGenerate = { Points = 90 }\n[[Algorithms]]\nName = "DOC"\n'
+    runs = listed(plan)
+    assert runs[["points", "algorithm", "seed"]].to_numpy().tolist() == [
+        [90, "doc", 0],
+        [90, "doc", 1],
+    ]

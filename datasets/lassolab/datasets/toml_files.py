@@ -5,13 +5,30 @@ import tomllib
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ValidationError, model_validator
 
 from lassolab.core import InputError
 from lassolab.core.files import PathLike
 from lassolab.datasets.file_bytes import read_text
 
 _Model = TypeVar("_Model", bound=BaseModel)
+
+
+class TomlTable(BaseModel):
+    """A table whose settings may be written in any letter case."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _ignore_case(cls, values: object) -> object:
+        if not isinstance(values, dict):
+            return values
+        known = {
+            key.lower() if key.lower() in cls.model_fields else key: value
+            for key, value in values.items()
+        }
+        if len(known) < len(values):
+            raise ValueError("a setting is given twice, in different letter cases")
+        return known
 
 
 def read_toml(path: PathLike) -> dict[str, Any]:

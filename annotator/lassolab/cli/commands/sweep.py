@@ -43,7 +43,9 @@ _FORMATS = {"clusters": ",.0f", "mean_dims": ".1f", "cpu_seconds": ".3f"}
     "--workers", type=click.IntRange(1), metavar="N", help="Runs at once.  [default: one a core]"
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Use a Dask cluster, not the local cores.")
-@click.option("--retry", is_flag=True, help="Repeat the runs that were stopped or crashed.")
+@click.option(
+    "--retry", is_flag=True, help="Repeat the runs that were stopped, refused or crashed."
+)
 @click.option("--dry-run", is_flag=True, help="Check the plan and count its runs, but do none.")
 @out_option
 def command(plan: Path, example: str | None, out: Path | None, **options: Any) -> None:

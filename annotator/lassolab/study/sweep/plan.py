@@ -8,7 +8,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, m
 from lassolab.core import InputError
 from lassolab.core.files import PathLike, writing_file
 from lassolab.core.parameters import check_parameter, one_of
-from lassolab.datasets.toml_files import check_model, read_toml
+from lassolab.datasets.toml_files import TomlTable, check_model, read_toml
 
 EXAMPLES = ("quick", "scaling", "full")
 
@@ -25,7 +25,7 @@ _Limit = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 _Seeds = Annotated[int, Field(ge=1, le=1000)]
 
 
-class _Table(BaseModel):
+class _Table(TomlTable, BaseModel):  # ruff allows list defaults only where it sees BaseModel
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, defer_build=True)
 
 
