@@ -1,5 +1,6 @@
 """The root command: finds the others, and turns a user's mistake into one message."""
 
+import difflib
 import importlib
 import logging
 import pkgutil
@@ -20,6 +21,10 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _MODULES:
+            if not ctx.resilient_parsing and (
+                close := difflib.get_close_matches(cmd_name, _MODULES, 1)
+            ):
+                ctx.fail(f"No such command {cmd_name!r}. Did you mean {close[0]}?")
             return None
         module = importlib.import_module(f"{commands.__name__}.{_MODULES[cmd_name]}")
         command: click.Command = module.command

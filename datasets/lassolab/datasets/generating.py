@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from lassolab.core import InputError, PointSet, Progress, silent
-from lassolab.core.files import PathLike, refuse_overwriting
+from lassolab.core.files import PathLike, refuse_overwriting, writing_file
 from lassolab.datasets.enlarge import Source, add_outliers, enlarge, find_set
 from lassolab.datasets.file_names import name_of_file
 from lassolab.datasets.point_files import point_frame, write_points
@@ -49,9 +49,9 @@ def generate(
         data = make_subspace_data(**given, random_state=random_state)
         made = PointSet(SUBSPACE, data.points, data.labels)
         if out is not None:
-            beside = true_path(out)
-            write_points(made, out, progress=progress)
-            write_true(data.hidden, beside)
+            with writing_file(true_path(out)) as beside:  # so that the two files stay a pair
+                write_true(data.hidden, beside)
+                write_points(made, out, progress=progress)
     else:
         _refuse("is for subspace data only", dimensions=dimensions, overlap=overlap, noise=noise)
         made = find_set(source)

@@ -117,7 +117,10 @@ def _objects(path: PathLike, line: _Line, n_dims: int, n_objects: int | None) ->
         raise error_at(path, number, f"expected {n_dims} flags of 0 or 1, and then a count.")
     objects = np.sort(values[n_dims + 1 :])
     if values[n_dims] != len(objects):
-        cause = f"the count after {n_dims} flags is {values[n_dims]}, but {len(objects)} follow."
+        cause = (
+            f"the count after {n_dims} flags is {values[n_dims]}, but {len(objects)} follow. "
+            f"Are these clusters of data with {n_dims} dimensions?"
+        )
         raise error_at(path, number, cause)
     limit = limits.MAX_POINTS if n_objects is None else n_objects
     if len(objects) and objects[-1] >= limit:
