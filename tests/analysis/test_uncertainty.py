@@ -6,20 +6,14 @@ import pytest
 
 from lassolab.analysis import estimate
 from lassolab.analysis.uncertainty import by_set_and_person
+from tests.analysis.coverage import PEOPLE_DIFFER, SETS_DIFFER, covered_share
 
 
 @pytest.mark.parametrize(
-    ("set_spread", "person_spread", "seen"), [(1, 0.3, 1), (0.3, 1, 1), (0.5, 0.5, 0.4)]
+    ("spreads", "seen"), [(SETS_DIFFER, 1), (PEOPLE_DIFFER, 1), ((0.5, 0.5), 0.4)]
 )
-def test_intervals_cover_a_known_mean_about_95_times_in_100(set_spread, person_spread, seen):
-    rng, covered = np.random.default_rng(0), []
-    for seed in range(400):
-        table = rng.normal(0, set_spread, (30, 1)) + rng.normal(0, person_spread, 18)
-        table += rng.normal(0, 0.7, table.shape)
-        table[rng.random(table.shape) > seen] = np.nan
-        found = estimate(table, random_state=seed)
-        covered.append(found.low < 0 < found.high)
-    assert 0.92 <= np.mean(covered) <= 0.99
+def test_intervals_cover_a_known_mean_about_95_times_in_100(spreads, seen):
+    assert 0.92 <= covered_share((30, 18), spreads, seen) <= 0.99
 
 
 def test_the_mean_is_over_people_and_then_over_sets():
