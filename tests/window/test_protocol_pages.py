@@ -1,4 +1,5 @@
 import re
+import threading
 import time
 from collections import Counter
 from pathlib import Path
@@ -11,7 +12,10 @@ from PySide6.QtTest import QTest
 import lassolab.annotator
 from lassolab.annotator.qt.buttons import HoldButton
 from lassolab.annotator.qt.demonstration import Demonstration
+from lassolab.annotator.qt.sitting import Sitting
+from lassolab.annotator.qt.trial_run import TrialRun
 from lassolab.core import InputError
+from lassolab.study.session import Station
 from lassolab.study.wording import WORDING
 from tests.window.driver import LEFT, PLAIN, pixels_of, wait_until
 from tests.window.heaps import BLANK, EVERYTHING, HEAPS, NAMES, answers, around, by_heap
@@ -219,6 +223,31 @@ def test_the_code_page(sit, new_study):
     assert person.labels == by_heap(0, -1, -1, -1)
     with pytest.raises(InputError, match="half is in the group 'adults'"):
         sit(study, "half", "children")
+
+
+def test_two_quick_choices_on_the_code_page_seat_one_person(sit, new_study, monkeypatch):
+    study = new_study()
+    sit(study, "half").lasso(around(0))
+    person = sit(study, code=None)
+    person.page.code.setText("new")
+    answered = threading.Event()
+    monkeypatch.setattr(Station, "find", lambda *_: answered.wait(30) and None)  # a locked file
+    person.key("Return", wait=False)
+    person.click("Continue as half", wait=False)
+    answered.set()
+    person.settle()
+    assert len(person.window.findChildren(Sitting)) == 1
+    assert person.labels == by_heap(-1, -1, -1, -1)
+
+
+def test_a_set_that_arrives_as_the_window_closes_uses_no_time(sit, new_study):
+    person = sit(new_study({"a": HEAPS, "b": HEAPS}, time_limit=600))
+    person.key("Return")
+    person.key("Return", wait=False)
+    person.window.leave()
+    person.settle()
+    assert person.window.findChildren(TrialRun)[-1].trial.number == 2
+    assert person.window.findChildren(TrialRun)[-1].elapsed == 0
 
 
 def test_the_last_page_shows_the_code_that_a_withdrawal_needs(sit, new_study):

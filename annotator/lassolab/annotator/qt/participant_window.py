@@ -70,10 +70,10 @@ class ParticipantWindow(Shell):
 
     def _ask_code(self, protocol: Protocol, suggestion: str, interrupted: Session | None) -> None:
         self.adopt(protocol.settings(self._group))
-        resume = None
-        if interrupted:
-            caption = self.settings.say("resume", code=interrupted.code)
-            resume = Button(caption, partial(self._seat, interrupted), moves_on=True)
+
+        def go_on(session: Session) -> None:
+            if not self.saver.busy:  # or the code being looked up would be seated as well
+                self._seat(session)
 
         def start(code: str, group: str | None) -> None:
             if not self.saver.busy:
@@ -95,6 +95,10 @@ class ParticipantWindow(Shell):
             else:
                 self._admit(Enrolment(code, protocol, group))
 
+        resume = None
+        if interrupted:
+            caption = self.settings.say("resume", code=interrupted.code)
+            resume = Button(caption, partial(go_on, interrupted), moves_on=True)
         page = CodePage(protocol, suggestion, self._group, start, resume)
         self.show_page(page)
 

@@ -27,6 +27,8 @@ class Shell(QWidget):
     ----------
     settings
         Whose wording and kiosk mode apply. Change them through `adopt`.
+    is_leaving
+        Whether it waits only for its saves, and will then close.
     """
 
     leaving = Signal()  # the last chance to queue a save
@@ -41,7 +43,7 @@ class Shell(QWidget):
         self.saver.recovered.connect(self._hide_delay)
         self.saver.failed.connect(self._show_failure)
         self.saver.emptied.connect(self._close_if_leaving)
-        self._leaving = self._may_close = False
+        self.is_leaving = self._may_close = False
         self._guard: Page | None = None
         self._kept: Page | None = None
 
@@ -82,8 +84,8 @@ class Shell(QWidget):
 
     def leave(self) -> None:
         """Close as soon as everything is saved, even in kiosk mode."""
-        if not self._leaving:
-            self._leaving = True
+        if not self.is_leaving:
+            self.is_leaving = True
             self.leaving.emit()
         if self.banner.isVisible():
             self._show_guard()
@@ -123,7 +125,7 @@ class Shell(QWidget):
             page.deleteLater()
 
     def _close_if_leaving(self) -> None:
-        if self._leaving and not self.saver.busy:
+        if self.is_leaving and not self.saver.busy:
             self._close_now()
 
     def _close_now(self) -> None:
@@ -138,7 +140,7 @@ class Shell(QWidget):
         theme.set_role(self.banner, "alarm" if cause else "banner")
         self.banner.show()
         self._place_banner()
-        if self._leaving:
+        if self.is_leaving:
             self._show_guard()
 
     def _hide_delay(self) -> None:
@@ -166,7 +168,7 @@ class Shell(QWidget):
 
     def _drop_guard(self) -> None:
         self._discard(self._guard)
-        self._leaving, self._guard = False, None
+        self.is_leaving, self._guard = False, None
         self._raise(self.page)
 
     def _show_failure(self, cause: str) -> None:

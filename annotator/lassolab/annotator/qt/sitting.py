@@ -96,8 +96,9 @@ class Sitting(QObject):
         assert self._page is not None
         assert self._run is not None
         self._shell.show_page(self._page, keep=True)
-        self._working = True
-        self._run.start_clock()
+        if not self._shell.is_leaving:  # a set that arrives now is not seen, so it uses no time
+            self._working = True
+            self._run.start_clock()
 
     def _finished(self, trial: Trial, timed_out: bool) -> None:
         self._working = False
