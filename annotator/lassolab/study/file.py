@@ -4,6 +4,7 @@ Slow libraries are imported by the methods that need them, which keeps `status` 
 start-up short.
 """
 
+import gc
 import os
 import secrets
 from collections.abc import Iterable, Iterator, Sequence
@@ -30,6 +31,18 @@ AFTER_WITHDRAWAL = (
     "Older copies still hold the data: other stations' files, backups, exports and reports. "
     "Merge this study into each other station's file, and delete or redo the rest."
 )
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """Rows form no cycles, and sweeping them as they pile up is a third of a large merge's time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 class StudyFile:
@@ -78,6 +91,7 @@ class StudyFile:
         return cls(path)
 
     @classmethod
+    @_uncollected()
     def import_into(
         cls,
         path: PathLike,
@@ -199,6 +213,7 @@ class StudyFile:
 
     # Moving data
 
+    @_uncollected()
     def export(
         self,
         folder: PathLike,
@@ -216,6 +231,7 @@ class StudyFile:
 
         return export(self.database, Path(folder), format, public, progress)
 
+    @_uncollected()
     def import_folder(
         self,
         folder: PathLike,
@@ -235,6 +251,7 @@ class StudyFile:
             self.database, [contents], keep_first=keep_first, append_sets=True, progress=progress
         )
 
+    @_uncollected()
     def merge(
         self, *others: PathLike, keep_first: bool = False, progress: Progress = silent
     ) -> Intake:

@@ -136,8 +136,9 @@ class _Tables:
                 times = action.times.tolist() if len(action.times) == n else [math.nan] * n
                 # JSON's numbers keep every digit too, and are spelt several times faster.
                 spelt = _VERTICES.dump_json(list(zip(range(n), x, y, times, strict=True)))
-                lines = spelt[2:-2].replace(b"null", b"").replace(b"],[", b"\n" + start)
-                yield start + lines + b"\n"
+                if b"n" in spelt:  # a time that is unknown
+                    spelt = spelt.replace(b"null", b"")
+                yield b"%b%b\n" % (start, spelt[2:-2].replace(b"],[", b"\n" + start))
 
     def pauses(self) -> pd.DataFrame:
         columns = self._keys(self._pauses) | _fields(self._pauses, tidy.PAUSE_COLUMNS)
