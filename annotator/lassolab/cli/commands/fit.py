@@ -8,6 +8,7 @@ import click
 from lassolab.cli.options import PATH, narrowing_options, out_option, seed_option, study_argument
 from lassolab.cli.output import (
     interval,
+    percent,
     plain,
     print_note,
     print_table,
@@ -67,6 +68,7 @@ def _print_results(ranked: "pd.DataFrame", title: str) -> None:
             row.method if row.role == "method" else f"{row.method} ({row.role})",
             row.ce,
             interval(row.ce_low, row.ce_high),
+            percent(row.ce_share),
             row.ari,
             interval(row.ari_low, row.ari_high),
             row.f1,
@@ -74,5 +76,5 @@ def _print_results(ranked: "pd.DataFrame", title: str) -> None:
         )
         for row in plain(ranked).itertuples()
     ]
-    columns = ["method", "CE", "95% interval", "ARI", "95% interval", "F1", "entropy"]
+    columns = ["method", "CE", "95% interval", "way", "ARI", "95% interval", "F1", "entropy"]
     print_table(columns, rows, title)
