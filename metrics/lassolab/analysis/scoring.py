@@ -39,6 +39,7 @@ COLUMNS = (
     "rnia", "coverage", "group", "fitted", "reason",
 )  # fmt: skip
 
+_CONSENSUS = "Finding consensus"
 _Row = tuple[Any, ...]
 
 
@@ -136,9 +137,10 @@ def score(
         if all(by_method[spec].failed for by_method in outcomes.values()):
             raise InputError(f"{spec} failed on every set: {results[0][0][spec].reason}")
 
-    ceilings, rows = _ceilings(data, progress) if against == "people" else {}, []
+    rows = []
     for name in track(references, "Scoring", progress):  # too many small steps to gain from threads
-        rows += _rows(references[name], outcomes[name]) + ceilings.get(name, [])
+        rows += _rows(references[name], outcomes[name])
+        rows += _ceiling(references[name]) if against == "people" else []
     frame = _frame(rows)
     asked = frame["method"].isin([*algorithms, *given])
     return Scores(
@@ -154,7 +156,8 @@ def score(
 
 def ceiling_rows(data: StudyData, progress: Progress = silent) -> pd.DataFrame:
     """Score each answer against the consensus of the other people, in the rows of `score`."""
-    return _frame(row for rows in _ceilings(data, progress).values() for row in rows)
+    by_set = map_long_jobs(_ceiling, list(data.answers_by_set.values()), _CONSENSUS, progress)
+    return _frame(row for rows in by_set for row in rows)
 
 
 def _people_answers(data: StudyData) -> Mapping[str, list[Answer]]:
@@ -230,18 +233,12 @@ def _identity(outcome: Outcome) -> Hashable:
     return found.offsets.tobytes(), found.members.tobytes()
 
 
-def _ceilings(data: StudyData, progress: Progress) -> dict[str, list[_Row]]:
-    by_set = data.answers_by_set
-    rows = map_long_jobs(_ceiling, list(by_set.values()), "Finding consensus", progress)
-    return dict(zip(by_set, rows, strict=True))
-
-
-def _ceiling(answers: list[Answer], progress: Progress) -> list[_Row]:
+def _ceiling(answers: list[Answer], progress: Progress = silent) -> list[_Row]:
     voters = first_answers(answers)
     consensus = Consensus([voter.labels for voter in voters])
     place = {voter.participant: at for at, voter in enumerate(voters)}
     rows, last, others = [], None, Outcome(None, "no one else labeled the set")
-    for answer in track(answers, "Finding consensus", progress):
+    for answer in track(answers, _CONSENSUS, progress):
         if len(voters) > 1:
             labels = consensus.without(place[answer.participant])
             if last is None or not np.array_equal(labels, last):  # one person seldom changes it
