@@ -11,6 +11,7 @@ from hypothesis.extra.numpy import arrays
 
 from lassolab.core import InputError, PointSet
 from lassolab.datasets.point_files import numeric_columns, read_points, write_points
+from lassolab.datasets.tables import read_table
 
 POINTS = [[1.5, -2.25], [3.0, 40.125], [-0.5, 6.0]]
 CLEAN = "x,y\n1.5,-2.25\n3,40.125\n-0.5,6\n"
@@ -130,6 +131,15 @@ def test_faults_name_the_file_the_line_and_the_cause(saved, text, message):
 def test_a_fault_far_down_has_its_true_line(saved, last, message):
     with pytest.raises(InputError, match=f"line 270002: .*{message}"):
         read_points(saved("x,y\n" + "1.5,2\n\n" * 135_000 + last))
+
+
+def test_text_far_down_spoils_only_its_own_column(saved):
+    rows = "".join(f"p{i},{i}.5,{i},{i:03}\n" for i in range(500))
+    path = saved(f"name,x,y,z\n{rows}\nlast,1,2,NA\n")
+    assert read_points(path).points[-2:].tolist() == [[499.5, 499], [1, 2]]
+    table = read_table(path)
+    assert [table.text(name)[7] for name in table.names] == ["p7", "7.5", "7", "007"]
+    assert np.isnan(table.numbers("z", allow_empty=True)).tolist() == [False] * 500 + [True]
 
 
 def test_a_decimal_comma_far_down_is_read(saved):

@@ -135,10 +135,11 @@ class PointTable:
         if "x" in self.table and "y" in self.table:
             return [self.table.place("x"), self.table.place("y")]
         places = self.numeric_places()
+        taken = {*places, self.class_place}
         others = [
             self.table.title(place)
             for place in self.table.places
-            if place not in {*places, self.class_place} and not self.is_index(place)
+            if place not in taken and not self.is_index(place)
         ]
         if len(places) == 1 and others:  # more likely a spoilt column than points on a line
             raise InputError(
@@ -196,11 +197,7 @@ class PointTable:
 def _refuse_summaries(source: PointTable) -> None:
     """Refuse a row of totals below the points, or a row of counts above them."""
     table = source.table
-    if (
-        source.class_place != 0
-        and not table.is_float(0)
-        and column_key(table.text(0)[-1]) in _SUMMARIES
-    ):
+    if source.class_place != 0 and column_key(table.last_text(0)) in _SUMMARIES:
         raise table.error(
             len(table) - 1, "this row sums up the others, and is no point. Remove it."
         )

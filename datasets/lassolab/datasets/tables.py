@@ -21,6 +21,7 @@ from lassolab.datasets.workbooks import read_sheet
 Column: TypeAlias = str | int  # a name, in any letter case, or a place from 0
 
 _SAMPLE_ROWS = 50
+_JUDGED_CELLS = 2000  # spread over a column, to tell numbers from text
 _BYTES_A_CELL = 4  # once parsed, when short rows are filled up
 
 
@@ -79,12 +80,8 @@ class Table:
             raise too_long
         self._width = len(self.names) + layout.padding + 1  # one more, to catch rows too long
         check_size(path, n_lines * self._width * _BYTES_A_CELL)
-        try:
-            frame = self._parse(self._float_places())
-        except InputError:
-            raise
-        except ValueError:  # some cell is no number, which matters only if its column is asked for
-            frame = self._parse([])
+        self._types = self._likely_types()
+        frame = self._parse()
         empty = [_empty_cells(frame[place]) for place in frame]
         if not all(spare.all() for spare in empty[len(self.names) :]):
             raise self._misshapen()
@@ -125,21 +122,24 @@ class Table:
     def text(self, column: Column) -> pd.Categorical:
         """A column as it is spelt, with categories in order of appearance. Empty cells are ""."""
         place = self.place(column)
-        if self.is_float(place):
-            floats = [i for i in self.places if i != place and self.is_float(i)]
-            self._frame[place] = self._parse(floats)[place]
-        raw = self._frame[place].array
-        used = pd.unique(raw.codes)
-        spelt = np.array([cells.unescape(cell) for cell in raw.categories[used].tolist()], object)
-        recode = np.zeros(len(raw.categories), raw.codes.dtype)
-        recode[used], names = pd.factorize(spelt)
-        return pd.Categorical.from_codes(recode.take(raw.codes), names, validate=False)
+        if self._is_float(place):
+            self._types[place] = object
+            self._frame[place] = self._parse()[place]
+        codes, distinct = pd.factorize(self._frame[place])
+        spelt = np.array([cells.unescape(cell) for cell in distinct.tolist()], object)
+        recode, names = pd.factorize(spelt)
+        return pd.Categorical.from_codes(recode.take(codes), names, validate=False)
+
+    def last_text(self, column: Column) -> str:
+        """A column's last cell, or "" if it holds numbers only."""
+        place = self.place(column)
+        return "" if self._is_float(place) else cells.unescape(self._frame[place].iloc[-1])
 
     def numbers(self, column: Column, *, allow_empty: bool = False) -> Floats:
         """A column of finite numbers. Empty and NA cells are refused, or are NaN if allowed."""
         place = self.place(column)
         values: Floats = (
-            self._frame[place].to_numpy() if self.is_float(place) else self._convert(place)
+            self._frame[place].to_numpy() if self._is_float(place) else self._convert(place)
         )
         self.refuse(np.isinf(values), column, "which is infinite")
         if not allow_empty and np.isnan(values).any():
@@ -157,13 +157,12 @@ class Table:
     def is_numeric(self, column: Column) -> bool:
         """Whether at least half of a column's filled cells are numbers, even spoilt ones."""
         place = self.place(column)
-        if self.is_float(place):
+        if self._is_float(place):
             return True
-        text = self.text(place)
-        spelt = text.categories.tolist()
-        counts = np.bincount(text.codes, minlength=len(spelt))
-        numbers = counts @ list(map(cells.resembles_number, spelt))
-        return bool(numbers and 2 * numbers >= counts @ [c not in cells.MISSING for c in spelt])
+        filled = self._frame[place][~self._frame[place].isin(cells.MISSING)]
+        spread = filled.iloc[:: len(filled) // _JUDGED_CELLS + 1].tolist()
+        sample = [cell for cell in map(cells.unescape, spread) if cell not in cells.MISSING]
+        return bool(sample) and 2 * sum(map(cells.resembles_number, sample)) >= len(sample)
 
     def quoted_empty_positions(self) -> Indices:
         """The positions of the rows "", which is how CSV writes a lone empty cell."""
@@ -191,9 +190,8 @@ class Table:
         """A row as it is spelt. This reads all the rows above it."""
         return next(islice(self._rows(), self.positions[row], None))
 
-    def is_float(self, place: int) -> bool:
-        """Whether a column is already known to hold no text."""
-        return bool(self._frame[place].dtype == np.float64)
+    def _is_float(self, place: int) -> bool:
+        return self._types[place] is float
 
     def _convert(self, place: int) -> Floats:
         text = self.text(place)
@@ -217,35 +215,48 @@ class Table:
         values = [math.nan if c in cells.MISSING else cells.to_number(c) for c in spelt]
         return np.asarray(np.take(values, text.codes), dtype=np.float64)
 
-    def _float_places(self) -> list[int]:
-        """Columns of many different numbers parse fastest as floats, and others as categories."""
+    def _likely_types(self) -> dict[int, Any]:
+        """Few different values parse fastest as categories, and many as floats or plain text."""
         sample = [row.cells for row in islice(self._rows(), _SAMPLE_ROWS) if row.cells]
-        places = []
+        types: dict[int, Any] = dict.fromkeys(range(self._width), "category")
         for place in self.places:
             seen = {row[place] for row in sample if place < len(row)} - {""}
-            varied = 2 * len(seen) > len(sample) or any("." in cell for cell in seen)
-            if varied and all(map(cells.is_number, seen)):
-                places.append(place)
-        return places
+            varied = 2 * len(seen) > len(sample)
+            if varied or any("." in cell for cell in seen):
+                text = object if varied else "category"
+                types[place] = float if all(map(cells.is_number, seen)) else text
+        return types
 
-    def _parse(self, floats: list[int]) -> pd.DataFrame:
-        places = range(self._width)
-        types: dict[int, Any] = dict.fromkeys(places, "category") | dict.fromkeys(floats, float)
+    def _parse(self) -> pd.DataFrame:
+        try:
+            return self._read_csv(self._types)
+        except InputError:
+            raise
+        except ValueError:  # some cell is no number, which matters only if its column is asked for
+            known = {place: kind for place, kind in self._types.items() if kind is not float}
+            frame = self._read_csv(known, low_memory=False)
+        for place in self._types.keys() - known.keys():
+            if frame[place].dtype != np.float64:
+                self._types[place], frame[place] = object, frame[place].fillna("")
+        return frame
+
+    def _read_csv(self, types: dict[int, Any], *, low_memory: bool = True) -> pd.DataFrame:
         separator = self.layout.separator
         # A first row of ours fixes the width, and stops pandas from turning 007 into a number.
-        guide = separator.join("0" if place in floats else "text" for place in places) + "\n"
+        guide = separator.join("0e0" if kind is float else "text" for kind in self._types.values())
         try:
             frame = pd.read_csv(
-                _Joined(guide.encode(), self._open(self._start)),
+                _Joined(f"{guide}\n".encode(), self._open(self._start)),
                 sep=r"\s+" if separator == " " else separator,
                 quotechar=self.layout.quote,
                 decimal=self.layout.decimal,
                 header=None,
                 dtype=types,
                 keep_default_na=False,
-                na_values={place: [""] for place in floats},
+                na_values={place: [""] for place, kind in self._types.items() if kind is float},
                 skipinitialspace=True,
                 skip_blank_lines=False,
+                low_memory=low_memory,
             )
         except pd.errors.ParserError as error:
             raise self._misshapen() from error
@@ -299,6 +310,8 @@ def _count(data: bytes, character: str) -> int:
 def _empty_cells(column: pd.Series) -> Mask:
     if column.dtype == np.float64:
         return np.asarray(column.isna())
+    if column.dtype != "category":
+        return np.array([not cell.strip() for cell in column.tolist()], bool)
     blank = np.array([not cell.strip() for cell in column.array.categories.tolist()], bool)
     if blank.any():
         return np.asarray(blank.take(column.array.codes))
