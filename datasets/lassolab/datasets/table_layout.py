@@ -10,9 +10,6 @@ from itertools import islice, takewhile
 from statistics import median_high
 from typing import NamedTuple
 
-from clevercsv.consistency import ConsistencyDetector
-from clevercsv.dialect import SimpleDialect
-
 from lassolab.core import InputError
 from lassolab.core.files import PathLike
 from lassolab.core.limits import MAX_COLUMNS
@@ -133,6 +130,9 @@ def _decimal_mark(body: list[Row], separator: str) -> str:
 
 def _sniff(head: str, decimal: str | None) -> str:
     """The separator that CleverCSV scores highest, of those that are not the decimal mark."""
+    from clevercsv.consistency import ConsistencyDetector  # slow to import
+    from clevercsv.dialect import SimpleDialect
+
     dialects = [SimpleDialect(mark, '"', "") for mark in _SEPARATORS if mark != decimal]
     scores = ConsistencyDetector().compute_consistency_scores(head, dialects)
     return max(dialects, key=lambda dialect: scores[dialect].Q or 0).delimiter or ""
