@@ -2,11 +2,13 @@
 
 import subprocess
 import sys
+import threading
+from functools import partial
 
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel, QProgressBar
+from PySide6.QtWidgets import QLabel, QLineEdit, QProgressBar
 
 from lassolab.annotator.qt.canvas import Canvas
 from lassolab.annotator.qt.researcher import open_study, replay
@@ -14,6 +16,7 @@ from lassolab.annotator.qt.researcher.gallery import Gallery
 from lassolab.core import Action, ActionKind
 from lassolab.core.palette import look
 from tests.researcher.people import HALVES, QUARTERS, label
+from tests.storage.simulated import copy_of
 from tests.window.driver import Driver, pixels_of, wait_until
 from tests.window.heaps import BLANK, BOTTOM, HEAPS, TOP, answers, around, by_heap
 
@@ -180,6 +183,8 @@ def test_a_participant_takes_the_screen_and_hands_it_back(research, study, code)
 def test_the_window_loads_no_slow_library_even_to_score(study, pytestconfig):
     script = f"""
 import sys
+import threading
+from functools import partial
 from lassolab.annotator.qt.application import application
 from lassolab.annotator.qt.researcher.window import ResearcherWindow, Study
 from tests.researcher.driver import Researcher
@@ -206,3 +211,19 @@ def test_every_page_fits_a_laptop_at_double_scaling(research, study):
         least = user.window.minimumSizeHint()
         assert least.width() <= 960
         assert least.height() <= 500
+
+
+@pytest.mark.parametrize("name", ["other.db", "notes.db"])
+def test_nothing_begins_on_a_study_while_another_opens(research, study, tmp_path, name):
+    copy_of(study, tmp_path / "other.db")
+    (tmp_path / "notes.db").write_text("no study")
+    user = research(study)
+    user.cell("Ann", "a")
+    user.click("Open a study…")
+    unlocked = threading.Event()
+    user.window.jobs.short(partial(unlocked.wait, 30), lambda _: None)
+    user._type(user.front.findChild(QLineEdit, "fileNameEdit"), str(tmp_path / name), True, False)
+    assert not user.button("Withdraw…").isEnabled()
+    unlocked.set()
+    user.settle()
+    assert user.button("Start a participant").isEnabled()

@@ -1,11 +1,12 @@
 """Score algorithms, rank them, and write the report."""
 
+import html
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QColor, QDesktopServices
+from PySide6.QtGui import QColor, QDesktopServices, QResizeEvent
 from PySide6.QtWidgets import (
     QHeaderView,
     QScrollArea,
@@ -99,6 +100,9 @@ class ScoresPage(StudyPage):
                 f"Newer answers are not in this {self._board.title}. Score again."
             )
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.ranking.horizontalHeader().setMinimumSectionSize(max(0, self.width() // 10 - 30))
+
     def _toggle_labels(self) -> None:
         if self._label_files:
             self._use_labels()
@@ -143,6 +147,7 @@ class ScoresPage(StudyPage):
             for across, text in enumerate(cells):
                 item = QTableWidgetItem(text)
                 item.setTextAlignment(_alignment(across))
+                item.setToolTip(f"<nobr>{html.escape(text)}</nobr>" if across == 1 else "")
                 if cells[0] in ("floor", "ceiling"):
                     item.setForeground(QColor(theme.MUTED))
                 self.ranking.setItem(place, across, item)
@@ -193,13 +198,13 @@ def _ranking_table() -> QTableWidget:
         item.setTextAlignment(_alignment(across))
         table.setHorizontalHeaderItem(across, item)
     header = table.horizontalHeader()
-    header.setMinimumSectionSize(58)
     header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
     header.setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
     header.setSectionsClickable(False)
     header.setHighlightSections(False)
     table.verticalHeader().hide()
     table.verticalHeader().setDefaultSectionSize(_ROW_HEIGHT)
+    table.setStyleSheet("QTableView::item { padding: 0 3px; }")
     table.setShowGrid(False)
     table.setWordWrap(False)
     table.setTabKeyNavigation(False)

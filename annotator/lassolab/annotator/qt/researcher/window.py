@@ -163,7 +163,12 @@ class ResearcherWindow(QWidget):
 
     def _open(self) -> None:
         def load(path: Path) -> None:
-            self.jobs.short(partial(Study, path), self._adopt)
+            self._stack.setEnabled(False)  # nothing may begin on the study that is on its way out
+            self.jobs.short(partial(Study, path), self._adopt, refused)
+
+        def refused(cause: str) -> None:
+            self._stack.setEnabled(True)
+            self._news.warn(cause)
 
         if self._may_change_study():
             pick(self, "Open a study", "file", load, STUDIES)
@@ -185,6 +190,7 @@ class ResearcherWindow(QWidget):
         self.setWindowTitle(f"{study.path.name} – lassolab")
         self._name.setText(study.path.stem)
         self._news.hide()
+        self._stack.setEnabled(True)
         self._turn_to(_FIRST)
 
     def _turn_to(self, name: str) -> None:
