@@ -157,3 +157,14 @@ def test_the_example_works_and_names_every_setting(tmp_path, lassolab):
     everything = tomllib.loads(re.sub(r"(?m)^# (?=\w+ = )", "", example.read_text()))
     assert {*everything, *everything["groups"]["children"]} == set(Protocol.model_fields)
     assert Protocol(**everything).showings == 2
+
+
+def test_settings_may_be_in_any_letter_case_and_users_names_keep_theirs(tmp_path):
+    text = """{0} = "Go"\n[[{1}]]\n{2} = "Age"\ntext = "?"\n[{3}.Kids.{4}]\n{5} = "Done"\n"""
+    keys = "instructions questions name groups wording finish"
+    for name, spelt in (("plain", keys), ("title", keys.title())):
+        (tmp_path / name).write_text(text.format(*spelt.split()))
+    protocol = read_protocol(tmp_path / "title")
+    assert protocol.to_json() == read_protocol(tmp_path / "plain").to_json()
+    assert protocol.questions[0].name == "Age"
+    assert protocol.settings("Kids").say("finish") == "Done"

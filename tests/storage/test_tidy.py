@@ -113,6 +113,24 @@ def test_optional_columns_survive_r_and_other_headers(tmp_path, lassolab):
     assert '{"Age": "6"}' in {row[8] for row in rows(study)["participants"]}
 
 
+def test_a_question_keeps_its_spelling_under_headers_in_capitals(tmp_path):
+    study = new_study(tmp_path / "s.db", questions=[{"name": "age", "text": "?"}])
+    answer(enrol(study, "A", age="6"))
+    study.export(tmp_path / "out")
+    header, rest = (tmp_path / "out/participants.csv").read_text().split("\n", 1)
+    (tmp_path / "out/participants.csv").write_text(f"{header.upper()}\n{rest}")
+    assert not any(study.import_folder(tmp_path / "out"))
+
+
+def test_a_code_that_changed_only_among_the_participants_is_refused(study, tmp_path):
+    answer(enrol(study, "007"))
+    study.export(tmp_path / "out")
+    listed = tmp_path / "out/participants.csv"
+    listed.write_text(listed.read_text().replace("\n007,", "\n7,"))
+    with pytest.raises(InputError, match=r'"007" has labelings but is not in participants\.csv'):
+        StudyFile.import_into(tmp_path / "copy.db", tmp_path / "out")
+
+
 def test_rows_may_come_in_any_order(study, tmp_path):
     for seed, code in enumerate("AB"):
         answer(enrol(study, code), seed=seed)

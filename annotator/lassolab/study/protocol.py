@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validat
 
 from lassolab.core import InputError
 from lassolab.core.files import PathLike, writing_file
+from lassolab.datasets.toml_files import TomlTable, check_model, read_toml
 from lassolab.study.wording import WORDING
 
 PRACTICE_SET = "(practice)"  # the built-in one; no user's file is likely to share its name
@@ -19,7 +20,7 @@ _Name = Annotated[str, Field(min_length=1), AfterValidator(lambda text: normaliz
 _Count = Annotated[int, Field(strict=True, ge=1)]
 
 
-class _Table(BaseModel):
+class _Table(TomlTable, BaseModel):
     model_config = ConfigDict(
         extra="forbid",
         frozen=True,
@@ -117,13 +118,15 @@ class Settings(_Table):
     @field_validator("wording")
     @classmethod
     def _check_wording(cls, wording: dict[str, str]) -> dict[str, str]:
-        for key, text in wording.items():
+        if len(lowered := {key.lower(): text for key, text in wording.items()}) < len(wording):
+            raise ValueError("a key is given twice, in different letter cases")
+        for key, text in lowered.items():
             if key not in WORDING:
                 raise ValueError(f"{key!r} is not one of {', '.join(WORDING)}")
             for name in _PLACEHOLDER.findall(text):
                 if name not in _PLACEHOLDER.findall(WORDING[key]):
                     raise ValueError(f"{key} cannot use {{{name}}}; it replaces {WORDING[key]!r}")
-        return wording
+        return lowered
 
 
 class Protocol(Settings):
@@ -196,8 +199,6 @@ def default_protocol() -> Protocol:
 
 def read_protocol(path: PathLike) -> Protocol:
     """Read and check a protocol's TOML file."""
-    from lassolab.datasets.toml_files import check_model, read_toml
-
     return check_model(Protocol, read_toml(path), path)
 
 

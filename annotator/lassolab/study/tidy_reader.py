@@ -59,6 +59,8 @@ class TidyReader:
         self._sets: dict[str, SetRow] = {}
         self._people: dict[str, ParticipantRow] = {}
         self._protocols: dict[str, ProtocolRow] = {}
+        self._questions: list[str] = []  # as the protocols spell them
+        self._listed: set[str] = set()  # the codes in participants.csv
         self._trials: dict[tuple[Any, ...], TrialRow] = {}
         self._actions: dict[tuple[Any, ...], ActionRow] = {}
         self._pauses: list[PauseRow] = []
@@ -87,6 +89,7 @@ class TidyReader:
         for name, path in track(paths.items(), "Reading tables", progress):
             if path is not None:
                 steps[name](path)
+        self._refuse_misspelt_codes()
         return Contents(
             str(self._folder),
             list(self._sets.values()),
@@ -102,7 +105,7 @@ class TidyReader:
         """Read participants.csv, and return its people by code."""
         table = read_table(path, ("participant",), max_rows=limits.MAX_PARTICIPANTS)
         questions = {
-            name[len(tidy.ANSWER) :]: table.text(place).tolist()
+            self._question(name[len(tidy.ANSWER) :]): table.text(place).tolist()
             for place, name in enumerate(table.names)
             if re.match(r"answer[_ .-].", name, re.IGNORECASE)
         }
@@ -113,7 +116,23 @@ class TidyReader:
             version = self._protocols.get(rows[row].get("protocol", ""))
             rows[row].update(protocol=version and version.id, answers=pack_answers(given))
             self._people[code] = ParticipantRow("", code)._replace(**rows[row])
+        self._listed = set(self._people)
         return self._people
+
+    def _question(self, header: str) -> str:
+        alike = {name for name in self._questions if name.lower() == header.lower()}
+        return alike.pop() if len(alike) == 1 else header
+
+    def _refuse_misspelt_codes(self) -> None:
+        """A code that differs between the files would part a person from their group and id."""
+        answered = {trial.participant for trial in self._trials.values()}
+        idle, unlisted = self._listed - answered, answered - self._listed
+        if idle and unlisted:
+            raise InputError(
+                f'{self._folder}: "{min(unlisted)}" has labelings but is not in '
+                f'{tidy.PARTICIPANTS}, where "{min(idle)}" has none. Spell each code alike in '
+                "every file, and list everyone."
+            )
 
     def _read_points(self, path: Path) -> None:
         table = read_table(path, ("set", "point", "x", "y"))
@@ -140,7 +159,8 @@ class TidyReader:
 
     def _read_protocols(self, path: Path) -> None:
         table = read_table(path, ("protocol", "definition"))
-        tidy.parsed(table, "definition", Protocol.from_json)
+        for protocol in tidy.parsed(table, "definition", Protocol.from_json)[0]:
+            self._questions += [q.name for each in protocol.all_settings() for q in each.questions]
         for name, definition in zip(table.text("protocol"), table.text("definition"), strict=True):
             self._protocols[name] = ProtocolRow.of(definition)
 
