@@ -19,6 +19,6 @@ def covered_share(shape, spreads, seen=1, studies=400):
 
 
 if __name__ == "__main__":
-    for shape in [(30, 40), (30, 18), (30, 10), (30, 5), (5, 5)]:
+    for shape in [(30, 40), (30, 18), (30, 10), (30, 5), (10, 10), (5, 5), (30, 3)]:
         shares = (covered_share(shape, each, studies=1000) for each in (SETS_DIFFER, PEOPLE_DIFFER))
         print(f"| {shape[0]} × {shape[1]} |", *(f"{share:.0%} |" for share in shares))

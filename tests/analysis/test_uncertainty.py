@@ -3,6 +3,7 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import ttest_1samp
 
 from lassolab.analysis import estimate
 from lassolab.analysis.uncertainty import by_set_and_person
@@ -14,6 +15,17 @@ from tests.analysis.coverage import PEOPLE_DIFFER, SETS_DIFFER, covered_share
 )
 def test_intervals_cover_a_known_mean_about_95_times_in_100(spreads, seen):
     assert 0.92 <= covered_share((30, 18), spreads, seen) <= 0.99
+
+
+@pytest.mark.parametrize("shape", [(30, 5), (5, 5)])
+def test_they_cover_with_few_people_too(shape):
+    assert 0.92 <= covered_share(shape, PEOPLE_DIFFER) <= 0.99
+
+
+def test_with_one_person_the_interval_is_students():
+    values = np.random.default_rng(0).normal(size=20)
+    expected = ttest_1samp(values, 0).confidence_interval()
+    assert estimate(values[:, None])[1:] == pytest.approx(expected, abs=0.04)
 
 
 def test_the_mean_is_over_people_and_then_over_sets():

@@ -15,7 +15,7 @@ from lassolab.core.words import counted
 
 # Singletons are perfect for F1 and entropy, and RNIA ignores the clusters, so those have no floor.
 _BETTER = {"ce": -1, "ari": 1}
-_ENOUGH_TO_RESAMPLE = 10
+_ENOUGH_TO_RESAMPLE = 5
 
 
 def rank(scores: Scores) -> pd.DataFrame:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtr, stdtrit
 
 from lassolab.core import Floats
 
@@ -68,8 +69,27 @@ def _estimate(
     sets = sets * (counts > 0)
     drawn = sets.sum(axis=1) > 0
     means = (sets * totals / np.maximum(counts, 1)).sum(axis=1)[drawn] / sets.sum(axis=1)[drawn]
-    low, high = np.quantile(means, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2])
+    tail = _tail(values, seen)
+    low, high = np.quantile(means, [tail, 1 - tail])
     return Estimate(mean, float(low), float(high))
+
+
+def _tail(values: Floats, seen: Floats) -> float:
+    """The share of resamples to cut from each end, so that the interval is as wide as Student's.
+
+    Plain percentiles are too narrow in small samples. The degrees of freedom are Satterthwaite's,
+    from the variance that the sets and the people each give the mean.
+    """
+    weights = seen / seen.sum(axis=1, keepdims=True)
+    of_sets = (weights * values).sum(axis=1)
+    pulls = of_sets - of_sets.mean(), (weights * (values - of_sets[:, None])).sum(axis=0)
+    sizes = np.array([len(pull) for pull in pulls if len(pull) > 1])
+    variances = np.array([pull @ pull for pull in pulls if len(pull) > 1])
+    if variances.sum() == 0:
+        return (1 - CONFIDENCE) / 2
+    unbiased = variances / variances.sum() * sizes / (sizes - 1)
+    freedom = unbiased.sum() ** 2 / (unbiased**2 / (sizes - 1)).sum()
+    return float(ndtr(math.sqrt(unbiased.sum()) * stdtrit(freedom, (1 - CONFIDENCE) / 2)))
 
 
 def _draw_counts(rng: np.random.Generator, size: int) -> Floats:

@@ -239,7 +239,8 @@ def _procedure(findings: Findings) -> Iterator[str]:
     units = "both people and sets" if scores.against == "people" else "sets"
     yield (
         f"Intervals are 95% percentile intervals from {RESAMPLES:,} bootstrap resamples of "
-        f"{units}, and are not corrected for multiple comparisons."
+        f"{units}, widened for the sample’s size by Student’s t with Satterthwaite’s degrees of "
+        "freedom. They are not corrected for multiple comparisons."
     )
     sweep = next(iter(scores.sweeps.values()))
     yield (
