@@ -76,9 +76,7 @@ def test_fewer_points_than_k_max():
     found = index_sweep([(0, 0), (0, 2), (10, 0), (10, 2)])
     assert choices(found[found["index"] == "silhouette"]) == [2, 2]
     assert found["value"].isna().equals(found["k"] >= 4)
-    assert set(found["reason"][found["k"] == 5]) == {
-        "k = 5 needs more than the set's 4 points"
-    }
+    assert set(found["reason"][found["k"] == 5]) == {"k = 5 needs more than the set's 4 points"}
 
 
 def test_fewer_distinct_points_than_k_max():
