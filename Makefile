@@ -21,7 +21,7 @@ kill-test: test-packages .venv/dev
 	LASSOLAB_KILLS=100 $(BIN)/pytest tests/window -k kill --timeout 3600
 
 benchmarks: test-packages .venv/bench
-	$(BIN)/python -m benchmarks
+	$(BIN)/python -m benchmarks --full
 
 # Needs uv.
 lock:

@@ -183,6 +183,7 @@ def measure(folder: Path, people: int) -> dict[str, list[str]]:
 
 def main() -> None:
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    os.environ["QT_LOGGING_RULES"] = "default.warning=false"  # off screen, Qt warns at every dialog
     with _starting():
         application()
     with tempfile.TemporaryDirectory() as scratch:
