@@ -1,6 +1,6 @@
 """The report of both real studies, as a new process: time, peak memory and size on disk.
 
-The last row adds nine simulated people for each real one in clams, and goes through Python.
+Ten times the people adds nine simulated people for each real one in clams, and goes through Python.
 """
 
 import sys
