@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from lassolab.cli.commands.merge import advising
+from lassolab.cli.conflicts import advising
 from lassolab.cli.data_options import columns_option
 from lassolab.cli.options import study_argument
 from lassolab.cli.output import print_note, progress_bar
