@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from lassolab.annotator.display import check_display
 from lassolab.core.files import PathLike
+from lassolab.core.garbage import uncollected
 
 if TYPE_CHECKING:
     from lassolab.study.file import StudyFile
@@ -89,9 +90,8 @@ def _starting() -> Iterator[None]:
 
     Sweeping them is a good part of the time to start, and would later stall a stroke.
     """
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
+    with uncollected():
+        try:
+            yield
+        finally:
+            gc.freeze()

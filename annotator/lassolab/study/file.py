@@ -4,7 +4,6 @@ Slow libraries are imported by the methods that need them, which keeps `status` 
 start-up short.
 """
 
-import gc
 import os
 import secrets
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,6 +13,7 @@ from typing import TYPE_CHECKING, Self
 
 from lassolab.core import Answer, InputError, PointSet, Progress, StudyData, silent
 from lassolab.core.files import PathLike, writing_file
+from lassolab.core.garbage import uncollected
 from lassolab.storage import Database, curating, merging, reading
 from lassolab.storage.merging import Intake
 from lassolab.storage.packing import unpack_study
@@ -31,18 +31,6 @@ AFTER_WITHDRAWAL = (
     "Older copies still hold the data: other stations' files, backups, exports and reports. "
     "Merge this study into each other station's file, and delete or redo the rest."
 )
-
-
-@contextmanager
-def _uncollected() -> Iterator[None]:
-    """Rows form no cycles, and sweeping them as they pile up is a third of a large merge's time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 class StudyFile:
@@ -91,7 +79,7 @@ class StudyFile:
         return cls(path)
 
     @classmethod
-    @_uncollected()
+    @uncollected()
     def import_into(
         cls,
         path: PathLike,
@@ -213,7 +201,7 @@ class StudyFile:
 
     # Moving data
 
-    @_uncollected()
+    @uncollected()
     def export(
         self,
         folder: PathLike,
@@ -231,7 +219,7 @@ class StudyFile:
 
         return export(self.database, Path(folder), format, public, progress)
 
-    @_uncollected()
+    @uncollected()
     def import_folder(
         self,
         folder: PathLike,
@@ -251,7 +239,7 @@ class StudyFile:
             self.database, [contents], keep_first=keep_first, append_sets=True, progress=progress
         )
 
-    @_uncollected()
+    @uncollected()
     def merge(
         self, *others: PathLike, keep_first: bool = False, progress: Progress = silent
     ) -> Intake:

@@ -7,7 +7,7 @@ import click
 
 from lassolab.cli.options import PATH, out_option, seed_option, zero_option
 from lassolab.cli.output import plain, print_note, print_table, progress_bar, save_frame
-from lassolab.core.files import refuse_overwriting
+from lassolab.cli.targets import refuse_clashes
 
 _BEST = {
     "f1": 1,
@@ -46,8 +46,7 @@ def command(
 
     HIDDEN is the reference, and FOUND is an algorithm's result.
     """
-    for source in (hidden, found, data):
-        refuse_overwriting(source, out)
+    refuse_clashes([out], [hidden, found, data])
     with progress_bar():
         from lassolab.analysis import compare_files
 
