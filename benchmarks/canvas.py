@@ -82,7 +82,7 @@ def measure(n, folder):
     from matplotlib.path import Path as Polygon
     from PySide6.QtTest import QTest
 
-    from lassolab.annotator.qt.participant_window import ParticipantWindow
+    from lassolab.desktop.participant.window import ParticipantWindow
     from tests.window.driver import Driver
 
     rng = np.random.default_rng(n)
@@ -156,7 +156,7 @@ def main():
 
 
 def main_inside(folder):
-    from lassolab.annotator.qt.application import application
+    from lassolab.desktop.application import application
 
     application()
     columns = ["points", "release to saved and recoloured", "slowest", "processor time"]

@@ -16,10 +16,10 @@ from scipy.io.arff import loadarff
 
 from benchmarks.harness import best_seconds, duration, print_markdown, reference_folder
 from lassolab.core import PointSet
-from lassolab.datasets.label_columns import cluster_numbers
-from lassolab.datasets.point_files import read_points, write_points
-from lassolab.datasets.table_writer import write_table
-from lassolab.datasets.tables import read_table
+from lassolab.formats.label_columns import cluster_numbers
+from lassolab.formats.point_files import read_points, write_points
+from lassolab.formats.table_writer import write_table
+from lassolab.formats.tables import read_table
 
 
 def timed(job: str, ours: Callable[[], object], name: str, peer: Callable[[], object]) -> list[str]:

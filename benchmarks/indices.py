@@ -19,7 +19,7 @@ from benchmarks.harness import best_seconds, duration, print_markdown, run_pytho
 from lassolab.algorithms.kmeans import kmeans_partitions
 from lassolab.algorithms.selection import PAPER_INDICES
 from lassolab.analysis import index_sweep
-from lassolab.core.threads import thread_count
+from lassolab.compute.threads import thread_count
 from lassolab.metrics.geometry import standard_frame
 from lassolab.study import Study
 

@@ -20,7 +20,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.harness import best_seconds
 from lassolab.algorithms.kmeans import RESTARTS
-from lassolab.core.threads import thread_count
+from lassolab.compute.threads import thread_count
 from lassolab.metrics.gap import reference_sets
 
 KS = range(2, 13)

@@ -21,9 +21,9 @@ import numpy as np
 from PySide6.QtCore import Qt, QTimer
 
 from benchmarks.harness import duration, print_markdown, run_python
-from lassolab.annotator.launch import _starting
-from lassolab.annotator.qt.application import application
-from lassolab.annotator.qt.researcher.window import ResearcherWindow
+from lassolab.desktop.application import application
+from lassolab.desktop.launch import _starting
+from lassolab.desktop.researcher.window import ResearcherWindow
 from lassolab.study import Study
 from tests.researcher.driver import Researcher
 from tests.window.driver import wait_until
@@ -35,7 +35,7 @@ _MAKE = (
 )
 _START = """
 import os, sys
-from lassolab.annotator.qt.researcher import window
+from lassolab.desktop.researcher import window
 def leave(self):
     if self.opened.overview.people:
         self.repaint()
@@ -168,7 +168,7 @@ def measure(folder: Path, people: int) -> dict[str, list[str]]:
     folder.mkdir()
     path = folder / "study.db"
     run_python("-c", _MAKE, path, people)
-    launch = "from lassolab.annotator import launch\nwith launch._starting():\n exec(sys.argv[2])\n"
+    launch = "from lassolab.desktop import launch\nwith launch._starting():\n exec(sys.argv[2])\n"
     script = f"import sys\n{launch}from lassolab.cli import main\nmain(['open', sys.argv[1]])"
     start = min(run_python("-c", script, path, _START).seconds for _ in range(3))
     found = {"`lassolab open`": [duration(start), ""]}

@@ -28,7 +28,7 @@ from lassolab.storage import SaveError, merging, reading
 from lassolab.storage.packing import pack_action, pack_labels, unpack_set
 from lassolab.storage.records import Contents, ParticipantRow, TrialRow, now
 from lassolab.study.file import StudyFile
-from lassolab.study.session import Enrolment, Station
+from lassolab.study.participation.session import Enrolment, Station
 
 PEOPLE, STROKES, VERTICES = 1000, 4, 50
 

@@ -12,12 +12,12 @@ import numpy as np
 from scipy.spatial import ConvexHull
 
 from lassolab.annotator.labeling import Labeling
-from lassolab.annotator.qt.application import application
-from lassolab.annotator.qt.researcher.window import ResearcherWindow
 from lassolab.core import Action, ActionKind
 from lassolab.datasets import load
+from lassolab.desktop.application import application
+from lassolab.desktop.researcher.window import ResearcherWindow
 from lassolab.study import Protocol, Study
-from lassolab.study.session import Enrolment, Station
+from lassolab.study.participation.session import Enrolment, Station
 from tests.researcher.driver import Researcher
 
 HERE = Path(__file__).parent

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 from scipy.interpolate import splev, splprep
 
-from lassolab.annotator.qt.application import application
-from lassolab.annotator.qt.participant_window import ParticipantWindow
 from lassolab.core import PointSet
 from lassolab.datasets import NAMES, load
+from lassolab.desktop.application import application
+from lassolab.desktop.participant.window import ParticipantWindow
 from lassolab.study import Protocol, StudyFile
 from tests.window.driver import Driver
 

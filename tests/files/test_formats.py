@@ -10,11 +10,11 @@ import pytest
 from scipy.io.arff import loadarff
 
 from lassolab.core import Answer, Cluster, Clustering, InputError, PointSet, StudyData
-from lassolab.datasets.clustbench import is_clustbench, read_clustbench, write_clustbench
-from lassolab.datasets.label_files import read_labels
-from lassolab.datasets.point_files import read_points
-from lassolab.datasets.tables import read_table
-from lassolab.datasets.true_files import read_true, write_true
+from lassolab.formats.clustbench import is_clustbench, read_clustbench, write_clustbench
+from lassolab.formats.label_files import read_labels
+from lassolab.formats.point_files import read_points
+from lassolab.formats.tables import read_table
+from lassolab.formats.true_files import read_true, write_true
 
 ARFF = """% It's a comment
 @RELATION 'two words'

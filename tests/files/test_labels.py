@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from lassolab.core import InputError, PointSet
-from lassolab.datasets.label_columns import AmbiguousZeroError
-from lassolab.datasets.label_files import read_labels, read_set_labels, write_labels
+from lassolab.formats.label_columns import AmbiguousZeroError
+from lassolab.formats.label_files import read_labels, read_set_labels, write_labels
 
 
 @pytest.mark.parametrize(

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from lassolab.core import InputError, PointSet
-from lassolab.datasets.point_files import numeric_columns, read_points, write_points
-from lassolab.datasets.tables import read_table
+from lassolab.formats.point_files import numeric_columns, read_points, write_points
+from lassolab.formats.tables import read_table
 
 POINTS = [[1.5, -2.25], [3.0, 40.125], [-0.5, 6.0]]
 CLEAN = "x,y\n1.5,-2.25\n3,40.125\n-0.5,6\n"

@@ -13,11 +13,11 @@ from hypothesis import strategies as st
 from pydantic import BaseModel
 
 from lassolab.core import InputError, limits
-from lassolab.datasets.file_names import safe_file_names
-from lassolab.datasets.point_files import read_points
-from lassolab.datasets.table_writer import write_table
-from lassolab.datasets.tables import read_table
-from lassolab.datasets.toml_files import check_model, read_toml
+from lassolab.formats.file_names import safe_file_names
+from lassolab.formats.point_files import read_points
+from lassolab.formats.table_writer import write_table
+from lassolab.formats.tables import read_table
+from lassolab.formats.toml_files import check_model, read_toml
 
 
 @given(st.lists(st.text("'=+-@ \t\r\n\",;|#.071aé", max_size=5), min_size=1, max_size=6))
@@ -143,9 +143,7 @@ def test_toml_faults_are_named(saved):
 
 
 def test_light_modules_do_not_import_pandas():
-    modules = ", ".join(
-        f"lassolab.datasets.{m}" for m in ["toml_files", "file_names", "true_files"]
-    )
+    modules = ", ".join(f"lassolab.formats.{m}" for m in ["toml_files", "file_names", "true_files"])
     code = f"import sys, {modules}; sys.exit('pandas' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
 

@@ -2,8 +2,8 @@
 
 import sys
 
-from lassolab.annotator.qt.application import application
-from lassolab.annotator.qt.researcher.window import ResearcherWindow
+from lassolab.desktop.application import application
+from lassolab.desktop.researcher.window import ResearcherWindow
 from tests.researcher.driver import Researcher
 
 

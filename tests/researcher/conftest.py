@@ -18,7 +18,7 @@ def study(new_study):  # noqa: F811
 @pytest.fixture(scope="session")
 def worker():
     """One process serves every test, so that its libraries load once."""
-    from lassolab.annotator.desk.worker import Worker
+    from lassolab.desktop.researcher.models.worker import Worker
 
     shared = Worker()
     yield shared
@@ -30,8 +30,8 @@ def research(app, worker):  # noqa: F811
     """Open the researcher's window on a study, or on none, and return its driver."""
     from PySide6.QtCore import QEvent
 
-    from lassolab.annotator.desk.worker import Worker
-    from lassolab.annotator.qt.researcher.window import ResearcherWindow
+    from lassolab.desktop.researcher.models.worker import Worker
+    from lassolab.desktop.researcher.window import ResearcherWindow
     from lassolab.study import Study
     from tests.researcher.driver import Researcher
 

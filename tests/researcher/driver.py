@@ -4,8 +4,8 @@ from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QCheckBox, QDialog, QLabel, QLineEdit, QWidget
 
-from lassolab.annotator.qt.buttons import Button
-from lassolab.annotator.qt.researcher.gallery import Gallery
+from lassolab.desktop.buttons import Button
+from lassolab.desktop.researcher.gallery import Gallery
 from tests.window.driver import LEFT, PLAIN, wait_until
 
 

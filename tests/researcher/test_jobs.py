@@ -6,7 +6,7 @@ from functools import partial
 
 import pytest
 
-from lassolab.annotator.desk.scoreboard import split_specs
+from lassolab.desktop.researcher.models.scoreboard import split_specs
 from lassolab.study import Study
 from tests.researcher.people import HALVES, label
 from tests.storage.simulated import copy_of, files

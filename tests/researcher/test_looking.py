@@ -10,11 +10,11 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QLineEdit, QProgressBar
 
-from lassolab.annotator.qt.canvas import Canvas
-from lassolab.annotator.qt.researcher import open_study, replay
-from lassolab.annotator.qt.researcher.gallery import Gallery
 from lassolab.core import Action, ActionKind
 from lassolab.core.palette import look
+from lassolab.desktop.canvas import Canvas
+from lassolab.desktop.researcher import open_study, replay
+from lassolab.desktop.researcher.gallery import Gallery
 from tests.researcher.people import HALVES, QUARTERS, label
 from tests.storage.simulated import copy_of
 from tests.window.driver import Driver, pixels_of, wait_until
@@ -185,8 +185,8 @@ def test_the_window_loads_no_slow_library_even_to_score(study, pytestconfig):
 import sys
 import threading
 from functools import partial
-from lassolab.annotator.qt.application import application
-from lassolab.annotator.qt.researcher.window import ResearcherWindow, Study
+from lassolab.desktop.application import application
+from lassolab.desktop.researcher.window import ResearcherWindow, Study
 from tests.researcher.driver import Researcher
 application()
 user = Researcher(ResearcherWindow(Study({str(study.path)!r})))

@@ -7,7 +7,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from lassolab.annotator.qt import theme
+from lassolab.desktop import theme
 from tests.researcher.people import HALVES, label
 from tests.window.desktop import poll
 from tests.window.heaps import BOTTOM, HEAPS, TOP, answers, by_heap, make_study

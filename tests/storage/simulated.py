@@ -8,8 +8,8 @@ import numpy as np
 
 from lassolab.core import Action, ActionKind, PointSet
 from lassolab.study.file import StudyFile
+from lassolab.study.participation.session import Enrolment, Station
 from lassolab.study.protocol import Protocol
-from lassolab.study.session import Enrolment, Station
 
 
 def point_sets(count=3, n=6):

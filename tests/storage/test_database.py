@@ -187,7 +187,7 @@ import sys
 from lassolab.cli import main
 main(["status", sys.argv[1]], standalone_mode=False)
 assert "pydantic" not in sys.modules
-from lassolab.study.session import Enrolment, Station, StudyFile
+from lassolab.study.participation.session import Enrolment, Station, StudyFile
 station = Station(StudyFile.create(sys.argv[2]))
 station.enrol(Enrolment("A", station.protocol())).current_trial()
 assert not {"alembic", "pandas", "scipy", "numba", "sklearn"} & set(sys.modules)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from lassolab.core import Exclusion, InputError, PointSet
 from lassolab.storage import ConflictError
 from lassolab.study.file import StudyFile
-from lassolab.study.session import Pause, Station
+from lassolab.study.participation.session import Pause, Station
 from tests.storage.simulated import (
     answer,
     answers,

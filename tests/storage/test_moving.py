@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from lassolab.core import Action, ActionKind
-from lassolab.study import tidy_writer
+from lassolab.study.exchange import tidy_writer
 from lassolab.study.file import StudyFile
 from tests.storage.simulated import answer, answers, enrol, files, new_study, point_sets
 

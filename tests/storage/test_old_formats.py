@@ -8,7 +8,7 @@ import pytest
 from lassolab.core import Exclusion
 from lassolab.storage import schema
 from lassolab.study.file import StudyFile
-from lassolab.study.session import Station
+from lassolab.study.participation.session import Station
 from tests.storage.simulated import answer, answers, enrol, sql
 
 FIXTURES = Path(__file__).parent / "fixtures"

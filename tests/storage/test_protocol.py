@@ -8,9 +8,9 @@ import pytest
 from lassolab.core import InputError
 from lassolab.storage.reading import SetEntry
 from lassolab.study.file import StudyFile
-from lassolab.study.order import plan_trials
+from lassolab.study.participation.order import plan_trials
+from lassolab.study.participation.session import Station
 from lassolab.study.protocol import Protocol, read_protocol
-from lassolab.study.session import Station
 from tests.storage.simulated import answer, copy_of, enrol, new_study, point_sets, sql
 
 

@@ -8,8 +8,15 @@ import pytest
 from lassolab.core import Action, ActionKind, InputError
 from lassolab.storage import collecting, database
 from lassolab.study.file import StudyFile
+from lassolab.study.participation.session import (
+    ConflictError,
+    Enrolment,
+    Pause,
+    SaveError,
+    Station,
+    Trial,
+)
 from lassolab.study.protocol import Protocol
-from lassolab.study.session import ConflictError, Enrolment, Pause, SaveError, Station, Trial
 from tests.storage.simulated import answer, answers, enrol, new_study, rows, sql, stroke
 
 

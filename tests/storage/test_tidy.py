@@ -11,7 +11,7 @@ from lassolab.core import Action, ActionKind, InputError, PointSet
 from lassolab.datasets import read_labels, read_points
 from lassolab.storage import ConflictError
 from lassolab.study.file import StudyFile
-from lassolab.study.session import Pause
+from lassolab.study.participation.session import Pause
 from tests.storage.simulated import answer, answers, enrol, files, new_study, rows, stroke
 
 AWKWARD = ["007", "7", "NA", "nan", "1e3", "=1+1", "'=1", "-1", 'a,"b";c', "../x", "Zoë 李"]

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from lassolab.algorithms.subspace import bitsets
+from lassolab.compute import bitsets
 
 
 @pytest.mark.parametrize("n", [1, 63, 64, 65, 200])

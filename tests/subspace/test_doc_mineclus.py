@@ -8,9 +8,9 @@ import pytest
 
 from lassolab.algorithms import Doc, Mineclus
 from lassolab.algorithms.subspace import mineclus, mineclus_search
-from lassolab.algorithms.subspace.bitsets import unpack, word_count
 from lassolab.algorithms.subspace.mineclus_search import BoxSearch
 from lassolab.algorithms.subspace.ranges import find_close, index_ranges
+from lassolab.compute.bitsets import unpack, word_count
 from lassolab.core import Cluster, InputError
 
 

@@ -10,7 +10,7 @@ from scipy.special import logsumexp, softmax
 
 from lassolab.algorithms import P3C
 from lassolab.algorithms.subspace import p3c, p3c_cores
-from lassolab.algorithms.subspace.bitsets import pack, unpack
+from lassolab.compute.bitsets import pack, unpack
 from lassolab.core import InputError
 
 

@@ -15,7 +15,7 @@ os.environ["QT_SCALE_FACTOR"] = "1"
 
 @pytest.fixture(scope="session")
 def app():
-    from lassolab.annotator.qt.application import application
+    from lassolab.desktop.application import application
 
     return application()
 
@@ -42,7 +42,7 @@ def sit(app):
     """Open the participant's window on a study, and return its driver."""
     from PySide6.QtCore import QEvent
 
-    from lassolab.annotator.qt.participant_window import ParticipantWindow
+    from lassolab.desktop.participant.window import ParticipantWindow
     from tests.window.driver import Driver
 
     windows = []

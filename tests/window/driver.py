@@ -8,8 +8,8 @@ from PySide6.QtGui import QImage, QInputDevice, QKeySequence, QPointingDevice, Q
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel
 
-from lassolab.annotator.qt.buttons import Button
-from lassolab.annotator.qt.trial_page import TrialPage
+from lassolab.desktop.buttons import Button
+from lassolab.desktop.participant.trial_page import TrialPage
 
 LEFT, NO_BUTTON = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
 PLAIN = Qt.KeyboardModifier.NoModifier

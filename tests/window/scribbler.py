@@ -4,9 +4,9 @@ import json
 import random
 import sys
 
-from lassolab.annotator.qt.application import application
-from lassolab.annotator.qt.canvas import Canvas
-from lassolab.annotator.qt.participant_window import ParticipantWindow
+from lassolab.desktop.application import application
+from lassolab.desktop.canvas import Canvas
+from lassolab.desktop.participant.window import ParticipantWindow
 from lassolab.study import StudyFile
 from tests.window.driver import Driver, wait_until
 from tests.window.heaps import BOTTOM, TOP, around

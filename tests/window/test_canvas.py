@@ -5,10 +5,10 @@ import pytest
 from PySide6.QtGui import QColor
 
 from lassolab.annotator.owner_map import owner_map
-from lassolab.annotator.qt.canvas import Canvas
-from lassolab.annotator.qt.dots import Dots
 from lassolab.annotator.view import Scatter, View
 from lassolab.core.palette import look
+from lassolab.desktop.canvas import Canvas
+from lassolab.desktop.dots import Dots
 from tests.window.driver import pixels_of
 from tests.window.heaps import circle
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from lassolab.annotator.qt.theme import ACCENT
 from lassolab.core.palette import look
+from lassolab.desktop.theme import ACCENT
 from lassolab.study import StudyFile
 from tests.window.desktop import poll
 from tests.window.heaps import BOTTOM, HEAPS, TOP, answers, around, box, by_heap

@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from lassolab.annotator import display
 from lassolab.core import LassolabError
+from lassolab.desktop import display
 from tests.window.desktop import poll, private_environment, running
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux can lack a display")

@@ -11,7 +11,7 @@ from contextlib import closing, contextmanager
 import pytest
 
 from lassolab.annotator import replay
-from lassolab.annotator.qt.theme import DANGER
+from lassolab.desktop.theme import DANGER
 from lassolab.study import StudyFile
 from tests.window.desktop import poll, running
 from tests.window.heaps import BOTTOM, HEAPS, TOP, answers, by_heap

@@ -89,7 +89,7 @@ def test_needs_no_qt_and_the_window_no_slow_library():
         import sys
         from lassolab.annotator import points_in_lasso
         assert not {"PySide6", "pyqtgraph"} & set(sys.modules)
-        import lassolab.annotator.launch, lassolab.annotator.qt.participant_window
+        import lassolab.desktop.launch, lassolab.desktop.participant.window
         assert not {"numba", "pandas", "scipy", "sklearn", "matplotlib"} & set(sys.modules)
     """
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -9,13 +9,13 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtTest import QTest
 
-import lassolab.annotator
-from lassolab.annotator.qt.buttons import HoldButton
-from lassolab.annotator.qt.demonstration import Demonstration
-from lassolab.annotator.qt.sitting import Sitting
-from lassolab.annotator.qt.trial_run import TrialRun
+import lassolab.desktop
 from lassolab.core import InputError
-from lassolab.study.session import Station
+from lassolab.desktop.buttons import HoldButton
+from lassolab.desktop.participant.demonstration import Demonstration
+from lassolab.desktop.participant.sitting import Sitting
+from lassolab.desktop.participant.trial_run import TrialRun
+from lassolab.study.participation.session import Station
 from lassolab.study.wording import WORDING
 from tests.window.driver import LEFT, PLAIN, pixels_of, wait_until
 from tests.window.heaps import BLANK, EVERYTHING, HEAPS, NAMES, answers, around, by_heap
@@ -154,7 +154,7 @@ def test_the_time_limit_ends_a_set_and_keeps_its_work(sit, new_study, monkeypatc
     person = sit(study)
     clock, skipped = time.monotonic, []
     fake = type("Time", (), {"monotonic": lambda: clock() + sum(skipped)})
-    monkeypatch.setattr("lassolab.annotator.qt.trial_run.time", fake)
+    monkeypatch.setattr("lassolab.desktop.participant.trial_run.time", fake)
     person.lasso(around(0))
     person.click("Pause")
     skipped.append(5000)  # a pause does not count
@@ -327,7 +327,7 @@ def test_wording_is_replaced_and_shown_as_typed(sit, new_study):
 
 
 def test_every_wording_is_used():
-    folder = Path(lassolab.annotator.__file__).parent
+    folder = Path(lassolab.desktop.__file__).parent
     source = "".join(path.read_text(encoding="utf-8") for path in folder.rglob("*.py"))
     hints = {f"{tool}_hint" for tool in ("lasso", "add", "remove", "move")}
     assert [

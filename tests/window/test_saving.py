@@ -3,7 +3,7 @@ from contextlib import closing, contextmanager
 
 import pytest
 
-from lassolab.study.session import Session
+from lassolab.study.participation.session import Session
 from tests.window.driver import wait_until
 from tests.window.heaps import BLANK, TOP, answers, around, by_heap
 

@@ -1,4 +1,4 @@
-"""Lassoing points into clusters. Only the subpackage ``qt`` needs Qt or a display."""
+"""Drawing clusters, as plain values. Nothing here needs Qt or a display."""
 
 from lassolab.annotator.labeling import Labeling, replay
 from lassolab.annotator.lasso import points_in_lasso

@@ -15,7 +15,7 @@ class _TableFile(click.Path):
     """A table to write. A wrong suffix is refused before the work, not after it."""
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        from lassolab.datasets.file_bytes import check_suffix
+        from lassolab.formats.file_bytes import check_suffix
 
         check_suffix(value)
         return super().convert(value, param, ctx)

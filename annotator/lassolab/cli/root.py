@@ -63,6 +63,6 @@ def main(ctx: click.Context) -> None:
     logger.setLevel(logging.INFO)
     logger.handlers = [_Notices()]
     if ctx.invoked_subcommand is None:
-        from lassolab.annotator.launch import open_default_study
+        from lassolab.desktop.launch import open_default_study
 
         open_default_study()

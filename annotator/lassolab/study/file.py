@@ -11,9 +11,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from lassolab.compute.garbage import uncollected
 from lassolab.core import Answer, InputError, PointSet, Progress, StudyData, silent
 from lassolab.core.files import PathLike, writing_file
-from lassolab.core.garbage import uncollected
 from lassolab.storage import Database, curating, merging, reading
 from lassolab.storage.merging import Intake
 from lassolab.storage.packing import unpack_study
@@ -23,7 +23,7 @@ from lassolab.storage.records import Contents, ParticipantRow, ProtocolRow, SetR
 if TYPE_CHECKING:
     import pandas as pd
 
-    from lassolab.datasets.label_columns import Zero
+    from lassolab.formats.label_columns import Zero
     from lassolab.study.protocol import Protocol
     from lassolab.study.sources import SetSource
 
@@ -90,7 +90,7 @@ class StudyFile:
         progress: Progress = silent,
     ) -> Intake:
         """As `import_folder`, but make the study if there is none."""
-        from lassolab.study.importing import read_folder
+        from lassolab.study.exchange.importing import read_folder
 
         if os.path.lexists(path):
             study = cls(path)
@@ -215,7 +215,7 @@ class StudyFile:
         An earlier export in the folder is replaced. ``public`` gives new random codes, and leaves
         out free text, clock times and what has been excluded.
         """
-        from lassolab.study.exporting import export
+        from lassolab.study.exchange.exporting import export
 
         return export(self.database, Path(folder), format, public, progress)
 
@@ -232,7 +232,7 @@ class StudyFile:
 
         ``zero`` says whether 0 is a "cluster" or "noise", where a tidy folder leaves that open.
         """
-        from lassolab.study.importing import read_folder
+        from lassolab.study.exchange.importing import read_folder
 
         contents = read_folder(Path(folder), zero, progress)
         return merging.absorb(

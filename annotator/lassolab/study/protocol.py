@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validat
 
 from lassolab.core import InputError
 from lassolab.core.files import PathLike, writing_file
-from lassolab.datasets.toml_files import TomlTable, check_model, read_toml
+from lassolab.formats.toml_files import TomlTable, check_model, read_toml
 from lassolab.study.wording import WORDING
 
 PRACTICE_SET = "(practice)"  # the built-in one; no user's file is likely to share its name

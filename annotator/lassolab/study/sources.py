@@ -12,7 +12,7 @@ from lassolab.datasets import builtin
 from lassolab.storage.packing import pack_set
 from lassolab.storage.reading import SetEntry
 from lassolab.storage.records import ProtocolRow, SetRow
-from lassolab.study.order import sets_to_show
+from lassolab.study.participation.order import sets_to_show
 from lassolab.study.protocol import PRACTICE_SET, Protocol, read_protocol
 
 SetSource: TypeAlias = PathLike | PointSet
@@ -117,7 +117,7 @@ def read_set(
     path: Path, columns: Sequence[str] | None, advice: str = "Choose them with --columns X Y"
 ) -> PointSet:
     """Read a file whose points have two coordinates, or those two of its columns."""
-    from lassolab.datasets.point_files import numeric_columns, read_points
+    from lassolab.formats.point_files import numeric_columns, read_points
 
     point_set = read_points(path, columns)
     if (found := point_set.points.shape[1]) != 2:

@@ -11,7 +11,7 @@ from lassolab import analysis, datasets
 from lassolab.core import InputError, Progress, StudyData, silent
 from lassolab.core.files import PathLike, writing_file
 from lassolab.core.parameters import check_parameter, one_of
-from lassolab.datasets.file_names import name_of_file
+from lassolab.formats.file_names import name_of_file
 from lassolab.study.file import StudyFile
 
 if TYPE_CHECKING:

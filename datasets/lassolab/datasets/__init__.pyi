@@ -1,19 +1,22 @@
+import lassolab.formats as _formats
+
 from .builtin import NAMES as NAMES
 from .builtin import load as load
 from .builtin import practice_set as practice_set
-from .clustbench import read_clustbench as read_clustbench
-from .clustbench import write_clustbench as write_clustbench
 from .enlarge import add_outliers as add_outliers
 from .enlarge import enlarge as enlarge
 from .generating import generate as generate
-from .label_files import read_labels as read_labels
-from .label_files import read_set_labels as read_set_labels
-from .label_files import write_labels as write_labels
-from .point_files import numeric_columns as numeric_columns
-from .point_files import read_points as read_points
-from .point_files import write_points as write_points
 from .synthetic import make_subspace_data as make_subspace_data
-from .table_writer import write_table as write_table
-from .tables import read_table as read_table
-from .true_files import read_true as read_true
-from .true_files import write_true as write_true
+
+read_clustbench = _formats.read_clustbench
+write_clustbench = _formats.write_clustbench
+read_labels = _formats.read_labels
+read_set_labels = _formats.read_set_labels
+write_labels = _formats.write_labels
+numeric_columns = _formats.numeric_columns
+read_points = _formats.read_points
+write_points = _formats.write_points
+write_table = _formats.write_table
+read_table = _formats.read_table
+read_true = _formats.read_true
+write_true = _formats.write_true

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
+from lassolab.compute.threads import thread_count
 from lassolab.core import (
     UNASSIGNED,
     Floats,
@@ -23,7 +24,6 @@ from lassolab.core.box import bounding_box
 from lassolab.core.files import PathLike
 from lassolab.core.limits import MAX_POINTS
 from lassolab.core.parameters import SEED, check_parameter, number, whole
-from lassolab.core.threads import thread_count
 from lassolab.datasets.builtin import load
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ def find_set(source: Source) -> PointSet:
         path = Path(source)
         if str(source) == path.stem and not path.is_file():
             return load(path.stem)
-        from lassolab.datasets.point_files import read_points
+        from lassolab.formats.point_files import read_points
 
         source = read_points(path)
     if not isinstance(source, PointSet):

@@ -8,10 +8,10 @@ import pandas as pd
 from lassolab.core import InputError, PointSet, Progress, silent
 from lassolab.core.files import PathLike, refuse_overwriting, writing_file
 from lassolab.datasets.enlarge import Source, add_outliers, enlarge, find_set
-from lassolab.datasets.file_names import name_of_file
-from lassolab.datasets.point_files import point_frame, write_points
 from lassolab.datasets.synthetic import make_subspace_data
-from lassolab.datasets.true_files import write_true
+from lassolab.formats.file_names import name_of_file
+from lassolab.formats.point_files import point_frame, write_points
+from lassolab.formats.true_files import write_true
 
 SUBSPACE = "subspace"
 

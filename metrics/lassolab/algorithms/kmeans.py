@@ -10,11 +10,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lassolab.algorithms.subspace.bitsets import lowest_bit
+from lassolab.compute.bitsets import lowest_bit
+from lassolab.compute.jit import kernel
+from lassolab.compute.slices import STEPS_IN_A_SLICE, slices
+from lassolab.compute.threads import thread_count, thread_map
 from lassolab.core import Floats, Indices, Labels, Points, Progress, silent
 from lassolab.core.box import bounding_box
-from lassolab.core.jit import kernel
-from lassolab.core.threads import thread_count, thread_map
 from lassolab.metrics.geometry import Frame, restack
 from lassolab.metrics.lanes import (
     LANES,
@@ -31,7 +32,6 @@ from lassolab.metrics.lanes import (
     store,
     where,
 )
-from lassolab.metrics.slices import STEPS_IN_A_SLICE, slices
 
 RESTARTS = 10
 

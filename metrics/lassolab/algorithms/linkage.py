@@ -12,10 +12,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lassolab.algorithms.subspace.bitsets import lowest_bit
+from lassolab.compute.bitsets import lowest_bit
+from lassolab.compute.jit import kernel
+from lassolab.compute.slices import STEPS_IN_A_SLICE, slices
+from lassolab.compute.threads import thread_map
 from lassolab.core import Floats, Indices, Labels, Points, Progress, silent
-from lassolab.core.jit import kernel
-from lassolab.core.threads import thread_map
 from lassolab.metrics.geometry import Frame, restack
 from lassolab.metrics.lanes import (
     LANES,
@@ -29,7 +30,6 @@ from lassolab.metrics.lanes import (
     store,
     where,
 )
-from lassolab.metrics.slices import STEPS_IN_A_SLICE, slices
 
 _TASK = "Average linkage"
 _LARGEST_TABLE = 3000

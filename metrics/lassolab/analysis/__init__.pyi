@@ -1,8 +1,6 @@
 from .agreement import Agreement as Agreement
 from .agreement import SetAgreement as SetAgreement
-from .clustering_files import cluster_file as cluster_file
 from .comparing import all_measures as all_measures
-from .comparing import compare_files as compare_files
 from .consensus import Consensus as Consensus
 from .fitting import Fit as Fit
 from .fitting import fit as fit

@@ -14,8 +14,8 @@ from scipy.spatial.distance import squareform
 from lassolab.analysis.consensus import Consensus
 from lassolab.analysis.people import first_answers, most_common_k
 from lassolab.analysis.scoring import MEASURES, ceiling_rows
+from lassolab.compute.threads import thread_map
 from lassolab.core import Answer, Labels, Progress, StudyData, count_clusters, silent
-from lassolab.core.threads import thread_map
 from lassolab.metrics.all_pairs import AllPairs, all_pairs
 
 FAMILY_TOLERANCE = 0.08

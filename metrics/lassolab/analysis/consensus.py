@@ -10,8 +10,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from lassolab.compute.jit import kernel
 from lassolab.core import UNASSIGNED, Floats, Indices, Labels, Mask, renumber
-from lassolab.core.jit import kernel
 from lassolab.metrics.refinement import common_refinement
 
 MOST_LINKED_CELLS = 4096  # bounds the matrix at 200 MB

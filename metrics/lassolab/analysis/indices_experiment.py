@@ -12,11 +12,11 @@ from lassolab.algorithms.selection import ALGORITHMS, PAPER_INDICES, Choice, KSw
 from lassolab.analysis.indices import check_names, curve_frame, curve_rows
 from lassolab.analysis.indices_of_people import judge_answers, preferences
 from lassolab.analysis.people import most_common_k, narrow
+from lassolab.compute.slices import map_long_jobs
 from lassolab.core import InputError, Progress, StudyData, count_clusters, silent
 from lassolab.core.parameters import SEED, check_parameter, one_of
 from lassolab.core.words import counted
 from lassolab.datasets.enlarge import Source, find_set
-from lassolab.metrics.slices import map_long_jobs
 
 TABLES = ("curves", "table1", "hits", "labelings", "preferences")
 

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from lassolab.algorithms.selection import KSweep, beats
+from lassolab.compute.slices import map_long_jobs
 from lassolab.core import UNASSIGNED, Answer, Mask, Progress, StudyData, count_clusters
-from lassolab.metrics.slices import map_long_jobs
 
 _COLUMNS = (
     "set", "participant", "showing", "group", "k_person", "coverage", "algorithm", "index", "value",

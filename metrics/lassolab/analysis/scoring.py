@@ -15,6 +15,7 @@ from lassolab.algorithms.methods import Method, Outcome, Task, build_method
 from lassolab.algorithms.selection import ALGORITHMS, PAPER_INDICES, KSweep
 from lassolab.analysis.consensus import Consensus
 from lassolab.analysis.people import first_answers, most_common_k
+from lassolab.compute.slices import map_long_jobs
 from lassolab.core import (
     Answer,
     Clustering,
@@ -29,7 +30,6 @@ from lassolab.core import (
 )
 from lassolab.core.parameters import SEED, check_parameter, one_of
 from lassolab.metrics import Comparison, coverage
-from lassolab.metrics.slices import map_long_jobs
 
 FLOORS = ("one", "singletons", "kmeans:k=2")
 CEILING = "other people"

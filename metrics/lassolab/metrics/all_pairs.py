@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lassolab.compute.jit import kernel
+from lassolab.compute.threads import thread_map
 from lassolab.core import Floats, Indices, Labels, check_labels
-from lassolab.core.jit import kernel
-from lassolab.core.threads import thread_map
 from lassolab.metrics.pairs import joined_pairs, rand_from_pairs
 from lassolab.metrics.refinement import Refinement, common_refinement
 

@@ -7,8 +7,8 @@ from typing import Literal, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lassolab.compute.jit import kernel
 from lassolab.core import Clustering, Indices, InputError, Labels, Mask
-from lassolab.core.jit import kernel
 from lassolab.core.parameters import check_parameter, one_of
 from lassolab.metrics.matching import heaviest_matching
 from lassolab.metrics.overlap import overlap

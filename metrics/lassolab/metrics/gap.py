@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lassolab.compute.slices import map_long_jobs
 from lassolab.core import (
     Floats,
     InputError,
@@ -23,7 +24,6 @@ from lassolab.core import (
 from lassolab.core.box import bounding_box
 from lassolab.core.parameters import SEED, check_parameter, one_of, whole
 from lassolab.metrics.geometry import Frame, cluster_moments, standard_frame
-from lassolab.metrics.slices import map_long_jobs
 
 REFERENCES = one_of("box", "pca")
 REFERENCE_COUNT = whole(2, 100_000)

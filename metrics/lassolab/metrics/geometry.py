@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lassolab.compute.jit import kernel
 from lassolab.core import Floats, Indices, Labels, Points
-from lassolab.core.jit import kernel
 
 
 class Frame(NamedTuple):

@@ -7,6 +7,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lassolab.compute.jit import kernel
+from lassolab.compute.slices import slices
 from lassolab.core import (
     Floats,
     Indices,
@@ -18,11 +20,9 @@ from lassolab.core import (
     renumber,
     silent,
 )
-from lassolab.core.jit import kernel
 from lassolab.core.parameters import check_parameter, one_of
 from lassolab.metrics.geometry import Frame, cluster_moments, standard_frame
 from lassolab.metrics.pair_pass import PairSummary, summarise_pairs
-from lassolab.metrics.slices import slices
 
 
 class Value(NamedTuple):

@@ -5,8 +5,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from lassolab.compute.jit import kernel
 from lassolab.core import Clustering, Indices, InputError, Labels, read_only
-from lassolab.core.jit import kernel
 from lassolab.core.limits import MAX_OVERLAPS
 
 

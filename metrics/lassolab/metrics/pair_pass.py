@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lassolab.compute.jit import kernel
+from lassolab.compute.slices import slices
+from lassolab.compute.threads import thread_map
 from lassolab.core import Floats, Indices, Labels, Points, Progress, silent
-from lassolab.core.jit import kernel
-from lassolab.core.threads import thread_map
 from lassolab.metrics.lanes import (
     LANES,
     as_columns,
@@ -26,7 +27,6 @@ from lassolab.metrics.lanes import (
     where,
 )
 from lassolab.metrics.refinement import common_refinement
-from lassolab.metrics.slices import slices
 
 _TASK = "Measuring distances"
 

@@ -1,7 +1,7 @@
 """The adjusted Rand index, from counts of the pairs of points that share a cluster."""
 
+from lassolab.compute.jit import kernel
 from lassolab.core import Indices
-from lassolab.core.jit import kernel
 
 
 @kernel

@@ -6,9 +6,9 @@ import numpy as np
 from scipy.sparse import csc_array
 from sklearn.tree import DecisionTreeClassifier
 
+from lassolab.compute.threads import thread_map
 from lassolab.core import Clustering, Indices, InputError, Labels
 from lassolab.core.parameters import SEED, check_parameter
-from lassolab.core.threads import thread_map
 from lassolab.metrics.comparison import ClusteringLike, as_clustering
 
 _FOLDS = 10

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lassolab.compute.jit import kernel
 from lassolab.core import Indices, Labels, renumber
-from lassolab.core.jit import kernel
 
 
 class Refinement(NamedTuple):

@@ -17,7 +17,7 @@ from lassolab.analysis.indices_experiment import IndexExperiment
 from lassolab.core import Progress, silent, track
 from lassolab.core.files import PathLike, writing_folder
 from lassolab.core.parameters import check_parameter, one_of
-from lassolab.datasets.file_names import safe_file_names
+from lassolab.formats.file_names import safe_file_names
 from lassolab.report.drawing import FAINT, INK, draw_points, house_style, save_figure
 
 FORMATS = ("png", "svg", "pdf")

@@ -11,7 +11,7 @@ from lassolab.core import Progress, StudyData, silent, track
 from lassolab.core.files import PathLike
 from lassolab.core.parameters import check_parameter, one_of
 from lassolab.datasets import write_table
-from lassolab.datasets.file_names import safe_file_names
+from lassolab.formats.file_names import safe_file_names
 from lassolab.report import charts
 from lassolab.report.findings import Findings, analyse
 from lassolab.report.folder import (

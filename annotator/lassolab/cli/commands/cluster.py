@@ -30,7 +30,7 @@ from lassolab.core.words import counted
 def command(points: str, algorithm: str, out: Path, seed: int) -> None:
     """Cluster a file of points, or a built-in set."""
     with progress_bar() as progress:
-        from lassolab.analysis import cluster_file
+        from lassolab.study import cluster_file
 
         frame = cluster_file(points, algorithm, out, random_state=seed, progress=progress)
     found, left = counted(frame["cluster"].nunique(), "cluster"), frame["cluster"].isna().sum()

@@ -48,7 +48,7 @@ def command(
     """
     refuse_clashes([out], [hidden, found, data])
     with progress_bar():
-        from lassolab.analysis import compare_files
+        from lassolab.study import compare_files
 
         frame = compare_files(hidden, found, data, zero=zero, random_state=seed)
 

@@ -14,6 +14,6 @@ def command(study_path: Path | None) -> None:
 
     Without STUDY, it shows the default study if there is one, and else offers to make or open one.
     """
-    from lassolab.annotator.launch import open_researcher
+    from lassolab.desktop.launch import open_researcher
 
     open_researcher(study_path)

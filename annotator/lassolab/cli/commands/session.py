@@ -20,6 +20,6 @@ def command(study_path: Path, participant: str | None, group: str) -> None:
 
     Every stroke is saved as it is drawn. In kiosk mode, Ctrl+Shift+Q closes the window.
     """
-    from lassolab.annotator.launch import open_session
+    from lassolab.desktop.launch import open_session
 
     open_session(study_path, participant, group)

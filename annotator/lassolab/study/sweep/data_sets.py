@@ -14,9 +14,9 @@ import numpy as np
 from lassolab.core import Clustering, InputError, Labels, Points, Progress, track
 from lassolab.core.limits import MAX_SETS
 from lassolab.datasets import read_points, read_true
-from lassolab.datasets.file_bytes import file_format
 from lassolab.datasets.generating import true_path
 from lassolab.datasets.synthetic import make_subspace_data
+from lassolab.formats.file_bytes import file_format
 from lassolab.study.sweep.plan import DataTable, Generated, Plan
 
 

@@ -8,7 +8,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, m
 from lassolab.core import InputError
 from lassolab.core.files import PathLike, writing_file
 from lassolab.core.parameters import check_parameter, one_of
-from lassolab.datasets.toml_files import TomlTable, check_model, read_toml
+from lassolab.formats.toml_files import TomlTable, check_model, read_toml
 
 EXAMPLES = ("quick", "scaling", "full")
 

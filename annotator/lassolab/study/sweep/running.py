@@ -8,10 +8,10 @@ from pathlib import Path
 import pandas as pd
 import psutil
 
+from lassolab.compute.threads import thread_count
 from lassolab.core import InputError, Progress, silent
 from lassolab.core.files import PathLike
 from lassolab.core.parameters import check_parameter, number, optional, whole
-from lassolab.core.threads import thread_count
 from lassolab.core.words import counted
 from lassolab.datasets import write_table
 from lassolab.study.sweep.data_sets import load_data_sets

@@ -13,7 +13,7 @@ from lassolab.algorithms.perceptual.model import Model
 from lassolab.algorithms.perceptual.network import Network
 from lassolab.core import InputError
 from lassolab.core.files import PathLike
-from lassolab.datasets.file_bytes import read_utf8, write_bytes
+from lassolab.formats.file_bytes import read_utf8, write_bytes
 
 SHIPPED = Path(__file__).with_name("model.json")
 

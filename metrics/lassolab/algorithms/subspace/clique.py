@@ -11,8 +11,8 @@ from lassolab.algorithms.subspace.collector import Collector
 from lassolab.algorithms.subspace.components import find_root, join
 from lassolab.algorithms.subspace.grid import Intervals, cut_columns
 from lassolab.algorithms.subspace.search import Search, Subspace
+from lassolab.compute.jit import kernel
 from lassolab.core import Clustering, Labels, Points
-from lassolab.core.jit import kernel
 from lassolab.core.limits import MAX_BINS
 from lassolab.core.parameters import Rule, number, whole
 

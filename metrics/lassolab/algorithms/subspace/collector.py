@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from lassolab.algorithms.subspace.bitsets import NONE, Bits, bit, list_members, word_count
 from lassolab.algorithms.subspace.budget import Budget
 from lassolab.algorithms.subspace.search import Subspace
+from lassolab.compute.bitsets import NONE, Bits, bit, list_members, word_count
+from lassolab.compute.jit import kernel
 from lassolab.core import Clustering, Labels
-from lassolab.core.jit import kernel
 
 
 @dataclass

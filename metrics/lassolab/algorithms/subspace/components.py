@@ -1,7 +1,7 @@
 """Connected components by union-find, for use inside kernels."""
 
+from lassolab.compute.jit import kernel
 from lassolab.core import Labels
-from lassolab.core.jit import kernel
 
 
 @kernel

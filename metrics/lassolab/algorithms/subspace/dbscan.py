@@ -5,9 +5,9 @@ import numpy as np
 from lassolab.algorithms.subspace.budget import Budget, batches
 from lassolab.algorithms.subspace.components import find_root
 from lassolab.algorithms.subspace.neighbourhoods import squared_radius
+from lassolab.compute.jit import kernel, kernel_with
 from lassolab.core import UNASSIGNED, Indices, Labels, Mask, Points
 from lassolab.core.arrays import renumber
-from lassolab.core.jit import kernel, kernel_with
 
 
 def dbscan(points: Points, eps: float, min_points: int, budget: Budget) -> Labels:

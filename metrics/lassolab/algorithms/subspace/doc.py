@@ -6,7 +6,6 @@ from typing import ClassVar
 import numpy as np
 
 from lassolab.algorithms.subspace.base import SubspaceClusterer
-from lassolab.algorithms.subspace.bitsets import NONE, Bits, bit, popcount, word_count
 from lassolab.algorithms.subspace.budget import batches
 from lassolab.algorithms.subspace.defaults import box_half_width
 from lassolab.algorithms.subspace.pivots import (
@@ -18,8 +17,9 @@ from lassolab.algorithms.subspace.pivots import (
     record_box,
 )
 from lassolab.algorithms.subspace.projected import disjoint_clusters
+from lassolab.compute.bitsets import NONE, Bits, bit, popcount, word_count
+from lassolab.compute.jit import kernel
 from lassolab.core import UNASSIGNED, Clustering, Floats, Indices, Mask, Points
-from lassolab.core.jit import kernel
 from lassolab.core.parameters import Rule, whole
 
 _SEEN_BITS = 10  # the table of subspaces already counted has 2**10 places

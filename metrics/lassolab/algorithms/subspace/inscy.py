@@ -6,14 +6,14 @@ from typing import ClassVar
 import numpy as np
 
 from lassolab.algorithms.subspace.base import SubspaceClusterer
-from lassolab.algorithms.subspace.bitsets import Bits, pack
 from lassolab.algorithms.subspace.budget import Budget
 from lassolab.algorithms.subspace.collector import Collector
 from lassolab.algorithms.subspace.defaults import neighbourhood_radius
 from lassolab.algorithms.subspace.neighbourhoods import Cores, Neighbourhoods
 from lassolab.algorithms.subspace.search import Search, Subspace
+from lassolab.compute.bitsets import Bits, pack
+from lassolab.compute.jit import kernel
 from lassolab.core import Clustering, Indices, Labels, Mask, Points
-from lassolab.core.jit import kernel
 from lassolab.core.parameters import Rule, number, optional, whole
 
 

@@ -11,8 +11,8 @@ from lassolab.algorithms.subspace.defaults import box_half_width
 from lassolab.algorithms.subspace.mineclus_search import BoxSearch
 from lassolab.algorithms.subspace.pivots import BOX_RULES, in_box, objects_in
 from lassolab.algorithms.subspace.projected import disjoint_clusters, unit_cube
+from lassolab.compute.jit import kernel, kernel_with
 from lassolab.core import UNASSIGNED, Clustering, Floats, Indices, Labels, Mask, Points
-from lassolab.core.jit import kernel, kernel_with
 from lassolab.core.limits import MAX_BOXES
 from lassolab.core.parameters import Rule, whole
 

@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from lassolab.algorithms.subspace.bitsets import NONE, Bits, pack, popcount
 from lassolab.algorithms.subspace.budget import Budget
 from lassolab.algorithms.subspace.pivots import BestBox, no_box, record_box
 from lassolab.algorithms.subspace.ranges import RangeIndex, find_close, index_ranges
+from lassolab.compute.bitsets import NONE, Bits, pack, popcount
+from lassolab.compute.jit import kernel
 from lassolab.core import Floats, Indices, Mask, Points
-from lassolab.core.jit import kernel
 from lassolab.core.limits import MAX_PIVOT_STEPS
 
 _STEPS_A_SET = 16  # the overhead of one intersection, in words

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from lassolab.algorithms.subspace.budget import Budget
 from lassolab.algorithms.subspace.components import find_root, join
+from lassolab.compute.jit import kernel
 from lassolab.core import Floats, Indices, Labels, Points
-from lassolab.core.jit import kernel
 from lassolab.core.limits import MAX_NEIGHBOURS
 
 _Neighbours: TypeAlias = NDArray[np.uint32]  # unsigned, which spares kernels a test of each index

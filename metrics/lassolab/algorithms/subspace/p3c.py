@@ -6,7 +6,6 @@ import numpy as np
 from scipy.special import chdtri
 
 from lassolab.algorithms.subspace.base import SubspaceClusterer
-from lassolab.algorithms.subspace.bitsets import unpack
 from lassolab.algorithms.subspace.budget import Budget
 from lassolab.algorithms.subspace.p3c_cores import (
     Intervals,
@@ -18,6 +17,7 @@ from lassolab.algorithms.subspace.p3c_cores import (
     to_bins,
 )
 from lassolab.algorithms.subspace.projected import disjoint_clusters, unit_cube
+from lassolab.compute.bitsets import unpack
 from lassolab.core import UNASSIGNED, Clustering, Floats, Labels, Mask, Points
 from lassolab.core.limits import MAX_DISTANCES
 from lassolab.core.parameters import Rule, number, optional

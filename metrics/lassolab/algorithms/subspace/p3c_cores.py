@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import chdtrc
 
-from lassolab.algorithms.subspace.bitsets import Bits, pack, popcount, sizes
 from lassolab.algorithms.subspace.budget import Budget
+from lassolab.compute.bitsets import Bits, pack, popcount, sizes
+from lassolab.compute.jit import kernel
 from lassolab.core import Floats, Indices, Labels, Mask, Points
-from lassolab.core.jit import kernel
 from lassolab.core.limits import MAX_SIGNATURES
 
 _ROWS_A_CALL = 65_536

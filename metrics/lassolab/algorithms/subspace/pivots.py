@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lassolab.compute.jit import kernel
 from lassolab.core import Floats, Indices, Mask, Points
-from lassolab.core.jit import kernel
 from lassolab.core.parameters import SEED, number, optional, whole
 
 BOX_RULES = {

@@ -8,8 +8,8 @@ import numpy as np
 from lassolab.algorithms.subspace.base import SubspaceClusterer
 from lassolab.algorithms.subspace.budget import Budget, batches
 from lassolab.algorithms.subspace.projected import disjoint_clusters
+from lassolab.compute.jit import kernel, kernel_with
 from lassolab.core import UNASSIGNED, Clustering, Floats, Indices, InputError, Labels, Mask, Points
-from lassolab.core.jit import kernel, kernel_with
 from lassolab.core.limits import MAX_DISTANCES
 from lassolab.core.parameters import SEED, Rule, whole
 

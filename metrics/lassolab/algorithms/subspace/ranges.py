@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lassolab.algorithms.subspace.bitsets import Bits, bit, word_count
+from lassolab.compute.bitsets import Bits, bit, word_count
+from lassolab.compute.jit import kernel
 from lassolab.core import Floats, Labels, Points
-from lassolab.core.jit import kernel
 
 _CUTS = 64  # with this many, the bitsets take as much memory as the data
 

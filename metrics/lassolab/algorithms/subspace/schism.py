@@ -6,11 +6,11 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from lassolab.algorithms.subspace.base import SubspaceClusterer
-from lassolab.algorithms.subspace.bitsets import Bits, bit, list_members, popcount, word_count
 from lassolab.algorithms.subspace.budget import Budget, batches
 from lassolab.algorithms.subspace.grid import Intervals, cut_columns
+from lassolab.compute.bitsets import Bits, bit, list_members, popcount, word_count
+from lassolab.compute.jit import kernel
 from lassolab.core import Clustering, Indices, Labels, Points
-from lassolab.core.jit import kernel
 from lassolab.core.limits import MAX_BINS
 from lassolab.core.parameters import Rule, number, whole
 

@@ -8,8 +8,8 @@ import numpy as np
 from lassolab.algorithms.subspace.budget import batches
 from lassolab.algorithms.subspace.projected import UnitCube
 from lassolab.algorithms.subspace.statpc_statistics import critical_log_volumes, uniformity_gap
+from lassolab.compute.jit import kernel, kernel_with
 from lassolab.core import Floats, Indices, Labels, Mask
-from lassolab.core.jit import kernel, kernel_with
 
 _LEAST_WIDTH = 1e-9  # of a side, as a share of the column's range, so that no volume is 0
 _INFINITY_BITS = 0x7FF << 52

@@ -5,8 +5,8 @@ import numpy as np
 from lassolab.algorithms.subspace.budget import batches
 from lassolab.algorithms.subspace.statpc_boxes import Box, overlap_shares
 from lassolab.algorithms.subspace.statpc_statistics import binomial_quantiles
+from lassolab.compute.jit import kernel
 from lassolab.core import Floats, Indices, Mask
-from lassolab.core.jit import kernel
 
 _ROUNDING = 1e-9  # of a solved count, or of the pivot of a singular system
 _QUANTILE_STEPS = 500  # roughly, for one box under one model

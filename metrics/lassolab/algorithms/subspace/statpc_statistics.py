@@ -6,8 +6,8 @@ from functools import lru_cache
 import numpy as np
 from scipy.special import betaincinv, kolmogi, smirnovi
 
+from lassolab.compute.jit import kernel
 from lassolab.core import Floats, Indices, Labels
-from lassolab.core.jit import kernel
 
 VOTE_THRESHOLDS = (2, 3, 4)  # θ: how often a dimension must occur among the fullest pairs
 

@@ -5,7 +5,6 @@ from itertools import groupby, islice, product
 
 import numpy as np
 
-from lassolab.algorithms.subspace.bitsets import NONE, Bits, list_members, popcount
 from lassolab.algorithms.subspace.projected import UnitCube
 from lassolab.algorithms.subspace.ranges import RangeIndex, find_close, index_ranges
 from lassolab.algorithms.subspace.statpc_statistics import (
@@ -13,8 +12,9 @@ from lassolab.algorithms.subspace.statpc_statistics import (
     top_pair_counts,
     uniformity_gap,
 )
+from lassolab.compute.bitsets import NONE, Bits, list_members, popcount
+from lassolab.compute.jit import kernel
 from lassolab.core import Floats, Indices, Labels, Mask, Points
-from lassolab.core.jit import kernel
 
 _HALF_WIDTHS = (0.05, 0.1, 0.15)  # δ, as shares of each column's range
 _ROUNDING = 1e-12  # keeps the objects on a box's edge inside it

@@ -1,0 +1,120 @@
+"""The first page: who has done what, and all that can be done about one person or trial."""
+
+from PySide6.QtWidgets import QLabel, QLayout, QStackedWidget, QWidget
+
+from lassolab.desktop import theme
+from lassolab.desktop.researcher import curation
+from lassolab.desktop.researcher.grid import STATES, Grid, mark, state_of
+from lassolab.desktop.researcher.open_study import OpenStudy
+from lassolab.desktop.researcher.parts import STRETCH, Tool, card, column, field, line, row
+from lassolab.desktop.researcher.replay import open_replay
+
+
+class ProgressPage(QWidget):
+    def __init__(self, opened: OpenStudy) -> None:
+        super().__init__()
+        self._opened = opened
+        self.grid, self._summary = Grid(), line(role="muted")
+        self._find = field("Find", "Find a code or a group")
+        self._find.setFixedWidth(190)
+        self._nobody = theme.label(role="muted", centred=True)
+        self._sheet = QStackedWidget()
+        self._sheet.addWidget(self._nobody)
+        self._sheet.addWidget(self.grid)
+
+        self._who, self._about_person = line(role="strong"), line(role="muted")
+        self._resume = Tool("Resume", lambda: opened.participant_wanted.emit(self._code))
+        self._exclude = Tool("Exclude person…", self._toggle_person)
+        self._person_tools = [
+            self._resume,
+            self._exclude,
+            Tool("Rename…", self._rename),
+            Tool("Withdraw…", lambda: curation.withdraw(self, opened, self._code), kind="danger"),
+        ]
+        self._what, self._about_trial = line(role="strong"), line(role="muted")
+        self._replay = Tool("Replay", self._show_replay)
+        self._exclude_trial = curation.TrialExclusion(opened)
+
+        start = Tool(
+            "Start a participant", lambda: opened.participant_wanted.emit(None), kind="primary"
+        )
+        heading = column(line("Progress", "title"), self._summary, gap=2)
+        sheet = card(column(self._sheet, self._legend(), grow=self._sheet), 12)
+        person = _panel(self._who, self._about_person, *self._person_tools)
+        trial = _panel(self._what, self._about_trial, self._replay, self._exclude_trial)
+        panels = row(person, trial, gap=12)
+        panels.setStretch(0, 3)
+        panels.setStretch(1, 2)
+        top = row(heading, self._find, start, grow=heading)
+        self.setLayout(column(top, sheet, panels, gap=12, grow=sheet))
+
+        opened.changed.connect(self._fill)
+        self._find.textChanged.connect(self._fill)
+        self.grid.chosen.connect(self._describe)
+        self.grid.activated.connect(self._replay.click)
+        self._describe()
+
+    @property
+    def _code(self) -> str:
+        assert self.grid.person is not None
+        return self.grid.person.participant
+
+    def _legend(self) -> QLayout:
+        entries = []
+        for state, words in STATES.items():
+            picture = QLabel(pixmap=mark(state, self.devicePixelRatioF()))
+            entries.append(row(picture, line(words, "note"), gap=2))
+        return row(STRETCH, *entries, gap=14)
+
+    def _fill(self) -> None:
+        overview = self._opened.overview
+        self._summary.setText(overview.summary())
+        self.grid.show_overview(overview, self._find.text())
+        self._nobody.setText(
+            "No code or group matches."
+            if overview.people
+            else "Nobody has taken part yet.\nStart a participant, or bring in answers under Data."
+        )
+        self._sheet.setCurrentWidget(self.grid if self.grid.rows.people else self._nobody)
+
+    def _describe(self) -> None:
+        person, cell = self.grid.person, self.grid.cell
+        for tool in self._person_tools:
+            tool.setEnabled(person is not None)
+        self._who.setText(person.participant if person else "Participant")
+        self._about_person.setText("Choose a cell of the grid.")
+        self._exclude.set_caption(
+            "Include person" if person and person.excluded else "Exclude person…"
+        )
+        if person:
+            self._resume.setEnabled(person.finished < person.total)
+            facts = [
+                person.group,
+                f"{person.finished} of {person.total} finished",
+                person.excluded and f"excluded: {person.excluded}",
+            ]
+            self._about_person.setText("  ·  ".join(filter(None, facts)))
+
+        self._replay.setEnabled(cell is not None and cell.state != "waiting")
+        self._exclude_trial.choose(cell[:3] if cell else None)
+        self._what.setText("Trial")
+        self._about_trial.setText("They were not given this set." if person else "")
+        if cell:
+            self._what.setText(cell.set + f", showing {cell.showing}" * (cell.showing > 1))
+            reason = f": {cell.excluded}" if cell.excluded else ""
+            self._about_trial.setText(STATES[state_of(cell)] + reason)
+
+    def _toggle_person(self) -> None:
+        if person := self.grid.person:
+            curation.toggle_exclusion(self, self._opened, bool(person.excluded), self._code)
+
+    def _rename(self) -> None:
+        curation.rename(self, self._opened, self._code, self._opened.study.rename_participant)
+
+    def _show_replay(self) -> None:
+        if cell := self.grid.cell:
+            open_replay(self, self._opened, cell[:3])
+
+
+def _panel(title: QLabel, about: QLabel, *tools: Tool) -> QWidget:
+    return card(column(row(title, about, gap=12, grow=about), row(*tools, STRETCH)), 12)

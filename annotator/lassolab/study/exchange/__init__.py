@@ -1,0 +1,1 @@
+"""Export a study as a folder, and import one."""

@@ -1,0 +1,12 @@
+from .clustbench import read_clustbench as read_clustbench
+from .clustbench import write_clustbench as write_clustbench
+from .label_files import read_labels as read_labels
+from .label_files import read_set_labels as read_set_labels
+from .label_files import write_labels as write_labels
+from .point_files import numeric_columns as numeric_columns
+from .point_files import read_points as read_points
+from .point_files import write_points as write_points
+from .table_writer import write_table as write_table
+from .tables import read_table as read_table
+from .true_files import read_true as read_true
+from .true_files import write_true as write_true

@@ -1,0 +1,112 @@
+"""Folders in the layout of clustering-benchmarks: NAME.data.gz, and NAME.labels0.gz and so on."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from lassolab.core import (
+    UNASSIGNED,
+    Answer,
+    InputError,
+    PointSet,
+    Progress,
+    StudyData,
+    limits,
+    silent,
+    track,
+)
+from lassolab.core.files import PathLike, writing_folder
+from lassolab.formats.file_bytes import pack
+from lassolab.formats.file_names import name_of_file, safe_file_names
+from lassolab.formats.label_files import CLUSTBENCH_LABELS, read_labels
+from lassolab.formats.point_files import read_points
+from lassolab.formats.table_writer import format_rows, write_table
+from lassolab.formats.tables import read_table
+
+_DATA = re.compile(r"(?P<stem>[^.].*)\.data(\.gz)?", re.I)
+_INDEX = "index.csv"  # says whose each file is, which the format itself cannot
+_INDEX_COLUMNS = ("file", "set", "participant", "showing", "group")
+
+
+def is_clustbench(folder: PathLike) -> bool:
+    """Whether a folder holds a NAME.data.gz file."""
+    return any(_DATA.fullmatch(path.name) for path in Path(folder).glob("*"))
+
+
+def read_clustbench(folder: PathLike, *, progress: Progress = silent) -> StudyData:
+    """Read every set and labeling in a folder.
+
+    NAME.labels2.gz becomes the answer of the participant "labels2", unless the folder was written
+    by `write_clustbench`, whose index gives back the names and codes.
+    """
+    folder = Path(folder)
+    files = sorted(path for path in folder.glob("*") if not path.name.startswith("."))
+    data_files = [(m["stem"], path) for path in files if (m := _DATA.fullmatch(path.name))]
+    if not data_files:
+        raise InputError(f"{folder} has no NAME.data.gz file.")
+    if len(data_files) > limits.MAX_SETS:
+        raise InputError(f"{folder} has too many sets: the limit is {limits.MAX_SETS:,}.")
+    index = _read_index(folder)
+    by_stem: dict[str, PointSet] = {}
+    sets: dict[str, PointSet] = {}
+    for stem, path in data_files:
+        name = index[path.name][0] if path.name in index else name_of_file(path)
+        if stem in by_stem or name in sets:
+            raise InputError(f'{path} is a second file for the set "{name}". Keep one.')
+        by_stem[stem] = sets[name] = PointSet(name, read_points(path).points)
+    label_files = [m for path in files if (m := CLUSTBENCH_LABELS.fullmatch(path.name))]
+    label_files.sort(key=lambda match: (match["stem"], int(match["number"])))
+    answers: dict[tuple[str, str, int], Answer] = {}
+    for match in track(label_files, "Reading labelings", progress):
+        path, point_set = folder / match[0], by_stem.get(match["stem"])
+        if point_set is None:
+            raise InputError(f"{path} has no {match['stem']}.data.gz beside it.")
+        _, code, showing, group = index.get(path.name, ("", f"labels{match['number']}", 1, ""))
+        if (key := (point_set.name, code, showing)) in answers:
+            raise InputError(f'{path} is a second file for the answer of "{code}". Keep one.')
+        answers[key] = Answer(*key, read_labels(path, n=len(point_set.points)), group)
+    return StudyData(folder.resolve().name, sets, tuple(answers.values()))
+
+
+def write_clustbench(data: StudyData, folder: PathLike, *, progress: Progress = silent) -> None:
+    """Write every set and answer, with clusters from 1 and 0 for unassigned, and an index.
+
+    Files that only an earlier export to this folder listed are removed, so that no withdrawn
+    answer stays behind.
+    """
+    earlier = _read_index(Path(folder))
+    rows: list[tuple[str, str, str, int, str]] = []
+    with writing_folder(folder) as scratch:
+        for name, stem in track(list(safe_file_names(data.sets).items()), "Writing sets", progress):
+            rows.append((f"{stem}.data.gz", name, "", 1, ""))
+            lines = format_rows(pd.DataFrame(data.sets[name].points), " ")
+            (scratch / rows[-1][0]).write_bytes(b"".join(pack(lines)))
+            for number, answer in enumerate(data.answers_by_set.get(name, ())):
+                file = f"{stem}.labels{number}.gz"
+                rows.append((file, name, answer.participant, answer.showing, answer.group))
+                (scratch / file).write_bytes(b"".join(pack([_label_lines(answer)])))
+        write_table(pd.DataFrame(rows, columns=_INDEX_COLUMNS), scratch / _INDEX)
+    stale = earlier.keys() - {row[0] for row in rows}
+    for path in list(Path(folder).iterdir()):
+        if path.name in stale and (
+            _DATA.fullmatch(path.name) or CLUSTBENCH_LABELS.match(path.name)
+        ):
+            path.unlink()
+
+
+def _label_lines(answer: Answer) -> bytes:
+    """The format allows no gap in the clusters' numbers."""
+    used, numbers = np.unique(np.append(answer.labels, UNASSIGNED), return_inverse=True)
+    lines = np.array([f"{number}\n" for number in range(len(used))], dtype=object)
+    return "".join(lines[numbers[:-1]].tolist()).encode()
+
+
+def _read_index(folder: Path) -> dict[str, tuple[str, str, int, str]]:
+    if not (folder / _INDEX).is_file():
+        return {}
+    table = read_table(folder / _INDEX, _INDEX_COLUMNS)
+    showings = table.integers("showing", minimum=1).tolist()
+    about = table.text("set"), table.text("participant"), showings, table.text("group")
+    return dict(zip(table.text("file"), zip(*about, strict=True), strict=True))
