@@ -77,7 +77,7 @@ def large_study(path: Path) -> StudyFile:
             trial = TrialRow(person.id, row.id, 1, finished_at=now(), n_actions=STROKES)
             made.trials.append(trial._replace(labels=labels))
             made.actions += [pack_action(trial.key, i, _stroke) for i in range(STROKES)]
-    merging.absorb(study.database, [made])
+    merging.merge_contents(study.database, [made])
     return study
 
 

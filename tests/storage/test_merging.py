@@ -24,7 +24,7 @@ STEPS = ["enrol", "answer", "answer", "stroke", "exclude", "include", "rename", 
 
 
 def act(step, study, other, number, pick):
-    people = study.standings()
+    people = study.participant_progress()
     code = people[pick % len(people)].participant if people else None
     if step == "sync":
         study.merge(other.path, keep_first=True)
@@ -156,7 +156,7 @@ def test_bare_labelings_from_any_moment_bring_no_withdrawn_person_back(study, tm
     folders.append(bare_labelings(study, tmp_path / "excluded"))
     study.withdraw("A")
     assert [study.import_folder(folder).blocked for folder in folders] == [1] * 4
-    assert not study.standings()
+    assert not study.participant_progress()
 
 
 def test_someone_withdrawn_as_bare_labelings_does_not_return_from_their_station(study, tmp_path):
@@ -169,7 +169,7 @@ def test_someone_withdrawn_as_bare_labelings_does_not_return_from_their_station(
     assert other.merge(study.path).blocked == 1
     assert study.merge(before.path).erased == 1
     for each in (study, other):
-        assert [person.participant for person in each.standings()] == ["B"]
+        assert [person.participant for person in each.participant_progress()] == ["B"]
 
 
 def test_a_withdrawn_code_may_go_to_someone_who_answers_alike(study, tmp_path):

@@ -95,7 +95,7 @@ def test_an_open_window_cannot_write_for_someone_withdrawn(study):
 @contextmanager
 def broken(kind, study, monkeypatch):
     with monkeypatch.context() as patch, closing(sqlite3.connect(study.path)) as other:
-        patch.setattr(collecting, "_HASTE", "busy_timeout = 10")
+        patch.setattr(collecting, "_SAVE_BUSY_TIMEOUT", "busy_timeout = 10")
         if kind == "locked":
             other.execute("BEGIN EXCLUSIVE")
         if kind == "being read":
@@ -140,7 +140,7 @@ def test_people_label_while_the_researcher_exports(study, tmp_path):
 
 
 def test_a_long_read_lets_saves_through(study, tmp_path, monkeypatch):
-    monkeypatch.setattr(collecting, "_HASTE", "busy_timeout = 0")
+    monkeypatch.setattr(collecting, "_SAVE_BUSY_TIMEOUT", "busy_timeout = 0")
     session = enrol(study, "A")
     study.export(tmp_path / "out", progress=lambda *_: answer(session, 1))
     assert session.current_trial() is None

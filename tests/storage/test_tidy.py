@@ -60,7 +60,7 @@ def test_export_import_export_gives_the_same_files(tmp_path_factory, sets, codes
     copy.export(folder / "second")
 
     assert files(folder / "first") == files(folder / "second")
-    assert [person.participant for person in copy.standings()] == sorted(codes)
+    assert [person.participant for person in copy.participant_progress()] == sorted(codes)
     for name, points in sets.items():
         assert copy.load().sets[name].points.tolist() == list(map(list, points))
     for table in ("participants", "trials", "actions", "pauses"):

@@ -160,4 +160,4 @@ def test_the_default_study_is_made_once_and_resumes(desktop):
     with desktop.lassolab():
         poll(lambda: dots(0))
     study = StudyFile.open(path)
-    assert (len(study.sets()), len(study.standings())) == (30, 1)
+    assert (len(study.sets()), len(study.participant_progress())) == (30, 1)

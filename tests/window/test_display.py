@@ -42,6 +42,6 @@ def test_offscreen_needs_no_display(tmp_path, new_study):
     environment = private_environment(tmp_path) | {"QT_QPA_PLATFORM": "offscreen"}
     command = [sys.executable, "-m", "lassolab", "session", study.path, "--participant", "P1"]
     with running(command, env=environment) as process:
-        poll(study.standings)
+        poll(study.participant_progress)
         process.send_signal(signal.SIGTERM)
         assert process.wait(60) == 0

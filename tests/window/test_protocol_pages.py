@@ -51,7 +51,7 @@ def test_a_whole_protocol(sit, new_study, tmp_path):
         person.key("Return")
         person.click("I agree")
     person.key("Return")
-    assert study.standings() == []
+    assert study.participant_progress() == []
     person.click("old")
     person.click("Continue")
     assert "Circle them." in person.text()
@@ -282,10 +282,10 @@ def test_a_new_code_without_a_group_cannot_skip_a_childs_assent(sit, new_study):
     person = sit(study, "C1")
     person.key("Return")
     assert "Choose a group" in person.text()
-    assert study.standings() == []
+    assert study.participant_progress() == []
     for caption in ("children", "Start", "I agree"):
         person.click(caption)
-    assert [each[:2] for each in study.standings()] == [("C1", "children")]
+    assert [each[:2] for each in study.participant_progress()] == [("C1", "children")]
 
 
 def test_a_child_has_nothing_to_read_and_bigger_dots(sit, new_study):

@@ -112,7 +112,7 @@ def test_a_person_withdrawn_in_mid_set_stays_withdrawn(sit, study):
     assert "no longer in the study" in person.text()
     person.key("Esc")
     assert not person.window.isVisible()
-    assert study.standings() == []
+    assert study.participant_progress() == []
 
 
 def test_an_unforeseen_error_is_never_shown_as_a_save(sit, study, monkeypatch):

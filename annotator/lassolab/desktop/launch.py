@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lassolab.compute.garbage import uncollected
+from lassolab.compute.garbage import gc_paused
 from lassolab.core.files import PathLike
 from lassolab.desktop.display import check_display
 
@@ -40,7 +40,7 @@ def open_default_study() -> None:
     with StudyFile.open(path) if path.exists() else StudyFile.create(path) as study:
         _log.info("The study is %s", path)
         interrupted = Station(study).interrupted()
-        if interrupted or not study.standings():
+        if interrupted or not study.participant_progress():
             _run(study, interrupted.code if interrupted else None)
         else:
             open_researcher(path)
@@ -90,7 +90,7 @@ def _starting() -> Iterator[None]:
 
     Sweeping them is a good part of the time to start, and would later stall a stroke.
     """
-    with uncollected():
+    with gc_paused():
         try:
             yield
         finally:

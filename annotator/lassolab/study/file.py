@@ -11,13 +11,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from lassolab.compute.garbage import uncollected
+from lassolab.compute.garbage import gc_paused
 from lassolab.core import Answer, InputError, PointSet, Progress, StudyData, silent
 from lassolab.core.files import PathLike, writing_file
 from lassolab.storage import Database, curating, merging, reading
-from lassolab.storage.merging import Intake
+from lassolab.storage.merging import MergeSummary
 from lassolab.storage.packing import unpack_study
-from lassolab.storage.reading import Cell, SetEntry, Standing, TrialLog
+from lassolab.storage.reading import Cell, ParticipantProgress, SetEntry, TrialLog
 from lassolab.storage.records import Contents, ParticipantRow, ProtocolRow, SetRow
 
 if TYPE_CHECKING:
@@ -79,7 +79,7 @@ class StudyFile:
         return cls(path)
 
     @classmethod
-    @uncollected()
+    @gc_paused()
     def import_into(
         cls,
         path: PathLike,
@@ -88,7 +88,7 @@ class StudyFile:
         zero: "Zero | None" = None,
         keep_first: bool = False,
         progress: Progress = silent,
-    ) -> Intake:
+    ) -> MergeSummary:
         """As `import_folder`, but make the study if there is none."""
         from lassolab.study.exchange.importing import read_folder
 
@@ -97,8 +97,8 @@ class StudyFile:
             return study.import_folder(folder, zero=zero, keep_first=keep_first, progress=progress)
         contents = read_folder(Path(folder), zero, progress)
         with _creating(Path(path), contents.sets, None) as database:
-            intake = merging.absorb(database, [contents], progress=progress)
-        return intake._replace(sets=len(contents.sets))
+            summary = merging.merge_contents(database, [contents], progress=progress)
+        return summary._replace(sets=len(contents.sets))
 
     def close(self) -> None:
         """Finish with the study. Everything is already saved."""
@@ -129,12 +129,12 @@ class StudyFile:
         *,
         columns: Sequence[str] | None = None,
         progress: Progress = silent,
-    ) -> Intake:
+    ) -> MergeSummary:
         """Add sets, given as for `create`. People who are already enrolled keep their trials."""
         from lassolab.study.sources import gather_sets
 
         added = Contents("the new sets", gather_sets(sets, columns, progress))
-        return merging.absorb(self.database, [added], append_sets=True, progress=progress)
+        return merging.merge_contents(self.database, [added], append_sets=True, progress=progress)
 
     @property
     def seed(self) -> int:
@@ -158,21 +158,21 @@ class StudyFile:
         ready, practice = prepare_protocol(protocol, reading.sets(self.database))
         added = Contents("the protocol", practice)
         version = ProtocolRow.of(ready.to_json())
-        merging.absorb(
+        merging.merge_contents(
             self.database, [added], append_sets=True, protocol=version, progress=progress
         )
 
     # Looking at the data
 
-    def standings(self) -> list[Standing]:
+    def participant_progress(self) -> list[ParticipantProgress]:
         """Who has finished how much, by code."""
-        return reading.standings(self.database)
+        return reading.participant_progress(self.database)
 
     def status(self) -> "pd.DataFrame":
-        """`standings` as a table."""
+        """`participant_progress` as a table."""
         import pandas as pd
 
-        return pd.DataFrame(self.standings(), columns=Standing._fields)
+        return pd.DataFrame(self.participant_progress(), columns=ParticipantProgress._fields)
 
     def grid(self) -> list[Cell]:
         """The state of each person's showing of each set. Practice is left out."""
@@ -201,7 +201,7 @@ class StudyFile:
 
     # Moving data
 
-    @uncollected()
+    @gc_paused()
     def export(
         self,
         folder: PathLike,
@@ -219,7 +219,7 @@ class StudyFile:
 
         return export(self.database, Path(folder), format, public, progress)
 
-    @uncollected()
+    @gc_paused()
     def import_folder(
         self,
         folder: PathLike,
@@ -227,7 +227,7 @@ class StudyFile:
         zero: "Zero | None" = None,
         keep_first: bool = False,
         progress: Progress = silent,
-    ) -> Intake:
+    ) -> MergeSummary:
         """Take in a tidy or clustbench folder, by the rules of `merge`.
 
         ``zero`` says whether 0 is a "cluster" or "noise", where a tidy folder leaves that open.
@@ -235,21 +235,23 @@ class StudyFile:
         from lassolab.study.exchange.importing import read_folder
 
         contents = read_folder(Path(folder), zero, progress)
-        return merging.absorb(
+        return merging.merge_contents(
             self.database, [contents], keep_first=keep_first, append_sets=True, progress=progress
         )
 
-    @uncollected()
+    @gc_paused()
     def merge(
         self, *others: PathLike, keep_first: bool = False, progress: Progress = silent
-    ) -> Intake:
+    ) -> MergeSummary:
         """Take in other stations' files. Any order and any repeats give the same result.
 
         Two people with one code, or two sets with one name, raise `ConflictError` until one is
         renamed. So does a trial that was finished in two ways, unless ``keep_first``.
         """
         contents = [merging.read_other(Database.open(other), progress) for other in others]
-        return merging.absorb(self.database, contents, keep_first=keep_first, progress=progress)
+        return merging.merge_contents(
+            self.database, contents, keep_first=keep_first, progress=progress
+        )
 
     # Looking after the data
 
@@ -299,7 +301,7 @@ def _creating(
     sets = [row._replace(practice=row.name in only_practice) for row in sets]
     with writing_file(path) as scratch:
         database = Database.create(scratch, secrets.randbits(32), ProtocolRow.of(ready.to_json()))
-        merging.absorb(database, [Contents("the new sets", sets + practice)])
+        merging.merge_contents(database, [Contents("the new sets", sets + practice)])
         yield database
         _refuse_existing(path)
         # SQLite would roll a deleted study's journal back into this one.

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def uncollected() -> Iterator[None]:
+def gc_paused() -> Iterator[None]:
     """Pause the collector. Sweeping rows as they pile up is a third of a large merge's time."""
     was_on = gc.isenabled()
     gc.disable()

@@ -28,7 +28,8 @@ Planner: TypeAlias = Callable[
     [list[SetEntry], Mapping[int, int]], tuple[int | None, list[TrialRow]]
 ]
 
-_HASTE = "busy_timeout = 2000"  # the window would sooner say that a save is late, and try again
+# In milliseconds. The window would sooner say that a save is late, and try again.
+_SAVE_BUSY_TIMEOUT = "busy_timeout = 2000"
 
 
 def enrol(
@@ -36,7 +37,7 @@ def enrol(
 ) -> ParticipantRow:
     """Store a person and their trials. Planning under the lock keeps two windows in balance."""
     people = schema.participants.c
-    with database.writing(_HASTE) as db:
+    with database.writing(_SAVE_BUSY_TIMEOUT) as db:
         for known in fetch(db, ParticipantRow, people.code == person.code):
             if known.id == person.id:
                 return known
@@ -57,7 +58,7 @@ def enrol(
 def append_action(database: Database, action: ActionRow) -> None:
     """Add to a trial's log, unless someone else has added to it since the caller read it."""
     key = TrialKey(*action[:3])
-    with database.writing(_HASTE) as db:
+    with database.writing(_SAVE_BUSY_TIMEOUT) as db:
         trial = _trial(db, key)
         if action.number < trial.n_actions:
             number = schema.actions.c.number == action.number
@@ -86,7 +87,7 @@ def finish_trial(
     """Store the labels that a log of this length led to."""
     packed = pack_labels(labels)
     rating = None if confidence is None else int(confidence)
-    with database.writing(_HASTE) as db:
+    with database.writing(_SAVE_BUSY_TIMEOUT) as db:
         trial = _trial(db, key)
         if (trial.labels, trial.n_actions, trial.confidence) == (packed, n_actions, rating):
             return
@@ -101,7 +102,7 @@ def finish_trial(
 
 def add_pause(database: Database, pause: PauseRow) -> None:
     """Note a gap in the work, and the time that the trial has had."""
-    with database.writing(_HASTE) as db:
+    with database.writing(_SAVE_BUSY_TIMEOUT) as db:
         trial = _trial(db, TrialKey(*pause[:3]))
         insert_rows(db, schema.pauses, [pause], existing="keep")
         if not trial.finished:
@@ -111,7 +112,7 @@ def add_pause(database: Database, pause: PauseRow) -> None:
 def set_aside(database: Database, participant: str) -> None:
     """Forget that this person was the last to work here."""
     last = schema.study.c.last_participant
-    with database.writing(_HASTE) as db:
+    with database.writing(_SAVE_BUSY_TIMEOUT) as db:
         db.execute(update(schema.study).where(last == participant).values(last_participant=None))
 
 

@@ -14,7 +14,7 @@ from lassolab.core.files import PathLike
 from lassolab.storage import schema
 from lassolab.storage.records import ProtocolRow
 
-PATIENCE = 20.0  # seconds to wait for another program's lock
+LOCK_TIMEOUT_SECONDS = 20.0  # seconds to wait for another program's lock
 
 _PRAGMAS = """
 PRAGMA trusted_schema = OFF;
@@ -117,7 +117,7 @@ class Database:
     def _connect(self) -> sqlite3.Connection:
         # "rw" never makes a new file, and still reads one that is write-protected.
         connection = sqlite3.connect(
-            f"{self._uri}?mode=rw", uri=True, timeout=PATIENCE, isolation_level=None
+            f"{self._uri}?mode=rw", uri=True, timeout=LOCK_TIMEOUT_SECONDS, isolation_level=None
         )
         connection.executescript(_PRAGMAS)
         return connection

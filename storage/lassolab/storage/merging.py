@@ -21,14 +21,14 @@ _CONFLICTS_NAMED = 20
 
 
 class MergeConflictError(ConflictError):
-    """Copies disagree. The message suits any door, and ``remedies`` lets a door say more."""
+    """Copies disagree. The message suits any front end, and ``remedies`` let it say more."""
 
     def __init__(self, message: str, remedies: Collection[Remedy] = ()) -> None:
         super().__init__(message)
         self.remedies = remedies
 
 
-class Intake(NamedTuple):
+class MergeSummary(NamedTuple):
     """What a merge or an import did.
 
     Attributes
@@ -83,7 +83,7 @@ def read_other(database: Database, progress: Progress = silent) -> Contents:
     return other
 
 
-def absorb(
+def merge_contents(
     database: Database,
     others: Sequence[Contents],
     *,
@@ -91,7 +91,7 @@ def absorb(
     append_sets: bool = False,
     protocol: ProtocolRow | None = None,
     progress: Progress = silent,
-) -> Intake:
+) -> MergeSummary:
     """Combine contents with the study's, in one transaction.
 
     With ``append_sets``, new sets come after ours, whatever their places were. ``protocol`` becomes
@@ -113,13 +113,13 @@ def absorb(
         combined = Combination(ours, others, keep_first=keep_first)
         _check(combined, database)
         progress("Merging", 1, 3)
-        intake = _store(db, ours, others, combined)
+        summary = _store(db, ours, others, combined)
         progress("Merging", 2, 3)  # the last chance to cancel
         if protocol is not None:
             adopt_protocol(db, protocol)
-        if intake.erased:
+        if summary.erased:
             commit_and_scrub(db, database)
-    return intake
+    return summary
 
 
 def _check(combined: Combination, database: Database) -> None:
@@ -139,7 +139,7 @@ def _check(combined: Combination, database: Database) -> None:
 
 def _store(
     db: Connection, ours: Contents, others: Sequence[Contents], combined: Combination
-) -> Intake:
+) -> MergeSummary:
     gone = [row.id for row in ours.participants if row.id in combined.withdrawn]
     erase(db, gone)
     for old, new in combined.new_ids.items():
@@ -183,7 +183,7 @@ def _store(
     new_people = sum(row.id not in had_people for row in people)
     known_trials = sum(row.participant in had_people and not is_new_answer(row) for row in trials)
     arrived = {row.id for other in others for row in other.participants}
-    return Intake(
+    return MergeSummary(
         sets=sum(not row.practice for row in new_sets),
         participants=new_people,
         labelings=sum(map(is_new_answer, trials)),

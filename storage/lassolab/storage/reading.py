@@ -67,7 +67,7 @@ class TrialLog(NamedTuple):
     trial: TrialRow
 
 
-class Standing(NamedTuple):
+class ParticipantProgress(NamedTuple):
     """How far one person is. Practice is not counted."""
 
     participant: str
@@ -202,7 +202,7 @@ def trial_log(database: Database, key: TrialKey) -> TrialLog:
         )
 
 
-def standings(database: Database) -> list[Standing]:
+def participant_progress(database: Database) -> list[ParticipantProgress]:
     """Everyone's progress, by code."""
     query = (
         select(
@@ -219,7 +219,7 @@ def standings(database: Database) -> list[Standing]:
         .order_by(_people.code)
     )
     with database.reading() as db:
-        return list(map(Standing._make, db.execute(query)))
+        return list(map(ParticipantProgress._make, db.execute(query)))
 
 
 def cells(database: Database) -> list[Cell]:

@@ -23,5 +23,5 @@ def command(study_path: Path, sets: tuple[str, ...], columns: tuple[str, str] | 
     from lassolab.study.file import StudyFile
 
     with StudyFile(study_path) as study, progress_bar() as progress, advising():
-        intake = study.add_sets(sets, columns=columns, progress=progress)
-    print_note(str(intake))
+        summary = study.add_sets(sets, columns=columns, progress=progress)
+    print_note(str(summary))

@@ -26,7 +26,7 @@ def command(
     from lassolab.study.file import StudyFile
 
     with progress_bar() as progress, advising():
-        intake = StudyFile.import_into(
+        summary = StudyFile.import_into(
             study_path, folder, zero=zero, keep_first=keep_first, progress=progress
         )
-    print_note(str(intake))
+    print_note(str(summary))

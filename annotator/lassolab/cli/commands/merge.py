@@ -23,5 +23,5 @@ def command(study_path: Path, others: tuple[Path, ...], keep_first: bool) -> Non
     from lassolab.study.file import StudyFile
 
     with StudyFile(study_path) as study, progress_bar() as progress, advising():
-        intake = study.merge(*others, keep_first=keep_first, progress=progress)
-    print_note(str(intake))
+        summary = study.merge(*others, keep_first=keep_first, progress=progress)
+    print_note(str(summary))

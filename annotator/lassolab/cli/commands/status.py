@@ -21,7 +21,7 @@ def command(study_path: Path, out: Path | None) -> None:
     from lassolab.study.file import StudyFile
 
     with StudyFile(study_path) as study:
-        people = study.standings()
+        people = study.participant_progress()
         click.echo(
             f"{study_path}: sets {len(study.sets()):,}, participants {len(people):,} "
             f"({sum(p.finished == p.total for p in people):,} done), "

@@ -20,7 +20,7 @@ from lassolab.desktop import theme
 from lassolab.desktop.icons import paint_icon
 from lassolab.desktop.researcher.models.overview import Overview
 from lassolab.desktop.researcher.parts import draw_text
-from lassolab.storage.reading import Cell, Standing
+from lassolab.storage.reading import Cell, ParticipantProgress
 
 Index: TypeAlias = QModelIndex | QPersistentModelIndex
 
@@ -75,7 +75,7 @@ class GridModel(QAbstractTableModel):
     def __init__(self) -> None:
         super().__init__()
         self.overview = Overview()
-        self.people: list[Standing] = []
+        self.people: list[ParticipantProgress] = []
 
     def rowCount(self, parent: Index | None = None) -> int:
         return len(self.people)
@@ -115,7 +115,7 @@ class Grid(QTableView):
         )
 
     @property
-    def person(self) -> Standing | None:
+    def person(self) -> ParticipantProgress | None:
         return self.rows.people[self.at[0]] if self.at[0] >= 0 else None
 
     @property

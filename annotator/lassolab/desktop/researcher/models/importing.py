@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lassolab.core import InputError, Progress, silent
-from lassolab.storage.merging import Intake
+from lassolab.storage.merging import MergeSummary
 from lassolab.study.file import StudyFile
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ ZEROS: "dict[str, Zero | None]" = {
 
 def import_folder(
     study: StudyFile, folder: Path, zero: str, keep_first: bool, *, progress: Progress = silent
-) -> Intake:
+) -> MergeSummary:
     """Do what `lassolab import` does. ``zero`` is a key of `ZEROS`."""
     from lassolab.formats.label_columns import AmbiguousZeroError
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Self, TypeAlias
 
 from lassolab.core.words import counted
-from lassolab.storage.reading import Cell, SetEntry, Standing
+from lassolab.storage.reading import Cell, ParticipantProgress, SetEntry
 from lassolab.study.file import StudyFile
 
 TrialName: TypeAlias = tuple[str, str, int]  # a code, a set's name and a showing
@@ -23,7 +23,7 @@ class Overview:
     """
 
     sets: list[SetEntry] = field(default_factory=list)
-    people: list[Standing] = field(default_factory=list)
+    people: list[ParticipantProgress] = field(default_factory=list)
     columns: list[tuple[str, int]] = field(default_factory=list)
     cells: dict[TrialName, Cell] = field(default_factory=dict)
     scored: frozenset[TrialName] = frozenset()
@@ -37,7 +37,7 @@ class Overview:
             showings.setdefault(name, []).append(showing)
         return cls(
             sets,
-            study.standings(),
+            study.participant_progress(),
             [(name, showing) for name, some in showings.items() for showing in some],
             cells,
             frozenset(
@@ -49,7 +49,7 @@ class Overview:
     def groups(self) -> list[str]:
         return sorted({person.group for person in self.people} - {""})
 
-    def person(self, code: str) -> Standing | None:
+    def person(self, code: str) -> ParticipantProgress | None:
         return next((person for person in self.people if person.participant == code), None)
 
     def summary(self) -> str:
