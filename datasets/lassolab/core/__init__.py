@@ -17,13 +17,14 @@ from lassolab.core.arrays import (
 from lassolab.core.clustering import Cluster, Clustering
 from lassolab.core.errors import InputError, LassolabError
 from lassolab.core.progress import Progress, silent, track
-from lassolab.core.study_data import Answer, Exclusion, PointSet, StudyData
+from lassolab.core.study_data import Answer, Axes, Exclusion, PointSet, Procedure, StudyData
 
 __all__ = [
     "UNASSIGNED",
     "Action",
     "ActionKind",
     "Answer",
+    "Axes",
     "Cluster",
     "Clustering",
     "Exclusion",
@@ -35,6 +36,7 @@ __all__ = [
     "Mask",
     "PointSet",
     "Points",
+    "Procedure",
     "Progress",
     "StudyData",
     "check_labels",

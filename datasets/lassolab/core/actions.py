@@ -32,6 +32,8 @@ class Action:
         The stroke in the set's own coordinates, however the set was mirrored, turned or zoomed.
     times
         For each vertex, seconds since the stroke began.
+    radius
+        Of a brush, in the set's own units.
     elapsed
         Seconds that the trial had been on screen when the action ended.
     device
@@ -47,3 +49,4 @@ class Action:
     elapsed: float = 0.0
     device: str = ""
     canvas: tuple[int, int] | None = None
+    radius: float | None = None

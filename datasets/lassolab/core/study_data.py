@@ -3,8 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any, Literal, TypeAlias
+
+from numpy.typing import NDArray
 
 from lassolab.core.arrays import Labels, Points
+
+# Whether x and y share one scale on screen, or each was stretched to fill the plot.
+Axes: TypeAlias = Literal["shared", "each"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -13,12 +19,22 @@ class PointSet:
 
     Attributes
     ----------
+    points
+        The picture that people see and that methods are scored on.
     labels
         The designed labels of a built-in set, or a file's class column. Never a person's answer.
     separable
         The first paper's flag, for a built-in set.
     tags
         The groups and features that a built-in set shows, such as "nested" and "density".
+    ids
+        Each point's own id in its file, such as a barcode, as text.
+    class_names
+        What the file called each number in ``labels``.
+    original
+        The file's coordinates, where the axes were scaled to make ``points``.
+    attributes
+        The researcher's own columns about the set, such as its source or projection.
     """
 
     name: str
@@ -26,6 +42,10 @@ class PointSet:
     labels: Labels | None = field(default=None, repr=False)
     separable: bool | None = None
     tags: tuple[str, ...] = ()
+    ids: NDArray[Any] | None = field(default=None, repr=False)
+    class_names: tuple[str, ...] = ()
+    original: Points | None = field(default=None, repr=False)
+    attributes: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +53,17 @@ class Answer:
     """One person's finished labeling of one showing of a set.
 
     Clusters count from 0 in the order drawn, and −1 is unassigned. Showings count from 1.
+
+    Attributes
+    ----------
+    position
+        The trial's place in the person's order, from 1.
+    device
+        What most of its strokes were drawn with: "mouse", "touch" or "pen".
+    levels
+        For each factor of the protocol, the level that this trial was shown under.
+    dot_size, opacity, plot_size
+        What was really shown, where that was recorded. Sizes are in device-independent pixels.
     """
 
     set: str
@@ -42,6 +73,13 @@ class Answer:
     group: str = ""
     seconds: float | None = None
     confidence: int | None = None
+    position: int | None = None
+    device: str = ""
+    timed_out: bool = False
+    levels: Mapping[str, str] = field(default_factory=dict)
+    dot_size: float | None = None
+    opacity: float | None = None
+    plot_size: float | None = None
 
 
 @dataclass(frozen=True)
@@ -54,15 +92,47 @@ class Exclusion:
     showing: int | None = None
 
 
+@dataclass(frozen=True)
+class Procedure:
+    """How lassolab ran one group under one version of the protocol, for a paper's methods."""
+
+    group: str = ""
+    instructions: str = ""
+    order: str = "fixed"
+    tools: tuple[str, ...] = ()
+    time_limit: float | None = None
+    assign_all: bool = False
+    child_mode: bool = False
+
+
 @dataclass(frozen=True, eq=False)
 class StudyData:
-    """The sets and answers to analyse. Practice, unfinished and excluded trials are not here."""
+    """The sets and answers to analyse. Practice, unfinished and excluded trials are not here.
+
+    Attributes
+    ----------
+    seed
+        Of the order of presentation. None where lassolab drew no order, as in an imported study.
+    factors
+        Whether each factor varies "within" or "between" people.
+    checks
+        The answers to check sets, which have an obvious answer and are never scored.
+    check_sets
+        Those sets, whose ``labels`` are the obvious answer. They are not in ``sets``.
+    credits
+        Whom to cite for answers that came from a published study.
+    """
 
     name: str
     sets: Mapping[str, PointSet]
     answers: tuple[Answer, ...] = ()
     exclusions: tuple[Exclusion, ...] = ()
-    seed: int | None = None  # of the order of presentation
+    seed: int | None = None
+    factors: Mapping[str, str] = field(default_factory=dict)
+    procedures: tuple[Procedure, ...] = ()
+    checks: tuple[Answer, ...] = ()
+    check_sets: Mapping[str, PointSet] = field(default_factory=dict)
+    credits: tuple[str, ...] = ()
 
     @cached_property
     def answers_by_set(self) -> Mapping[str, list[Answer]]:
