@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: run test lint kill-test benchmarks lock app-packages test-packages
+.PHONY: run test lint kill-test windows-test benchmarks docs lock app-packages test-packages
 
 run: app-packages .venv/app
 	$(BIN)/lassolab
@@ -20,13 +20,24 @@ lint: .venv/dev
 kill-test: test-packages .venv/dev
 	LASSOLAB_KILLS=100 $(BIN)/pytest tests/window -k kill --timeout 3600
 
+# The whole suite on Windows' own Python, under Wine. Its output must be a pipe.
+windows-test: SHELL := bash -o pipefail
+windows-test: .venv/dev
+	scripts/windows-python.sh build/windows
+	build/windows/python -m pytest -p no:cacheprovider </dev/null 2>&1 | cat
+
+docs: .venv/docs
+	$(BIN)/sphinx-build --quiet --fail-on-warning -c docs . build/site
+	@echo "Open build/site/index.html"
+
 benchmarks: test-packages .venv/bench
 	$(BIN)/python -m benchmarks --full
 
-# Needs uv.
+# Needs uv. On macOS, Qt stays unpinned, so that pip takes the newest that the system can run.
 lock:
 	uv pip compile --universal --all-extras --no-header --no-annotate --python-version 3.11 \
 		pyproject.toml -o constraints.txt
+	sed -i -E "s/^((pyside6-essentials|shiboken6)==[^ ]*).*/\1 ; sys_platform != 'darwin'/" constraints.txt
 
 app-packages test-packages:
 	@sh scripts/system-packages.sh $(@:-packages=)
@@ -41,6 +52,6 @@ $(BIN)/pip:
 	$(INSTALL) -e .
 	@touch $@
 
-.venv/dev .venv/bench: pyproject.toml constraints.txt | $(BIN)/pip
+.venv/dev .venv/bench .venv/docs: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) -e '.[$(@F)]'
 	@touch $@ .venv/app
