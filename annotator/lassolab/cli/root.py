@@ -2,8 +2,10 @@
 
 import difflib
 import importlib
+import io
 import logging
 import pkgutil
+import sys
 from typing import Any
 
 import click
@@ -16,6 +18,13 @@ _MODULES = {found.name.rstrip("_"): found.name for found in pkgutil.iter_modules
 
 
 class _Commands(click.Group):
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        # Windows writes to a pipe or a file in a code page, which lacks most letters.
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+        return super().main(*arguments, **options)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return sorted(_MODULES)
 
