@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import pandas as pd
 
-from lassolab.algorithms.methods import source_of_k
-from lassolab.analysis.scoring import CEILING, FLOORS, MEASURES, Scores
+from lassolab.analysis.outcomes import FLOORS
+from lassolab.analysis.scoring import CEILING, MEASURES, Scores
 from lassolab.analysis.uncertainty import by_set_and_person, estimator
 from lassolab.core import Floats, PointSet
 from lassolab.core.words import counted
@@ -90,7 +90,7 @@ def notes(scores: Scores, ranking: pd.DataFrame) -> list[str]:
             "The way is how far a method's CE gets from the best floor to the ceiling."
         )
     for source, k in [("people", "the people's most common k"), ("designed", "the designed k")]:
-        if helped := [spec for spec in scores.algorithms if source_of_k(spec) == source]:
+        if helped := [spec for spec in scores.algorithms if scores.told_k.get(spec) == source]:
             told.append(f"Told {k} for each set: {', '.join(helped)}.")
     told += [
         f"* {row.method} was fitted to {row.fitted_sets} of these sets, which flatters it."
@@ -157,7 +157,7 @@ def _summarise(scores: Scores) -> pd.DataFrame:
         **means,
         "sets": by_method["ce"].count(),
         "fitted_sets": by_method["fitted"].sum(),
-        "told_k": means.index.isin(list(filter(source_of_k, scores.algorithms))),
+        "told_k": means.index.isin(list(scores.told_k)),
     }
     return pd.DataFrame(columns, means.index).reset_index()
 

@@ -9,29 +9,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from threadpoolctl import threadpool_limits
 
-from lassolab.algorithms.methods import Method, Outcome, Task, build_method
-from lassolab.algorithms.selection import ALGORITHMS, PAPER_INDICES, KSweep
+from lassolab.algorithms.methods import Outcome
+from lassolab.algorithms.selection import KSweep
 from lassolab.analysis.consensus import Consensus
-from lassolab.analysis.people import first_answers, most_common_k
+from lassolab.analysis.outcomes import Methods, run_methods
+from lassolab.analysis.people import first_answers
 from lassolab.compute.slices import map_long_jobs
-from lassolab.core import (
-    Answer,
-    Clustering,
-    InputError,
-    PointSet,
-    Progress,
-    StudyData,
-    check_labels,
-    count_clusters,
-    silent,
-    track,
-)
+from lassolab.core import Answer, Clustering, InputError, Progress, StudyData, silent, track
 from lassolab.core.parameters import SEED, check_parameter, one_of
 from lassolab.metrics import Comparison, coverage
 
-FLOORS = ("one", "singletons", "kmeans:k=2")
 CEILING = "other people"
 MEASURES = ("ce", "ari", "f1", "entropy", "rnia")
 COLUMNS = (
@@ -58,6 +46,8 @@ class Scores:
         Each method's result, by set and then by method.
     sweeps
         Each set's partitions and index values, for reuse.
+    told_k
+        For each method that was told a k, whose it was: "people" or "designed".
     """
 
     rows: pd.DataFrame
@@ -65,6 +55,7 @@ class Scores:
     outcomes: Mapping[str, Mapping[str, Outcome]]
     sweeps: Mapping[str, KSweep]
     algorithms: Sequence[str]
+    told_k: Mapping[str, str]
     against: str
     random_state: int
 
@@ -84,25 +75,15 @@ class Scores:
         return means.assign(ce_best_person=sets["ce"].min()).reset_index()
 
 
-def default_algorithms(against: str = "people") -> list[str]:
-    """The SPECs that are scored when none is named."""
-    return [
-        "perceptual",
-        *(f"{name}:k={against}" for name in ("kmeans", "average", "gmm")),
-        "hdbscan",
-        *(f"{name}:k={index}" for name in ALGORITHMS for index in PAPER_INDICES),
-        *FLOORS,
-    ]
-
-
 def score(
     data: StudyData,
-    algorithms: Sequence[str] | None = None,
+    algorithms: Methods | None = None,
     labels: Mapping[str, Mapping[str, ArrayLike]] | None = None,
     *,
     against: str = "people",
     random_state: int = 0,
     progress: Progress = silent,
+    **running: Any,
 ) -> Scores:
     """Run each method on each set, and compare its result with each answer.
 
@@ -114,41 +95,29 @@ def score(
         Results made elsewhere: for each method's name, a label array for each set's name.
     against : {"people", "designed"}
         The participants' answers, or the sets' designed labels.
+    **running
+        Where users' code runs, and under which limits. See `run_methods`.
     """
     check_parameter("against", against, one_of("people", "designed"))
     check_parameter("random_state", random_state, SEED)
     references = _designed_answers(data) if against == "designed" else _people_answers(data)
-    named = algorithms or ()
-    if algorithms is None:
-        algorithms = [] if labels else default_algorithms(against)
-    given = {name: _given_outcomes(name, by_set, data) for name, by_set in (labels or {}).items()}
-    if taken := given.keys() & {*algorithms, *FLOORS, CEILING}:
-        raise InputError(f"The name {min(taken)!r} is taken by another method. Rename the labels.")
-    methods = {spec: build_method(spec) for spec in [*algorithms, *FLOORS]}
-
-    def cluster_set(name: str, progress: Progress) -> tuple[dict[str, Outcome], KSweep]:
-        task = _task(data.sets[name], data.answers_by_set.get(name, []), random_state, progress)
-        return _run(methods, task) | {method: given[method][name] for method in given}, task.sweep
-
-    with threadpool_limits(1, user_api="blas"):  # its threads would only spin, waiting for a core
-        results = map_long_jobs(cluster_set, list(references), "Clustering sets", progress)
-    outcomes = {name: result[0] for name, result in zip(references, results, strict=True)}
-    for spec in named:  # a default method that fails is no mistake of the user's
-        if all(by_method[spec].failed for by_method in outcomes.values()):
-            raise InputError(f"{spec} failed on every set: {results[0][0][spec].reason}")
-
+    ran = run_methods(
+        data, list(references), algorithms, labels, against=against, reserved=[CEILING],
+        random_state=random_state, progress=progress, **running,
+    )  # fmt: skip
     rows = []
     for name in track(references, "Scoring", progress):  # too many small steps to gain from threads
-        rows += _rows(references[name], outcomes[name])
+        rows += _rows(references[name], ran.by_set[name])
         rows += _ceiling(references[name]) if against == "people" else []
     frame = _frame(rows)
-    asked = frame["method"].isin([*algorithms, *given])
+    asked = frame["method"].isin([*ran.algorithms, *ran.given])
     return Scores(
         frame[asked].reset_index(drop=True),
         frame[~asked].reset_index(drop=True),
-        outcomes,
-        {name: result[1] for name, result in zip(references, results, strict=True)},
-        list(dict.fromkeys(algorithms)),
+        ran.by_set,
+        ran.sweeps,
+        ran.algorithms,
+        ran.told_k,
         against,
         random_state,
     )
@@ -181,33 +150,6 @@ def _designed_answers(data: StudyData) -> Mapping[str, list[Answer]]:
             f"No set in {data.name} has designed labels. Score against people instead."
         )
     return designed
-
-
-def _given_outcomes(
-    method: str, by_set: Mapping[str, ArrayLike], data: StudyData
-) -> dict[str, Outcome]:
-    outcomes = dict.fromkeys(data.sets, Outcome(None, "the labels leave this set out"))
-    for name, labels in by_set.items():
-        if name not in data.sets:
-            raise InputError(f"The labels {method!r} name a set {name!r} that {data.name} lacks.")
-        try:
-            checked = check_labels(labels, n=len(data.sets[name].points))
-        except InputError as error:
-            raise InputError(f"The labels {method!r}, set {name!r}: {error}") from error
-        outcomes[name] = Outcome(Clustering.from_labels(checked))
-    return outcomes
-
-
-def _task(
-    point_set: PointSet, answers: list[Answer], random_state: int, progress: Progress
-) -> Task:
-    designed = None if point_set.labels is None else count_clusters(point_set.labels)
-    return Task(point_set.points, most_common_k(answers), designed or None, random_state, progress)
-
-
-def _run(methods: Mapping[str, Method], task: Task) -> dict[str, Outcome]:
-    with threadpool_limits(1, user_api="openmp"):  # each thread has its own limit
-        return {spec: method(task) for spec, method in methods.items()}
 
 
 def _rows(answers: list[Answer], outcomes: Mapping[str, Outcome]) -> list[_Row]:

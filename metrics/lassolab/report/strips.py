@@ -7,8 +7,8 @@ from functools import partial
 from typing import TypeAlias
 
 from lassolab.analysis.agreement import Family, SetAgreement
+from lassolab.analysis.outcomes import FLOORS
 from lassolab.analysis.people import tiny_clusters
-from lassolab.analysis.scoring import FLOORS
 from lassolab.core import Labels, count_clusters
 from lassolab.core.words import counted
 from lassolab.report import curves, numbers
