@@ -1,21 +1,12 @@
-"""The ten subspace algorithms, beside OpenSubspace's recorded runs and beside ELKI.
+"""The ten subspace algorithms, beside ELKI and beside OpenSubspace's recorded runs.
 
-Everything runs on one thread. Our time is the fastest of several fits after a first one, which
-compiles or loads the kernels; a randomised algorithm shows its median run, by 1 − CE, of five
-seeds. F1 is against the classes, noise included, and CE against the hidden clusters. OpenSubspace's
-times were recorded on a like machine, as warmed-up CPU time.
-
-ELKI (Debian's ``elki``) runs here and now, with the same parameters where it has them: its DOC
-takes neither a number of clusters nor a limit on trials. Its time is the one it reports for the
-algorithm alone, in a new JVM. A run that is stopped gives a lower bound, from which the JVM's
-start-up is taken off. ELKI's variants differ from OpenSubspace's, so its clusters are not compared.
+It needs Debian's ``elki`` and a JDK. ``--full`` lets ELKI's slowest runs finish.
 """
 
 import os
-import re
 import subprocess
+import sys
 import tempfile
-import time
 from functools import cache, partial
 from pathlib import Path
 from statistics import geometric_mean
@@ -28,18 +19,28 @@ from threadpoolctl import threadpool_limits
 from benchmarks.harness import best_seconds, duration, print_markdown, reference_folder, run_python
 from benchmarks.subspace_runs import Recorded, estimator, recorded_runs
 from lassolab.analysis.comparing import all_measures
+from lassolab.core import Cluster, Clustering
 from lassolab.datasets import read_points, read_true
 
 DATA = {"glass": "real/glass", "D10": "dimensions/D10", "D20": "dimensions/D20"}
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "LASSOLAB_THREADS": "1"}
 
-# Debian's launcher adds plotting libraries with a JAR index that Java 17 rejects. None is needed.
+METHOD = """\
+Everything runs on one thread, at equal parameters. Our time is the fastest of several fits after a
+first one, which loads the kernels; a randomised algorithm shows its median run, by 1 − CE, of five
+seeds. F1 is against the classes, noise included. The peer's figures are in brackets. A ratio is
+given only for like results: the numbers of clusters are within a fifth of each other, and our F1 is
+at most 0.05 below the peer's.
+"""
+
 ELKI_JAR = Path("/usr/share/java/elki.jar")
-ELKI = ["java", "-cp", ELKI_JAR, "de.lmu.ifi.dbs.elki.application.KDDCLIApplication"]
-ELKI_TIMEOUT = 8
+ELKI = ["java", "-cp", ELKI_JAR, Path(__file__).with_name("WarmElki.java")]
+ELKI_PACKAGE = "de.lmu.ifi.dbs.elki.algorithm.clustering.subspace"
+ELKI_WARM_UP_SECONDS = 2
+ELKI_TIMEOUT = 60 if "--full" in sys.argv else 15
+# Its DOC is left out: it takes neither a number of clusters nor a limit on trials.
 ELKI_OPTIONS = {
     "CLIQUE": "-clique.xsi {XI} -clique.tau {TAU}",
-    "DOC": "-doc.alpha {a} -doc.beta {b} -doc.w {w} -doc.random-seed 0",
     "SUBCLU": "-subclu.epsilon {E} -subclu.minpts {M}",
     "PROCLUS": "-projectedclustering.k {K} -projectedclustering.l {D} -proclus.seed 0",
     "P3C": "-p3c.alpha {A} -p3c.threshold 1e-{P}",
@@ -65,20 +66,27 @@ pathlib.Path(sys.argv[1]).write_text(f"{{seconds}} {{quality}}")
 """
 
 
-class Measured(NamedTuple):
-    run: Recorded
+class Result(NamedTuple):
     clusters: int
     f1: float
-    one_minus_ce: float
     seconds: float
+
+
+class Pair(NamedTuple):
+    """One algorithm on one data set, run by us and by a peer."""
+
+    run: Recorded
+    ours: Result
+    theirs: Result
+
+    @property
+    def alike(self):
+        fewer, more = sorted([self.ours.clusters, self.theirs.clusters])
+        return fewer >= 0.8 * more and self.ours.f1 >= self.theirs.f1 - 0.05
 
     @property
     def ratio(self):
-        return self.run.seconds / self.seconds
-
-
-class ElkiError(Exception):
-    pass
+        return self.theirs.seconds / self.ours.seconds
 
 
 @cache
@@ -100,89 +108,75 @@ def measure(run):
     ]
     scores, model = sorted(scored, key=lambda pair: pair[0]["ce"])[len(scored) // 2]
     seconds = best_seconds(partial(model.fit, points), 0.3)
-    return Measured(run, int(scores["clusters"]), scores["f1"], 1 - scores["ce"], seconds)
+    return Result(int(scores["clusters"]), scores["f1"], seconds)
 
 
 def times(ratio):
     return f"{ratio:.1f}×" if ratio < 10 else f"{ratio:,.0f}×"
 
 
-def print_recorded(results):
-    print("Against OpenSubspace, whose figures are in brackets")
+def print_pairs(peer, pairs):
     print_markdown(
-        ["algorithm", "data", "clusters", "F1", "1 − CE", "lassolab", "OpenSubspace", "ratio"],
+        ["algorithm", "data", "clusters", "F1", "lassolab", peer, "ratio"],
         (
             (
-                ours.run.algorithm,
-                ours.run.dataset,
-                f"{ours.clusters:,} ({ours.run.clusters:,})",
-                f"{ours.f1:.2f} ({ours.run.f1:.2f})",
-                f"{ours.one_minus_ce:.2f} ({ours.run.one_minus_ce:.2f})",
-                duration(ours.seconds),
-                duration(ours.run.seconds),
-                times(ours.ratio),
+                pair.run.algorithm,
+                pair.run.dataset,
+                f"{pair.ours.clusters:,} ({pair.theirs.clusters:,})",
+                f"{pair.ours.f1:.2f} ({pair.theirs.f1:.2f})",
+                duration(pair.ours.seconds),
+                duration(pair.theirs.seconds),
+                times(pair.ratio) if pair.alike else "unlike results",
             )
-            for ours in results
+            for pair in pairs
         ),
     )
-    mean = geometric_mean(ours.ratio for ours in results)
-    worst = min((ours for ours in results if ours.run.seconds >= 0.01), key=lambda r: r.ratio)
+    if ratios := [pair.ratio for pair in pairs if pair.alike]:
+        print(
+            f"\nOn the {len(ratios)} of {len(pairs)} rows with like results, the ratios run from "
+            f"{times(min(ratios))} to {times(max(ratios))}, with a geometric mean of "
+            f"{times(geometric_mean(ratios))}."
+        )
+
+
+def run_elki(run, folder):
+    points, classes, hidden = dataset(run.dataset)
+    file = folder / run.dataset
+    np.savetxt(file, points, fmt="%.10f")  # it misreads longer numbers
+    command = [*ELKI, str(ELKI_WARM_UP_SECONDS), f"{ELKI_PACKAGE}.{run.algorithm}", "-dbc.in", file]
+    command += ELKI_OPTIONS[run.algorithm].format(**run.options).split()
+    done = subprocess.run(command, capture_output=True, text=True, timeout=ELKI_TIMEOUT, check=True)
+    seconds, *lines = done.stdout.splitlines()
+    found = Clustering([Cluster(map(int, line.split())) for line in lines], len(points))
+    f1 = all_measures(hidden, found, classes, with_accuracy=False)["f1"]
+    return Result(len(found), f1, float(seconds))
+
+
+def print_elki(runs, results, folder):
     print(
-        f"\nThe geometric mean of all {len(results)} ratios is {times(mean)}. Of the runs that "
-        f"take OpenSubspace 10 ms or more, the lowest is {times(worst.ratio)} "
-        f"({worst.run.algorithm} on {worst.run.dataset})."
+        "Side by side with ELKI 0.7.1, which has four of the ten with these parameters. Its time "
+        f"is the fastest of those that one JVM makes in {ELKI_WARM_UP_SECONDS} s, and at least two."
     )
-
-
-def elki_seconds(points_file, algorithm, options=""):
-    """The time that ELKI reports for the algorithm."""
-    command = [*ELKI, "-dbc.in", points_file, "-time", "-algorithm", algorithm]
-    command += options.split()
-    command += ["-evaluator", "NoAutomaticEvaluation", "-resulthandler", "DiscardResultHandler"]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=ELKI_TIMEOUT)
-    output = done.stderr + done.stdout
-    reported = re.search(rf"{re.escape(algorithm)}\.runtime: (\d+) ms", output)
-    if not reported:
-        raise ElkiError(output.strip().partition("\n")[0])
-    return int(reported[1]) / 1000
-
-
-def elki_row(ours, folder, start_up):
-    run = ours.run
-    ours_cells = run.algorithm, run.dataset, duration(ours.seconds)
-    options = ELKI_OPTIONS[run.algorithm].format(**run.options)
-    try:
-        theirs = elki_seconds(folder / run.dataset, f"clustering.subspace.{run.algorithm}", options)
-    except subprocess.TimeoutExpired:
-        least = ELKI_TIMEOUT - start_up
-        return *ours_cells, f"over {duration(least)}", f"over {times(least / ours.seconds)}"
-    except ElkiError as error:
-        return *ours_cells, f"failed: {error}", ""
-    return *ours_cells, duration(theirs), times(theirs / ours.seconds)
-
-
-def print_elki(results, folder):
-    print("\nAgainst ELKI")
     if not ELKI_JAR.exists():
         print("\nNot measured: elki is not installed.")
         return
-    for name in DATA:
-        np.savetxt(folder / name, dataset(name)[0], fmt="%.10f")  # it misreads longer numbers
-    start = time.perf_counter()
-    try:
-        elki_seconds(folder / "D20", "NullAlgorithm")
-    except (ElkiError, subprocess.TimeoutExpired) as error:
-        print(f"\nNot measured: ELKI does not start. {error}")
-        return
-    start_up = time.perf_counter() - start
-    print_markdown(
-        ["algorithm", "data", "lassolab", "ELKI", "ratio"],
-        (
-            elki_row(ours, folder, start_up)
-            for ours in results
-            if ours.run.algorithm in ELKI_OPTIONS
-        ),
+    pairs = []
+    for run, ours in zip(runs, results, strict=True):
+        if run.algorithm in ELKI_OPTIONS:
+            try:
+                pairs.append(Pair(run, ours, run_elki(run, folder)))
+            except subprocess.TimeoutExpired:
+                print(f"Its {run.algorithm} on {run.dataset} was stopped after {ELKI_TIMEOUT} s.")
+    print_pairs("ELKI", pairs)
+
+
+def print_recorded(runs, results):
+    print(
+        "\nOpenSubspace's times were recorded on another, similar machine, as warmed-up CPU time, "
+        "so these ratios are not side by side."
     )
+    recorded = [Result(run.clusters, run.f1, run.seconds) for run in runs]
+    print_pairs("OpenSubspace", list(map(Pair, runs, results, recorded)))
 
 
 def large_row(name, folder):
@@ -198,9 +192,10 @@ def main():
     os.environ.update(ONE_THREAD)
     with threadpool_limits(1):
         results = list(map(measure, runs))
-    print_recorded(results)
+    print(METHOD)
     with tempfile.TemporaryDirectory() as folder:
-        print_elki(results, Path(folder))
+        print_elki(runs, results, Path(folder))
+        print_recorded(runs, results)
         print("\n100,000 generated objects in 50 dimensions")
         print_markdown(
             ["algorithm", "1 − CE", "time", "peak memory of the process"],
