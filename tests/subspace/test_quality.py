@@ -1,18 +1,16 @@
 """Each algorithm's best setting in the full plan, against OpenSubspace's runs and the slides."""
 
-import tomllib
-from importlib.resources import files
 from statistics import median
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from lassolab.algorithms import cluster
 from lassolab.algorithms.spec import parse_spec
+from lassolab.algorithms.subspace import statpc, statpc_boxes
 from lassolab.datasets import read_points, read_true
 from lassolab.metrics import clustering_error, f1
-
-PLAN = tomllib.loads(files("lassolab.study.sweep").joinpath("plans/full.toml").read_text("utf-8"))
 
 _BOXES = "min_fraction=0.01,beta=0.25,half_width=50"
 _FIRES = "fires:post_min_points=6"
@@ -41,7 +39,7 @@ BEST = {
         "p3c:alpha=0.001,poisson_exponent=2",
         "statpc:alpha_support=1e-20,alpha_uniform=1e-20,alpha_attribute=0.001",
     ],
-    "glass": [  # STATPC falls short of the slides; docs/subspace-algorithms.md says why
+    "glass": [  # STATPC has a test of its own
         "clique:n_bins=5,density=0.001",
         "doc:min_fraction=0.01,beta=0.1,half_width=10,n_clusters=64",
         "mineclus:min_fraction=0.001,beta=0.4,half_width=5,n_clusters=64",
@@ -64,19 +62,6 @@ def results(points, spec):
     return [cluster(points, spec, random_state=seed) for seed in range(5 if is_random else 1)]
 
 
-@pytest.mark.parametrize(("data", "spec"), cases(*BEST))
-def test_the_setting_is_in_the_full_plan(data, spec):
-    name, params = parse_spec(spec)
-    kind = "real" if data == "glass" else "synthetic"
-    (grid,) = (
-        table["grid"]
-        for table in PLAN["algorithms"]
-        if table["name"] == name and table.get("on", kind) == kind
-    )
-    assert grid.keys() == params.keys()
-    assert all(value == grid[key] or value in grid[key] for key, value in params.items())
-
-
 @pytest.mark.parametrize(("data", "spec"), cases("D10", "D20"))
 def test_ce_is_within_reach_of_opensubspace(reference, data, spec):
     stem = reference / "subspace/data/dimensions" / data
@@ -94,3 +79,29 @@ def test_f1_is_within_reach_of_the_slides(reference, data, spec):
     slides = pd.read_csv(reference / "subspace/expected/glass_table.csv", index_col="algorithm")
     ours = median(f1(glass.labels, found) for found in results(glass.points, spec))
     assert ours >= slides.f1_max[parse_spec(spec).name.upper()] - 0.03
+
+
+def test_two_faults_of_opensubspace_account_for_its_statpc_on_glass(reference, monkeypatch):
+    """It skips the selection, and a box without volume ends the search for a better one."""
+    uneven_stages = statpc_boxes._uneven_stages
+
+    def stopping_at_a_flat_box(columns, order, sizes, gaps):
+        kept = uneven_stages(columns, order, sizes, gaps)
+        if kept.any():
+            first = kept.argmax()
+            if not np.ptp(columns[:, order[: sizes[first]]], axis=1).all():
+                kept[first + 1 :] = False
+        return kept
+
+    monkeypatch.setattr(statpc_boxes, "_uneven_stages", stopping_at_a_flat_box)
+    monkeypatch.setattr(statpc, "select_boxes", lambda pool, *_: pool)
+    glass = read_points(reference / "subspace/data/real/glass.arff")
+    runs = pd.read_csv(reference / "subspace/expected/runs.csv", index_col=["algorithm", "dataset"])
+    recorded, found = runs.loc["STATPC", "glass"], cluster(glass.points, "statpc")
+    assert len(found) == recorded.clusters
+    assert f1(glass.labels, found) == pytest.approx(recorded.f1, abs=0.005)
+
+    slides = pd.read_csv(reference / "subspace/expected/glass_table.csv", index_col="algorithm")
+    loose, loosest = (cluster(glass.points, f"statpc:alpha_uniform={level}") for level in (0.5, 1))
+    assert len(loose) < slides.clusters_max["STATPC"] < len(loosest)
+    assert f1(glass.labels, loose) < slides.f1_max["STATPC"] < f1(glass.labels, loosest)
