@@ -35,6 +35,18 @@ class Clique(SubspaceClusterer):
     ----------
     .. [1] Agrawal, Gehrke, Gunopulos and Raghavan (1998), "Automatic Subspace Clustering of High
        Dimensional Data for Data Mining Applications", SIGMOD.
+
+    Examples
+    --------
+    A third of the objects lie close together in the first two of four dimensions.
+
+    >>> import numpy as np
+    >>> random = np.random.default_rng(0)
+    >>> X = random.uniform(0, 100, (300, 4))
+    >>> X[:100, :2] = random.normal(25, 1, (100, 2))
+    >>> model = Clique(density=0.2)
+    >>> [cluster.dims for cluster in model.fit(X).clusters_]
+    [(0, 1), (1,), (0,)]
     """
 
     _rules: ClassVar[dict[str, Rule]] = {

@@ -51,6 +51,18 @@ class Doc(SubspaceClusterer):
     ----------
     .. [1] Procopiuc, Jones, Agarwal and Murali (2002), "A Monte Carlo Algorithm for Fast
        Projective Clustering", SIGMOD.
+
+    Examples
+    --------
+    A third of the objects lie close together in the first two of four dimensions.
+
+    >>> import numpy as np
+    >>> random = np.random.default_rng(0)
+    >>> X = random.uniform(0, 100, (300, 4))
+    >>> X[:100, :2] = random.normal(25, 1, (100, 2))
+    >>> model = Doc(half_width=5, beta=0.25, n_clusters=1)
+    >>> [cluster.dims for cluster in model.fit(X).clusters_]
+    [(0, 1)]
     """
 
     _rules: ClassVar[dict[str, Rule]] = {**BOX_RULES, "max_trials": whole(1, 10_000_000)}

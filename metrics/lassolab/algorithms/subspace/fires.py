@@ -54,6 +54,18 @@ class Fires(SubspaceClusterer):
     ----------
     .. [1] Kriegel, Kröger, Renz and Wurst (2005), "A Generic Framework for Efficient Subspace
        Clustering of High-Dimensional Data", ICDM.
+
+    Examples
+    --------
+    A third of the objects lie close together in the first two of four dimensions.
+
+    >>> import numpy as np
+    >>> random = np.random.default_rng(0)
+    >>> X = random.uniform(0, 100, (300, 4))
+    >>> X[:100, :2] = random.normal(25, 1, (100, 2))
+    >>> model = Fires(base_eps=0.3, base_min_points=10, n_neighbors=1, post_eps=0.2)
+    >>> [cluster.dims for cluster in model.fit(X).clusters_]
+    [(0, 1)]
     """
 
     _rules: ClassVar[dict[str, Rule]] = {

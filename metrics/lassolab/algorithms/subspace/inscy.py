@@ -1,7 +1,7 @@
 """INSCY: density-connected clusters that are denser than chance and not redundant."""
 
 import math
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -47,6 +47,18 @@ class Inscy(SubspaceClusterer):
     ----------
     .. [1] Assent, Krieger, Müller and Seidl (2008), "INSCY: Indexing Subspace Clusters with
        In-Process-Removal of Redundancy", ICDM.
+
+    Examples
+    --------
+    A third of the objects lie close together in the first two of four dimensions.
+
+    >>> import numpy as np
+    >>> random = np.random.default_rng(0)
+    >>> X = random.uniform(0, 100, (300, 4))
+    >>> X[:100, :2] = random.normal(25, 1, (100, 2))
+    >>> model = Inscy(eps=3, min_points=20)
+    >>> [cluster.dims for cluster in model.fit(X).clusters_]
+    [(0, 1)]
     """
 
     _rules: ClassVar[dict[str, Rule]] = {
@@ -108,16 +120,32 @@ class Inscy(SubspaceClusterer):
             return list(share * mean_weight * n * self.density_factor_)
 
 
+class _Clusters(NamedTuple):
+    """The arrays of a `Clustering`, with each subspace as a bitset."""
+
+    offsets: Indices
+    members: Labels
+    subspaces: Bits
+
+
+class _Chains(NamedTuple):
+    """The kept clusters, chained under their first members."""
+
+    latest: Indices  # by object: the last kept cluster that starts with it, or −1
+    earlier: Indices  # by cluster: the one before it in its chain, or −1
+    holder: Indices  # by object: the last cluster judged that holds it
+
+
 def _drop_redundant(clusters: Clustering, redundancy: float, budget: Budget) -> Clustering:
     """Filter clusters that are ordered from the most dimensions to the fewest."""
     assert clusters.subspaces is not None
     kept = np.zeros(len(clusters), dtype=np.bool_)
-    arrays = (clusters.offsets, clusters.members, pack(clusters.subspaces))
+    arrays = _Clusters(clusters.offsets, clusters.members, pack(clusters.subspaces))
     latest, holder = np.full((2, clusters.n_objects), -1, dtype=np.int64)
-    earlier = np.empty(len(clusters), dtype=np.int64)
+    chains = _Chains(latest, np.empty(len(clusters), dtype=np.int64), holder)
     done = 0
     while done < len(clusters):
-        done, steps = _judge(*arrays, redundancy, latest, earlier, holder, kept, done, budget.pause)
+        done, steps = _judge(arrays, redundancy, chains, kept, done, budget.pause)
         budget.spend(steps)
     return Clustering.from_arrays(
         np.append(0, np.cumsum(clusters.sizes[kept])),
@@ -129,23 +157,15 @@ def _drop_redundant(clusters: Clustering, redundancy: float, budget: Budget) -> 
 
 @kernel
 def _judge(
-    offsets: Indices,
-    members: Labels,
-    subspaces: Bits,
-    redundancy: float,
-    latest: Indices,
-    earlier: Indices,
-    holder: Indices,
-    kept: Mask,
-    cluster: int,
-    pause: int,
+    clusters: _Clusters, redundancy: float, chains: _Chains, kept: Mask, cluster: int, pause: int
 ) -> tuple[int, int]:
     """Decide on clusters from ``cluster`` on until a pause is due; give the next and the steps.
 
-    Kept clusters are chained under their first member, through ``latest`` and ``earlier``, so
-    only those that start inside a cluster are compared with it. Clusters of one subspace are
-    disjoint, so one that lies inside another has a different subspace.
+    Only the kept clusters that start inside a cluster are compared with it. Clusters of one
+    subspace are disjoint, so one that lies inside another has a different subspace.
     """
+    offsets, members, subspaces = clusters
+    latest, earlier, holder = chains
     steps = 0
     while cluster < len(kept) and steps < pause:
         start, stop = offsets[cluster], offsets[cluster + 1]

@@ -66,6 +66,18 @@ class Mineclus(SubspaceClusterer):
     References
     ----------
     .. [1] Yiu and Mamoulis (2003), "Frequent-Pattern based Iterative Projected Clustering", ICDM.
+
+    Examples
+    --------
+    A third of the objects lie close together in the first two of four dimensions.
+
+    >>> import numpy as np
+    >>> random = np.random.default_rng(0)
+    >>> X = random.uniform(0, 100, (300, 4))
+    >>> X[:100, :2] = random.normal(25, 1, (100, 2))
+    >>> model = Mineclus(half_width=5, n_clusters=1)
+    >>> [cluster.dims for cluster in model.fit(X).clusters_]
+    [(0, 1)]
     """
 
     _rules: ClassVar[dict[str, Rule]] = {

@@ -30,6 +30,40 @@ class Cores(NamedTuple):
     only_dim: int = -1  # set if the subspace has one dimension
 
 
+class _CoreRule(NamedTuple):
+    """Who is a neighbour, and who is core."""
+
+    eps: float
+    squared_eps: float
+    min_points: float
+    power: int
+
+
+class _Stack(NamedTuple):
+    """The neighbour lists along the search's path, with the squared distance to each neighbour."""
+
+    neighbours: _Neighbours
+    squares: Floats
+
+
+class _Found(NamedTuple):
+    """Room for the cores of the subspace in hand, laid out as in `Cores`."""
+
+    objects: Labels
+    densities: Floats
+    spans: Indices
+
+
+class _Components(NamedTuple):
+    """Working space for connecting cores. The first two are by object, and the others by core."""
+
+    seed_of: Labels  # the core from which it was reached, or _UNSEEN or _NOT_CORE
+    row_of: Labels
+    queue: Labels
+    parents: Labels
+    sizes: Labels
+
+
 def squared_radius(eps: float) -> float:
     """The largest number whose square root is at most ``eps``: the same test, without the root."""
     limit = min(eps * eps, sys.float_info.max)
@@ -67,56 +101,36 @@ class Neighbourhoods:
         self._eps = float(eps)
         self._min_points = float(min_points)
         self._min_size = int(min_size)
-        self._rule = (self._eps, squared_radius(self._eps), self._min_points, int(power))
-        self._neighbours = np.empty(4 * n, dtype=np.uint32)
-        self._squares = np.empty(4 * n)  # the squared distance to each of those neighbours
-        self._objects = np.empty(n, dtype=np.int32)
-        self._densities = np.empty(n)
-        self._spans = np.empty((n, 2), dtype=np.int64)
-        self._scratch = np.full((5, n), _NOT_CORE, dtype=np.int32)
-        self.root = Cores(self._objects, self._objects, self._densities, self._spans, top=0)
+        self._rule = _CoreRule(self._eps, squared_radius(self._eps), self._min_points, int(power))
+        self._stack = _Stack(np.empty(4 * n, dtype=np.uint32), np.empty(4 * n))
+        self._found = _Found(np.empty(n, np.int32), np.empty(n), np.empty((n, 2), np.int64))
+        self._components = _Components(*np.full((5, n), _NOT_CORE, dtype=np.int32))
+        objects, densities, spans = self._found
+        self.root = Cores(objects, objects, densities, spans, top=0)
 
     def extend(self, cores: Cores, dim: int, sibling: Cores) -> Cores | None:
         """Add a dimension. Only objects that are also among ``sibling`` can stay core."""
         if cores.top == 0:
             return self._along(dim)
-        row = count = 0
-        top = cores.top
+        columns = self._columns[dim], self._columns[cores.only_dim]
+        found, pause = self._found, self._budget.pause
+        row, count, top = 0, 0, cores.top
         while row < len(cores.objects):
-            self._reserve(top + len(self._objects))
+            self._reserve(top + len(found.objects))
+            cursor = row, count, top
             row, count, top, steps = _narrow(
-                cores.objects,
-                cores.spans,
-                sibling.objects,
-                self._columns,
-                (cores.only_dim, dim),
-                self._rule,
-                self._neighbours,
-                self._squares,
-                self._objects,
-                self._densities,
-                self._spans,
-                (row, count, top),
-                self._budget.pause,
+                cores, sibling.objects, columns, self._rule, self._stack, found, cursor, pause
             )
             self._budget.spend(steps)
         if count < self._min_size:
             return None
         self._budget.spend(top - cores.top)
         labels = np.empty(count, dtype=np.int32)
-        count = _connect(
-            self._objects,
-            self._densities,
-            self._spans,
-            self._neighbours,
-            self._min_size,
-            self._scratch,
-            labels,
-        )
+        count = _connect(found, self._stack.neighbours, self._min_size, self._components, labels)
         if count == 0:
             return None
-        objects, densities = self._objects[:count].copy(), self._densities[:count].copy()
-        return Cores(objects, labels[:count], densities, self._spans[:count].copy(), top)
+        objects, densities = found.objects[:count].copy(), found.densities[:count].copy()
+        return Cores(objects, labels[:count], densities, found.spans[:count].copy(), top)
 
     def _along(self, dim: int) -> Cores | None:
         order = np.argsort(self._columns[dim])
@@ -133,47 +147,45 @@ class Neighbourhoods:
             return None
         rising = large[np.argsort(order[places[large]])]
         places = places[rising]
-        self._neighbours[: len(order)] = order
+        self._stack.neighbours[: len(order)] = order
         spans = np.column_stack([starts[places], stops[places]])
         densities = (spans[:, 1] - spans[:, 0]).astype(np.float64)
         objects = order[places].astype(np.int32)
         return Cores(objects, labels[rising], densities, spans, len(order), only_dim=dim)
 
     def _reserve(self, size: int) -> None:
-        if size <= len(self._neighbours):
+        if size <= len(self._stack.neighbours):
             return
         if size > MAX_NEIGHBOURS:
             raise self._budget.refusal(MAX_NEIGHBOURS, "pairs of neighbours held at once")
         room = min(size + size // 2, MAX_NEIGHBOURS)
-        self._neighbours.resize(room, refcheck=False)  # no views of the stack are kept
-        self._squares.resize(room, refcheck=False)
+        for array in self._stack:
+            array.resize(room, refcheck=False)  # no views of the stack are kept
 
 
 @kernel
 def _narrow(
-    parents: Labels,
-    parent_spans: Indices,
+    cores: Cores,
     allowed: Labels,
-    columns: Floats,
-    dims: tuple[int, int],
-    rule: tuple[float, float, float, int],
-    neighbours: _Neighbours,
-    squares: Floats,
-    objects: Labels,
-    densities: Floats,
-    spans: Indices,
-    progress: tuple[int, int, int],
+    columns: tuple[Floats, Floats],
+    rule: _CoreRule,
+    stack: _Stack,
+    found: _Found,
+    cursor: tuple[int, int, int],
     pause: int,
 ) -> tuple[int, int, int, int]:
-    """Filter the parents' neighbour lists onto the stack, and write down those still core.
+    """Filter the cores' neighbour lists onto the stack, and write down those still core.
 
-    Pauses when the stack may be too short for another list. ``progress`` is the next parent,
-    the number of cores and the stack's top; it is returned with the steps taken.
+    ``columns`` are the one that is added, and the cores' own if they have only one. It pauses when
+    the stack may be too short for another list. ``cursor`` is the next core, the number found and
+    the stack's top, and is returned with the steps taken.
     """
-    only_dim, dim = dims
+    parents, parent_spans, only_dim = cores.objects, cores.spans, cores.only_dim
+    column, sorted_column = columns
     eps, limit, min_points, power = rule
-    row, count, top = progress
-    column, sorted_column = columns[dim], columns[only_dim]
+    neighbours, squares = stack
+    objects, densities, spans = found
+    row, count, top = cursor
     place = steps = 0
     while row < len(parents) and top + len(column) <= len(neighbours) and steps < pause:
         core = parents[row]
@@ -211,46 +223,35 @@ def _narrow(
 
 @kernel
 def _connect(
-    objects: Labels,
-    densities: Floats,
-    spans: Indices,
-    neighbours: _Neighbours,
-    min_size: int,
-    scratch: Labels,
-    labels: Labels,
+    found: _Found, neighbours: _Neighbours, min_size: int, components: _Components, labels: Labels
 ) -> int:
     """Label the cores by component, move those of large ones to the front, and count them."""
-    state, row_of, queue, parents, sizes = (
-        scratch[0],
-        scratch[1],
-        scratch[2],
-        scratch[3],
-        scratch[4],
-    )
+    objects, densities, spans = found
+    seed_of, row_of, queue, parents, sizes = components
     for row in range(len(labels)):
-        state[objects[row]], row_of[objects[row]] = _UNSEEN, row
+        seed_of[objects[row]], row_of[objects[row]] = _UNSEEN, row
         parents[row], sizes[row] = row, 0
     for seed in range(len(labels)):
-        if state[objects[seed]] != _UNSEEN:
+        if seed_of[objects[seed]] != _UNSEEN:
             continue
-        state[objects[seed]], queue[0], waiting = seed, seed, 1
+        seed_of[objects[seed]], queue[0], waiting = seed, seed, 1
         reached = 1
         while waiting and reached < len(labels):
             waiting -= 1
             row = queue[waiting]
             for i in range(np.uint64(spans[row, 0]), np.uint64(spans[row, 1])):
                 other = neighbours[i]
-                if state[other] >= seed:
+                if seed_of[other] >= seed:
                     continue
-                if state[other] == _UNSEEN:
-                    state[other], queue[waiting] = seed, row_of[other]
+                if seed_of[other] == _UNSEEN:
+                    seed_of[other], queue[waiting] = seed, row_of[other]
                     waiting, reached = waiting + 1, reached + 1
                 else:  # rounding made this pair neighbours in one direction only
-                    join(parents, seed, state[other])
+                    join(parents, seed, seed_of[other])
     for row in range(len(labels)):
-        labels[row] = find_root(parents, state[objects[row]])
+        labels[row] = find_root(parents, seed_of[objects[row]])
         sizes[labels[row]] += 1
-        state[objects[row]] = _NOT_CORE
+        seed_of[objects[row]] = _NOT_CORE
     count = 0
     for row in range(len(labels)):
         if sizes[labels[row]] >= min_size:

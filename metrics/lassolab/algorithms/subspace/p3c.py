@@ -47,6 +47,18 @@ class P3C(SubspaceClusterer):
     References
     ----------
     .. [1] Moise, Sander and Ester (2006), "P3C: A Robust Projected Clustering Algorithm", ICDM.
+
+    Examples
+    --------
+    A third of the objects lie close together in the first two of four dimensions.
+
+    >>> import numpy as np
+    >>> random = np.random.default_rng(0)
+    >>> X = random.uniform(0, 100, (300, 4))
+    >>> X[:100, :2] = random.normal(25, 1, (100, 2))
+    >>> model = P3C()
+    >>> [cluster.dims for cluster in model.fit(X).clusters_]
+    [(0, 1)]
     """
 
     _rules: ClassVar[dict[str, Rule]] = {

@@ -38,6 +38,18 @@ class Proclus(SubspaceClusterer):
     ----------
     .. [1] Aggarwal, Procopiuc, Wolf, Yu and Park (1999), "Fast Algorithms for Projected
        Clustering", SIGMOD.
+
+    Examples
+    --------
+    A third of the objects lie close together in the first two of four dimensions.
+
+    >>> import numpy as np
+    >>> random = np.random.default_rng(0)
+    >>> X = random.uniform(0, 100, (300, 4))
+    >>> X[:100, :2] = random.normal(25, 1, (100, 2))
+    >>> model = Proclus(n_clusters=2, avg_dims=2)
+    >>> [cluster.dims for cluster in model.fit(X).clusters_]
+    [(1, 3), (0, 1)]
     """
 
     _rules: ClassVar[dict[str, Rule]] = {

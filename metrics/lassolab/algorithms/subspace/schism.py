@@ -9,7 +9,7 @@ from lassolab.algorithms.subspace.base import SubspaceClusterer
 from lassolab.algorithms.subspace.budget import Budget, batches
 from lassolab.algorithms.subspace.grid import Intervals, cut_columns
 from lassolab.compute.bitsets import Bits, bit, list_members, popcount, word_count
-from lassolab.compute.jit import kernel
+from lassolab.compute.jit import kernel, kernel_with
 from lassolab.core import Clustering, Indices, Labels, Points
 from lassolab.core.limits import MAX_BINS
 from lassolab.core.parameters import Rule, number, whole
@@ -34,6 +34,18 @@ class Schism(SubspaceClusterer):
     References
     ----------
     .. [1] Sequeira and Zaki (2004), "SCHISM: A New Approach for Interesting Subspace Mining", ICDM.
+
+    Examples
+    --------
+    A third of the objects lie close together in the first two of four dimensions.
+
+    >>> import numpy as np
+    >>> random = np.random.default_rng(0)
+    >>> X = random.uniform(0, 100, (300, 4))
+    >>> X[:100, :2] = random.normal(25, 1, (100, 2))
+    >>> model = Schism(max_threshold=0.2)
+    >>> [cluster.dims for cluster in model.fit(X).clusters_]
+    [(0, 1)]
     """
 
     _rules: ClassVar[dict[str, Rule]] = {
@@ -93,6 +105,14 @@ class _Path(NamedTuple):
     counts: Indices  # of the newest node's children; not by depth
 
 
+class _Results(NamedTuple):
+    """Room for the maximal cells."""
+
+    cells: Labels  # each one's item in every dimension, or −1
+    sizes: Indices
+    order: Indices  # those that contain the current node come last
+
+
 def _frequent_items(points: Points, n_bins: int, least: int) -> _Items:
     intervals, dims = cut_columns(points, n_bins)
     frequent = np.zeros((len(intervals), n_bins + 1), dtype=np.bool_)
@@ -127,9 +147,8 @@ def _maximal_cells(items: _Items, least: Indices, budget: Budget) -> tuple[Label
             room = count + count // 2 + 256
             cells.resize((room, d), refcheck=False)
             sizes, order = np.resize(sizes, room), np.resize(order, room)
-        depth, count, steps = _explore(
-            items, least, path, cells, sizes, order, depth, count, budget.pause
-        )
+        results = _Results(cells, sizes, order)
+        depth, count, steps = _explore(items, least, path, results, depth, count, budget.pause)
         budget.spend(steps)
         budget.check_result(count, sizes[:count].sum(), d)
     return cells[:count], sizes[:count]
@@ -149,24 +168,19 @@ def _explore(
     items: _Items,
     least: Indices,
     path: _Path,
-    cells: Labels,
-    sizes: Indices,
-    order: Indices,
+    results: _Results,
     depth: int,
     count: int,
     pause: int,
 ) -> tuple[int, int, int]:
-    """Go on with the search until it ends (depth −1), ``cells`` is full, or a pause is due.
+    """Go on with the search until it ends (depth −1), the results are full, or a pause is due.
 
-    ``order`` lists the results so that those containing the current node come last, which makes
-    the test for maximality local. Returns the depth, the number of results and the steps taken.
-
-    Below the depth at which the threshold settles, any order of children gives the same maximal
-    cells. There the rarest go first, which spares a walk through the subsets of a large cell.
+    Returns the depth, the number of results and the steps taken.
     """
     item_dims, item_objects = items
-    objects, children, n_children, position, first_superset, counts = path
-    settled = len(least) - 1
+    objects, children, n_children, position, first_superset, _ = path
+    cells, sizes, order = results
+    settled = len(least) - 1  # the depth from which the threshold stays the same
     while settled and least[settled - 1] == least[-1]:
         settled -= 1
     words = objects.shape[1]
@@ -181,44 +195,18 @@ def _explore(
         for word in range(words):
             objects[below, word] = objects[depth, word] & item_objects[item, word]
             size += popcount(objects[below, word])
+        n_kept, moves = _list_children(item_objects, path, depth, least[below], below >= settled)
+        steps += moves + (n_children[depth] - position[depth]) * (4 + words // 4)
 
-        n_kept = 0
-        for place in range(position[depth] + 1, n_children[depth]):
-            sibling = children[depth, place]
-            common = 0
-            for word in range(words):
-                common += popcount(objects[below, word] & item_objects[sibling, word])
-            if common < least[below]:
-                continue
-            slot = n_kept
-            while below >= settled and slot and counts[slot - 1] > common:
-                children[below, slot], counts[slot] = children[below, slot - 1], counts[slot - 1]
-                slot -= 1
-            children[below, slot], counts[slot] = sibling, common
-            steps += n_kept - slot
-            n_kept += 1
-        steps += (n_children[depth] - position[depth]) * (4 + words // 4)
-
+        # Keeping the results that contain the node last makes the test for maximality local.
         first = count
         for place in range(count - 1, first_superset[depth] - 1, -1):
             result = order[place]
             if cells[result, item_dims[item]] == item:
                 first -= 1
                 order[place], order[first] = order[first], result
-        steps += 4 * (count - first_superset[depth]) + 20
-
-        # If one result holds the node and all its children, nothing new lies below.
-        known = False
-        for place in range(first, count):
-            known = True
-            for child in range(n_kept):
-                sibling = children[below, child]
-                steps += 2
-                if cells[order[place], item_dims[sibling]] != sibling:
-                    known = False
-                    break
-            if known:
-                break
+        known, tests = _is_known(item_dims, children[below, :n_kept], cells, order[first:count])
+        steps += 4 * (count - first_superset[depth]) + 2 * tests + 20
         if known:
             continue
         if n_kept:
@@ -233,6 +221,50 @@ def _explore(
         sizes[count], order[count] = size, count
         count += 1
     return depth, count, steps
+
+
+@kernel_with(inline="always")
+def _list_children(
+    item_objects: Bits, path: _Path, depth: int, least: int, rarest_first: bool
+) -> tuple[int, int]:
+    """List the later siblings that extend the new node. Returns their number, and the moves made.
+
+    Once the threshold has settled, any order of children gives the same maximal cells. Taking the
+    rarest first then spares a walk through the subsets of a large cell.
+    """
+    objects, children, counts, below = path.objects, path.children, path.counts, depth + 1
+    n_kept = moves = 0
+    for place in range(path.position[depth] + 1, path.n_children[depth]):
+        sibling = children[depth, place]
+        common = 0
+        for word in range(objects.shape[1]):
+            common += popcount(objects[below, word] & item_objects[sibling, word])
+        if common < least:
+            continue
+        slot = n_kept
+        while rarest_first and slot and counts[slot - 1] > common:
+            children[below, slot], counts[slot] = children[below, slot - 1], counts[slot - 1]
+            slot -= 1
+        children[below, slot], counts[slot] = sibling, common
+        moves += n_kept - slot
+        n_kept += 1
+    return n_kept, moves
+
+
+@kernel_with(inline="always")
+def _is_known(
+    item_dims: Indices, children: Labels, cells: Labels, supersets: Indices
+) -> tuple[bool, int]:
+    """Whether one result holds the node and all its children, so that nothing new lies below."""
+    tests = 0
+    for result in supersets:
+        held = 0
+        while held < len(children) and cells[result, item_dims[children[held]]] == children[held]:
+            held += 1
+        tests += held + 1
+        if held == len(children):
+            return True, tests
+    return False, tests
 
 
 @kernel

@@ -37,6 +37,18 @@ class Statpc(SubspaceClusterer):
     ----------
     .. [1] Moise and Sander (2008), "Finding Non-Redundant, Statistically Significant Regions in
        High Dimensional Data", KDD.
+
+    Examples
+    --------
+    A third of the objects lie close together in the first two of four dimensions.
+
+    >>> import numpy as np
+    >>> random = np.random.default_rng(0)
+    >>> X = random.uniform(0, 100, (300, 4))
+    >>> X[:100, :2] = random.normal(25, 1, (100, 2))
+    >>> model = Statpc()
+    >>> [cluster.dims for cluster in model.fit(X).clusters_]
+    [(0, 1)]
     """
 
     _rules: ClassVar[dict[str, Rule]] = {

@@ -31,6 +31,18 @@ class Subclu(SubspaceClusterer):
     ----------
     .. [1] Kailing, Kriegel and Kröger (2004), "Density-Connected Subspace Clustering for
        High-Dimensional Data", SDM.
+
+    Examples
+    --------
+    A third of the objects lie close together in the first two of four dimensions.
+
+    >>> import numpy as np
+    >>> random = np.random.default_rng(0)
+    >>> X = random.uniform(0, 100, (300, 4))
+    >>> X[:100, :2] = random.normal(25, 1, (100, 2))
+    >>> model = Subclu(eps=2, min_points=30)
+    >>> [cluster.dims for cluster in model.fit(X).clusters_]
+    [(0, 1), (1,), (0,)]
     """
 
     _rules: ClassVar[dict[str, Rule]] = {"eps": optional(number(above=0)), "min_points": whole(1)}
