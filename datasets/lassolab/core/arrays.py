@@ -19,13 +19,37 @@ _Array = TypeVar("_Array", bound=NDArray[Any])
 
 
 def read_only(array: _Array) -> _Array:
-    """Freeze an array that the caller owns, and return it."""
+    """Freeze an array that the caller owns, and return it.
+
+    Parameters
+    ----------
+    array
+        It is changed in place, and not copied.
+
+    Examples
+    --------
+    >>> read_only(np.zeros(3)).flags.writeable
+    False
+    """
     array.flags.writeable = False
     return array
 
 
 def check_points(points: ArrayLike, *, columns: int | None = None) -> Points:
-    """Return finite points as a C-ordered float array of shape (n, d), or say what is wrong."""
+    """Return finite points as a C-ordered float array of shape (n, d), or say what is wrong.
+
+    Parameters
+    ----------
+    points
+        A table of numbers, with a row for each point.
+    columns
+        How many columns it must have. By default, any number.
+
+    Examples
+    --------
+    >>> check_points([[0, 1], [2, 3]], columns=2).tolist()
+    [[0.0, 1.0], [2.0, 3.0]]
+    """
     try:
         checked = np.ascontiguousarray(points, dtype=np.float64)
     except (TypeError, ValueError) as error:
@@ -44,6 +68,18 @@ def check_labels(labels: ArrayLike, *, n: int | None = None) -> Labels:
     """Return one integer label for each point, with −1 for unassigned, or say what is wrong.
 
     Numbers are kept as they are. Names such as ``"a"`` are numbered.
+
+    Parameters
+    ----------
+    labels
+        Whole numbers from −1, or names.
+    n
+        How many there must be. By default, any number.
+
+    Examples
+    --------
+    >>> check_labels(["west", "east", -1, "west"]).tolist()
+    [2, 1, -1, 2]
     """
     given = np.asarray(labels)
     if given.ndim != 1:
@@ -65,7 +101,18 @@ def check_labels(labels: ArrayLike, *, n: int | None = None) -> Labels:
 
 
 def renumber(labels: Labels) -> Labels:
-    """Number the clusters 0, 1, … in the order of their first points. Unassigned stays −1."""
+    """Number the clusters 0, 1, … in the order of their first points. Unassigned stays −1.
+
+    Parameters
+    ----------
+    labels
+        As `check_labels` returns them.
+
+    Examples
+    --------
+    >>> renumber(check_labels([7, 7, -1, 2])).tolist()
+    [0, 0, -1, 1]
+    """
     n = len(labels)
     if n == 0:
         return labels.copy()
@@ -81,7 +128,18 @@ def renumber(labels: Labels) -> Labels:
 
 
 def count_clusters(labels: Labels) -> int:
-    """Count the clusters. The unassigned points are not one."""
+    """Count the clusters. The unassigned points are not one.
+
+    Parameters
+    ----------
+    labels
+        As `check_labels` returns them.
+
+    Examples
+    --------
+    >>> count_clusters(check_labels([7, 7, -1, 2]))
+    2
+    """
     return int(renumber(labels).max(initial=UNASSIGNED)) + 1
 
 

@@ -22,7 +22,21 @@ from lassolab.core.errors import InputError
 
 @dataclass(frozen=True, eq=False, init=False)
 class Cluster:
-    """A set of objects (row numbers) in a set of dimensions; ``dims=None`` is the whole space."""
+    """A set of objects (row numbers) in a set of dimensions; ``dims=None`` is the whole space.
+
+    Parameters
+    ----------
+    objects
+        Row numbers, from 0, in any order.
+    dims
+        Column numbers, from 0.
+
+    Examples
+    --------
+    >>> cluster = Cluster([4, 1, 2], dims=[0, 3])
+    >>> cluster.objects.tolist(), cluster.dims
+    ([1, 2, 4], (0, 3))
+    """
 
     objects: Indices
     dims: tuple[int, ...] | None
@@ -47,12 +61,28 @@ class Cluster:
 class Clustering:
     """An ordered list of clusters over ``n_objects`` objects and ``n_dims`` dimensions.
 
+    Parameters
+    ----------
+    clusters
+        They may overlap, and keep their order.
+    n_objects
+        The number of rows in the data, clustered or not.
+    n_dims
+        The number of columns. It is needed only if some clusters name their dimensions and others
+        do not.
+
     Attributes
     ----------
     offsets, members
         Cluster ``i`` holds the sorted objects ``members[offsets[i]:offsets[i + 1]]``.
     subspaces
         One row of dimension flags for each cluster, or None if all are in the whole space.
+
+    Examples
+    --------
+    >>> found = Clustering([Cluster([0, 1]), Cluster([1, 2])], n_objects=4)
+    >>> found.overlaps, found.to_labels().tolist()
+    (True, [0, 0, 1, -1])
     """
 
     offsets: Indices

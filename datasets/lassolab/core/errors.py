@@ -2,11 +2,31 @@
 
 
 class LassolabError(Exception):
-    """A failure that the user can understand and act on."""
+    """A failure that the user can understand and act on.
+
+    Examples
+    --------
+    >>> from lassolab.study import Study
+    >>> try:
+    ...     Study("missing.db")
+    ... except LassolabError as error:
+    ...     print(error)
+    There is no study at missing.db...
+    """
 
 
 class InputError(LassolabError, ValueError):
-    """A mistake in a file, an argument or a parameter. The message names the place and cause."""
+    """A mistake in a file, an argument or a parameter. The message names the place and cause.
+
+    Examples
+    --------
+    >>> from lassolab.core import check_labels
+    >>> try:
+    ...     check_labels([0, 1], n=3)
+    ... except InputError as error:
+    ...     print(error)
+    There are 2 labels for 3 points.
+    """
 
 
 # Shown to the user as one message. Any other error is a fault of ours, and gets a traceback.

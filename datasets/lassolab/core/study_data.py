@@ -17,8 +17,10 @@ Axes: TypeAlias = Literal["shared", "each"]
 class PointSet:
     """A named set of points.
 
-    Attributes
+    Parameters
     ----------
+    name
+        By which a study and its tables know the set.
     points
         The picture that people see and that methods are scored on.
     labels
@@ -35,6 +37,12 @@ class PointSet:
         The file's coordinates, where the axes were scaled to make ``points``.
     attributes
         The researcher's own columns about the set, such as its source or projection.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> PointSet("pair", np.array([[0.0, 0.0], [1.0, 2.0]])).points.shape
+    (2, 2)
     """
 
     name: str
@@ -54,8 +62,16 @@ class Answer:
 
     Clusters count from 0 in the order drawn, and −1 is unassigned. Showings count from 1.
 
-    Attributes
+    Parameters
     ----------
+    set, participant, showing
+        The set's name, the person's code, and which showing of the set this was.
+    labels
+        A cluster for each point.
+    group
+        The person's group, if any.
+    seconds, confidence, timed_out
+        The time on screen, the person's rating, and whether the time limit ended the trial.
     position
         The trial's place in the person's order, from 1.
     device
@@ -64,6 +80,12 @@ class Answer:
         For each factor of the protocol, the level that this trial was shown under.
     dot_size, opacity, plot_size
         What was really shown, where that was recorded. Sizes are in device-independent pixels.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> Answer("pair", "P01", 1, np.array([0, -1], np.int32), group="child").group
+    'child'
     """
 
     set: str
@@ -84,7 +106,20 @@ class Answer:
 
 @dataclass(frozen=True)
 class Exclusion:
-    """A person, or one of their trials, that the researcher left out of the analysis."""
+    """A person, or one of their trials, that the researcher left out of the analysis.
+
+    Parameters
+    ----------
+    participant, reason
+        The person's code, and the researcher's words.
+    set, showing
+        The trial, or None for all of the person's.
+
+    Examples
+    --------
+    >>> Exclusion("P01", "interrupted", set="rings", showing=1).set
+    'rings'
+    """
 
     participant: str
     reason: str
@@ -94,7 +129,20 @@ class Exclusion:
 
 @dataclass(frozen=True)
 class Procedure:
-    """How lassolab ran one group under one version of the protocol, for a paper's methods."""
+    """How lassolab ran one group under one version of the protocol, for a paper's methods.
+
+    Parameters
+    ----------
+    group
+        Its name, or empty for people in no group.
+    instructions, order, tools, time_limit, assign_all, child_mode
+        The protocol's settings of those names.
+
+    Examples
+    --------
+    >>> Procedure("children", order="balanced", child_mode=True).order
+    'balanced'
+    """
 
     group: str = ""
     instructions: str = ""
@@ -109,8 +157,18 @@ class Procedure:
 class StudyData:
     """The sets and answers to analyse. Practice, unfinished and excluded trials are not here.
 
-    Attributes
+    Parameters
     ----------
+    name
+        The study's, for messages and titles.
+    sets
+        By name, in the study's order.
+    answers
+        Everyone's finished labelings.
+    exclusions
+        What the researcher left out, and why.
+    procedures
+        How the people were run, where lassolab ran them.
     seed
         Of the order of presentation. None where lassolab drew no order, as in an imported study.
     factors
@@ -121,6 +179,15 @@ class StudyData:
         Those sets, whose ``labels`` are the obvious answer. They are not in ``sets``.
     credits
         Whom to cite for answers that came from a published study.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> pair = PointSet("pair", np.array([[0.0, 0.0], [1.0, 2.0]]))
+    >>> answer = Answer("pair", "P01", 1, np.array([0, 1], np.int32))
+    >>> data = StudyData("mine", {"pair": pair}, (answer,))
+    >>> [each.participant for each in data.answers_by_set["pair"]]
+    ['P01']
     """
 
     name: str
