@@ -154,8 +154,8 @@ def test_the_example_works_and_names_every_setting(tmp_path, lassolab):
     lassolab("protocol", tmp_path / "s.db", example)
     assert '"balanced"' in lassolab("protocol", tmp_path / "s.db").output
     assert read_protocol(example).settings("children").child_mode
-    everything = tomllib.loads(re.sub(r"(?m)^# (?=\w+ = )", "", example.read_text()))
-    assert {*everything, *everything["groups"]["children"]} == set(Protocol.model_fields)
+    everything = tomllib.loads(re.sub(r"(?m)^# (?=[\w.]+ = |\[)", "", example.read_text()))
+    assert {*everything, *everything["groups"]["children"], "pictures"} == {*Protocol.model_fields}
     assert Protocol(**everything).showings == 2
 
 

@@ -1,112 +1,119 @@
 """The protocol: what participants are told, asked and shown. What it leaves out is not shown."""
 
+import math
 import re
+import unicodedata
+from collections.abc import Callable, Mapping
+from itertools import combinations, product
 from pathlib import Path
 from typing import Annotated, Literal, Self
-from unicodedata import normalize
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from lassolab.core import InputError
 from lassolab.core.files import PathLike, writing_file
-from lassolab.formats.toml_files import TomlTable, check_model, read_toml
+from lassolab.formats.toml_files import check_model, read_toml
+from lassolab.study import markup
+from lassolab.study.protocol_tables import CanBeOff, Count, Factor, Level, Name, Online, Question
 from lassolab.study.wording import WORDING
 
-PRACTICE_SET = "(practice)"  # the built-in one; no user's file is likely to share its name
+# The built-in ones. No user's file is likely to share their names.
+PRACTICE_SET = "(practice)"
+CHECK_SET = "(check)"
+
+MAX_CONDITIONS = 100
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
-
-_Name = Annotated[str, Field(min_length=1), AfterValidator(lambda text: normalize("NFC", text))]
-_Count = Annotated[int, Field(strict=True, ge=1)]
-
-
-class _Table(TomlTable, BaseModel):
-    model_config = ConfigDict(
-        extra="forbid",
-        frozen=True,
-        str_strip_whitespace=True,
-        coerce_numbers_to_str=True,
-        allow_inf_nan=False,
-        defer_build=True,
-    )
+_TEXTS = "consent", "assent", "instructions", "debrief"
+_Picture = Annotated[str, Field(pattern=r"^data:image/(png|jpeg|gif);base64,[A-Za-z0-9+/]+=*$")]
 
 
-class Question(_Table):
-    """One question, asked before the first set. Without ``choices``, the answer is free text."""
-
-    name: _Name
-    text: _Name
-    choices: tuple[_Name, ...] = ()
-    required: bool = True
-
-
-class Settings(_Table):
+class Settings(Level):
     """What one participant meets. An empty text, or None, means that there is no such step.
 
-    Attributes
+    It has the settings of a `Level` too.
+
+    Parameters
     ----------
     consent, assent
-        Shown first, in this order. Declining either stores nothing.
+        Markdown, shown first and in this order. Declining either stores nothing.
+    questions, questions_after
+        Asked before the first set, and after the last.
+    debrief
+        Markdown, shown last.
     wording
         Replacements for entries of `WORDING`. Read them through `say`.
     child_mode
-        Picture buttons, bigger dots and a demonstration.
+        Picture buttons and a demonstration. The dots are the same as for everyone.
     kiosk
         Full screen, hard to leave by accident, and on to the next person at the end.
     practice
         Sets shown first, which never reach the analysis: names, or files beside the protocol.
+    checks
+        Sets with an obvious answer, given likewise, which are spread among the others.
     sets
-        The sets to show. None is all that are not for practice.
+        The sets to show. None is all that are not for practice or checks.
+    order
+        Of the sets: "fixed", "shuffled" or "balanced".
+    sets_per_person, showings
+        How many of the sets each person gets, and how often.
     mirror, rotate
         Mirror every second showing; turn each repeat by 90, 180 or 270 degrees.
-    time_limit
-        Seconds for each set, practice aside.
+    break_every
+        A rest is offered after this many sets.
     confidence
         The number of steps of a rating, from 1, that is asked after each set.
-    assign_all
-        Whether a set can be finished only when every point is in a cluster.
-    zoom
-        Unless the protocol says, it is allowed except in child mode.
+
+    Examples
+    --------
+    >>> Settings(wording={"progress": "{number} de {total}"}).say("progress", number=4, total=30)
+    '4 de 30'
     """
 
     consent: str = ""
     assent: str = ""
     questions: tuple[Question, ...] = ()
-    instructions: str = ""
-    wording: dict[str, _Name] = {}
+    questions_after: tuple[Question, ...] = ()
+    debrief: str = ""
+    wording: dict[str, Name] = Field(default_factory=dict)
     child_mode: bool = False
     kiosk: bool = False
-    practice: tuple[_Name, ...] = ()
-    sets: Annotated[tuple[_Name, ...], Field(min_length=1)] | None = None
+    practice: tuple[Name, ...] = ()
+    checks: tuple[Name, ...] = ()
+    sets: Annotated[tuple[Name, ...], Field(min_length=1)] | None = None
     order: Literal["fixed", "shuffled", "balanced"] = "fixed"
-    sets_per_person: _Count | None = None
-    showings: Annotated[_Count, Field(le=100)] = 1
+    sets_per_person: Annotated[Count | None, CanBeOff] = None
+    showings: Annotated[Count, Field(le=100)] = 1
     mirror: bool = False
     rotate: bool = False
-    break_every: _Count | None = None
-    time_limit: Annotated[float, Field(strict=True, gt=0)] | None = None
-    confidence: Annotated[int, Field(strict=True, ge=2, le=10)] | None = None
-    assign_all: bool = False
-    zoom: bool = True
+    break_every: Annotated[Count | None, CanBeOff] = None
+    confidence: Annotated[Annotated[int, Field(strict=True, ge=2, le=10)] | None, CanBeOff] = None
+
+    @property
+    def all_questions(self) -> tuple[Question, ...]:
+        """The questions before the sets, and then those after."""
+        return self.questions + self.questions_after
+
+    @property
+    def right_to_left(self) -> bool:
+        """Whether the buttons are worded in a script such as Arabic or Hebrew."""
+        kinds = set(map(unicodedata.bidirectional, self.say("finish") + self.say("next")))
+        return bool(kinds & {"R", "AL"})
 
     def say(self, key: str, **values: object) -> str:
         """The wording for a key of `WORDING`, with its placeholders filled in."""
         text = self.wording.get(key, WORDING[key])
         return _PLACEHOLDER.sub(lambda found: str(values[found[1]]), text)
 
-    @field_validator("practice", mode="before")
+    @field_validator("practice", "checks", mode="before")
     @classmethod
-    def _expand_practice(cls, value: object) -> object:
+    def _expand_sets(cls, value: object, info: ValidationInfo) -> object:
         if isinstance(value, bool):
-            return (PRACTICE_SET,) if value else ()
+            built_in = PRACTICE_SET if info.field_name == "practice" else CHECK_SET
+            return (built_in,) if value else ()
         return (value,) if isinstance(value, str) else value
 
-    @field_validator("sets_per_person", "break_every", "time_limit", "confidence", mode="before")
-    @classmethod
-    def _switch_off(cls, value: object) -> object:
-        return None if value is False else value  # TOML has no null
-
-    @field_validator("practice", "sets", "questions")
+    @field_validator("practice", "checks", "sets", "questions", "questions_after")
     @classmethod
     def _refuse_repeats(cls, items: tuple[str | Question, ...] | None) -> object:
         names = [item.name if isinstance(item, Question) else item for item in items or ()]
@@ -130,19 +137,40 @@ class Settings(_Table):
 
 
 class Protocol(Settings):
-    """The settings for everyone, and what each group changes in them.
+    """The settings for everyone, and what each group and each level of a factor changes in them.
 
-    Attributes
+    Parameters
     ----------
     seed
         Of the order of presentation. None is the random seed that the study was made with.
+    groups
+        By name, the `Settings` that each group changes.
+    factors
+        By name, what the experiment varies.
+    online
+        The rules for recruiting by a link.
+    pictures
+        Those that its texts show, as ``data:`` addresses by name. `read_protocol` fills this in.
+
+    Examples
+    --------
+    >>> size = {"vary": "within", "levels": {"small": {"dot_size": 4}, "large": {"dot_size": 12}}}
+    >>> protocol = Protocol(factors={"size": size}, groups={"kids": {"child_mode": True}})
+    >>> protocol.conditions("within")
+    [{'size': 'small'}, {'size': 'large'}]
+    >>> settings = protocol.settings("kids", {"size": "large"})
+    >>> settings.child_mode, settings.dot_size
+    (True, 12.0)
     """
 
     seed: Annotated[int, Field(strict=True, ge=0, lt=2**32)] | None = None
-    groups: dict[_Name, Settings] = {}
+    groups: dict[Name, Settings] = Field(default_factory=dict)
+    factors: dict[Name, Factor] = Field(default_factory=dict)
+    online: Online = Field(default_factory=Online)
+    pictures: dict[str, _Picture] = Field(default_factory=dict, repr=False)
 
-    def settings(self, group: str = "") -> Settings:
-        """The settings of a group, or of someone in none.
+    def settings(self, group: str = "", levels: Mapping[str, str] | None = None) -> Settings:
+        """The settings of a group, or of someone in none, under a level of some of the factors.
 
         A protocol that names groups refuses any other, so a slip cannot skip a child's assent.
         """
@@ -150,17 +178,45 @@ class Protocol(Settings):
             raise InputError(
                 f"The protocol has no group {group!r}. Its groups are: {', '.join(self.groups)}."
             )
-        values = {name: getattr(self, name) for name in Settings.model_fields}
         own = self.groups.get(group) or Settings.model_construct()
-        values |= {name: getattr(own, name) for name in own.model_fields_set}
+        changes = [own, *(self._level(factor, level) for factor, level in (levels or {}).items())]
+        values = {name: getattr(self, name) for name in Settings.model_fields}
+        for change in changes:
+            values |= {name: getattr(change, name) for name in change.model_fields_set}
         values["wording"] = self.wording | own.wording
-        if "zoom" not in self.model_fields_set | own.model_fields_set:
+        if not any("zoom" in each.model_fields_set for each in (self, *changes)):
             values["zoom"] = not values["child_mode"]
         return Settings.model_construct(**values)
 
     def all_settings(self) -> list[Settings]:
         """The settings of someone in no group, and then of each group."""
         return [self.settings(group) for group in ("", *self.groups)]
+
+    def conditions(self, vary: str | None = None) -> list[dict[str, str]]:
+        """Every crossing of the levels of all factors, or of those "within" or "between" people."""
+        factors = {name: each for name, each in self.factors.items() if vary in (None, each.vary)}
+        crossed = product(*(factor.levels for factor in factors.values()))
+        return [dict(zip(factors, levels, strict=True)) for levels in crossed]
+
+    def largest_plot(self, group: str = "") -> float:
+        """The largest ``plot_size`` that someone in a group could be shown, or 0 if none is set."""
+        return max(self.settings(group, levels).plot_size or 0.0 for levels in self.conditions())
+
+    def html(self, text: str, address: Callable[[str], str] | None = None) -> str:
+        """Render one of its texts. ``address`` says where a picture is served, from its name."""
+        pictures = {name: address(name) for name in self.pictures} if address else self.pictures
+        return markup.to_html(text, pictures)
+
+    def with_pictures(self, folder: Path) -> Self:
+        """This protocol with every picture that its texts show, read from a folder if need be."""
+        texts = [getattr(each, key) for each in (self, *self.groups.values()) for key in _TEXTS]
+        texts += [level.instructions for f in self.factors.values() for level in f.levels.values()]
+        pictures = {
+            name: self.pictures.get(name) or markup.read_picture(folder, name)
+            for text in texts
+            for name in markup.picture_names(text)
+        }
+        return self if pictures == self.pictures else self.model_copy(update={"pictures": pictures})
 
     def to_json(self) -> str:
         """The form in which a study stores this version."""
@@ -174,6 +230,11 @@ class Protocol(Settings):
         except ValueError as error:
             raise InputError(f"A protocol stored in the study is damaged: {error}") from error
 
+    def _level(self, factor: str, level: str) -> Level:
+        if factor not in self.factors or level not in self.factors[factor].levels:
+            raise InputError(f"The protocol has no factor {factor!r} with a level {level!r}.")
+        return self.factors[factor].levels[level]
+
     @model_validator(mode="after")
     def _check_combinations(self) -> Self:
         everyone = self.all_settings()
@@ -181,7 +242,23 @@ class Protocol(Settings):
             showings = [settings.showings for settings in everyone if getattr(settings, key)]
             if showings and max(showings) == 1:
                 raise ValueError(f"{key} changes repeats only, so it needs showings = 2 or more")
+        for settings in everyone:
+            before = {question.name for question in settings.questions}
+            for name in before & {question.name for question in settings.questions_after}:
+                raise ValueError(f"a question before the sets and one after are both {name!r}")
+            for name in set(settings.practice) & set(settings.checks):
+                raise ValueError(f"the set {name!r} cannot be both for practice and a check")
         return self
+
+    @field_validator("factors")
+    @classmethod
+    def _check_factors(cls, factors: dict[str, Factor]) -> dict[str, Factor]:
+        for one, other in combinations(factors, 2):
+            for name in factors[one].varied & factors[other].varied:
+                raise ValueError(f"{one} and {other} both set {name}, so they cannot be crossed")
+        if (count := math.prod(len(each.levels) for each in factors.values())) > MAX_CONDITIONS:
+            raise ValueError(f"they cross into {count} conditions; the limit is {MAX_CONDITIONS}")
+        return factors
 
 
 DEFAULT_INSTRUCTIONS = (
@@ -193,17 +270,51 @@ DEFAULT_INSTRUCTIONS = (
 
 
 def default_protocol() -> Protocol:
-    """Instructions and one practice set."""
+    """Instructions and one practice set.
+
+    Examples
+    --------
+    >>> default_protocol().practice
+    ('(practice)',)
+    """
     return Protocol(instructions=DEFAULT_INSTRUCTIONS, practice=(PRACTICE_SET,))
 
 
 def read_protocol(path: PathLike) -> Protocol:
-    """Read and check a protocol's TOML file."""
-    return check_model(Protocol, read_toml(path), path)
+    """Read and check a protocol, with the pictures that it shows.
+
+    Parameters
+    ----------
+    path
+        Of a TOML file.
+
+    Examples
+    --------
+    >>> _ = Path("quick.toml").write_text("time_limit = 20")
+    >>> read_protocol("quick.toml").time_limit
+    20.0
+    """
+    protocol = check_model(Protocol, read_toml(path), path)
+    try:
+        return protocol.with_pictures(Path(path).parent)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
 
 
 def write_example_protocol(path: PathLike) -> None:
-    """Write a commented protocol to start from. An existing file is never overwritten."""
+    """Write a commented protocol to start from.
+
+    Parameters
+    ----------
+    path
+        Of a new file. An existing one is never overwritten.
+
+    Examples
+    --------
+    >>> write_example_protocol("example.toml")
+    >>> list(read_protocol("example.toml").groups)
+    ['adults', 'children']
+    """
     if Path(path).exists():
         raise InputError(f"{path} already exists, and is not overwritten. Choose another name.")
     with writing_file(path) as scratch:

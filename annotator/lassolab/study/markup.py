@@ -1,0 +1,117 @@
+"""Markdown in a protocol's texts, as HTML for the window and the browser alike."""
+
+import base64
+from collections.abc import Iterable, Mapping
+from functools import cache
+from html import escape
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import unquote
+
+from lassolab.core import InputError
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
+
+MAX_PICTURE_BYTES = 2 * 2**20
+MAX_PICTURE_SIDE = 8000
+
+_FORMATS = "PNG", "JPEG", "GIF"
+
+
+def to_html(text: str, addresses: Mapping[str, str]) -> str:
+    """Render Markdown. HTML in it stays text, and a line break stays a line break.
+
+    Parameters
+    ----------
+    text
+        Markdown.
+    addresses
+        Of each picture, by its name in the text. Any other picture is replaced by its description,
+        so nothing is ever fetched from elsewhere.
+
+    Examples
+    --------
+    >>> to_html("*Loop* <b>them</b> ![a loop](loop.png)", {})
+    '<p><em>Loop</em> &lt;b&gt;them&lt;/b&gt; a loop</p>\\n'
+    """
+    parser = _parser()
+    tokens = parser.parse(text)
+    for image in _images(tokens):
+        description = escape(image.content)
+        address = addresses.get(_name_of(image))
+        image.type = "html_inline"  # which the renderer passes on as it is
+        image.content = (
+            f'<img src="{escape(address)}" alt="{description}">' if address else description
+        )
+    return str(parser.renderer.render(tokens, parser.options, {}))
+
+
+def picture_names(text: str) -> list[str]:
+    """The files that Markdown shows as pictures.
+
+    Examples
+    --------
+    >>> picture_names("Like this: ![a loop](images/loop.png)")
+    ['images/loop.png']
+    """
+    return list(map(_name_of, _images(_parser().parse(text)))) if "![" in text else []
+
+
+def read_picture(folder: Path, name: str) -> str:
+    """Read a picture as a ``data:`` address, which is how a protocol stores it.
+
+    Parameters
+    ----------
+    folder
+        That holds the protocol.
+    name
+        The picture's path from there.
+    """
+    from PIL import Image
+
+    path = folder / name
+    if "://" in name or not path.is_file():
+        raise InputError(f"the picture {name!r} is no file beside the protocol.")
+    if path.stat().st_size > MAX_PICTURE_BYTES:
+        raise InputError(f"the picture {name!r} is over {MAX_PICTURE_BYTES // 2**20} MiB.")
+    try:
+        with Image.open(path, formats=_FORMATS) as image:
+            side, kind = max(image.size), str(image.format)
+            if side <= MAX_PICTURE_SIDE:
+                image.load()
+    except (OSError, SyntaxError, Image.DecompressionBombError) as error:
+        raise InputError(f"the picture {name!r} is not a whole PNG, JPEG or GIF file.") from error
+    if side > MAX_PICTURE_SIDE:
+        raise InputError(f"the picture {name!r} is over {MAX_PICTURE_SIDE:,} pixels across.")
+    subtype = "jpeg" if kind == "MPO" else kind.lower()  # MPO is what many cameras' JPEGs are
+    return f"data:image/{subtype};base64,{base64.b64encode(path.read_bytes()).decode()}"
+
+
+def decode_picture(address: str) -> tuple[str, bytes]:
+    """The media type and the bytes of a stored picture.
+
+    Examples
+    --------
+    >>> decode_picture("data:image/gif;base64,R0lG")
+    ('image/gif', b'GIF')
+    """
+    media_type, encoded = address.removeprefix("data:").split(";base64,")
+    return media_type, base64.b64decode(encoded)
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    # Text is often indented in a TOML file, which Markdown would take for code.
+    return MarkdownIt("js-default", {"html": False, "breaks": True}).disable("code")
+
+
+def _images(tokens: Iterable["Token"]) -> list["Token"]:
+    return [child for token in tokens for child in token.children or () if child.type == "image"]
+
+
+def _name_of(image: "Token") -> str:
+    return unquote(str(image.attrs["src"]))
