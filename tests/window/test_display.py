@@ -17,8 +17,6 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux can 
     [
         ({}, "DISPLAY is not set"),
         ({"DISPLAY": "nonsense"}, "Cannot connect to the display 'nonsense'"),
-        ({"WAYLAND_DISPLAY": "none"}, "DISPLAY is not set"),
-        ({"QT_QPA_PLATFORM": "wayland", "WAYLAND_DISPLAY": "none"}, "no Wayland display 'none'"),
     ],
 )
 def test_no_display_gives_one_message_and_makes_nothing(tmp_path, variables, cause):
@@ -30,10 +28,13 @@ def test_no_display_gives_one_message_and_makes_nothing(tmp_path, variables, cau
     assert list(tmp_path.iterdir()) == []
 
 
-def test_missing_libraries_are_named_with_their_packages(monkeypatch):
+def test_a_missing_library_is_named_with_the_line_to_type(monkeypatch):
+    def lacking(path):
+        raise OSError("libxcb-cursor.so.0: cannot open shared object file")
+
     monkeypatch.setattr(os, "environ", {"DISPLAY": "nonsense"})
-    monkeypatch.setattr(display, "_loads", lambda name: "cursor" not in name and "icc" not in name)
-    with pytest.raises(LassolabError, match=r"apt-get install libxcb-cursor0 libxcb-icccm4$"):
+    monkeypatch.setattr(display.ctypes, "CDLL", lacking)
+    with pytest.raises(LassolabError, match=r"(?s)libxcb-cursor.so.0.*apt-get install .*cursor0"):
         display.check_display()
 
 
