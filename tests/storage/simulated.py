@@ -59,7 +59,7 @@ def sql(path, statement):
 
 def rows(study):
     """Every row that a merge can carry, read without the code under test."""
-    tables = "sets", "participants", "trials", "actions", "pauses", "withdrawn"
+    tables = "sets", "participants", "trials", "actions", "events", "withdrawn"
     return {name: sorted(sql(study.path, f"SELECT * FROM {name}"), key=repr) for name in tables}
 
 

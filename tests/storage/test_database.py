@@ -11,8 +11,9 @@ from alembic.script import ScriptDirectory
 
 from lassolab.core import InputError, PointSet
 from lassolab.datasets import builtin
-from lassolab.storage import Database, migrations, reading, schema
+from lassolab.storage import Database, migrations, schema
 from lassolab.storage.packing import pack_labels, unpack_labels
+from lassolab.storage.rows import TABLES
 from lassolab.study.file import StudyFile
 from tests.storage.simulated import answer, answers, enrol, files, sql
 
@@ -35,8 +36,8 @@ def test_a_new_study_has_the_schema_that_the_migrations_make(study, tmp_path):
 
 
 def test_records_have_the_columns_of_their_tables():
-    for record, table in reading._TABLES.items():
-        assert list(record._fields) == table.columns.keys()
+    for record, table in TABLES.items():
+        assert list(record._fields) == table.columns.keys()[:-1]
 
 
 @pytest.fixture

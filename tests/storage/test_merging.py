@@ -227,7 +227,7 @@ def test_a_damaged_station_is_refused(study, tmp_path):
     other = copy_of(study, tmp_path / "other.db")
     answer(enrol(other, "A"))
     sql(other.path, "UPDATE trials SET labels = x'00'")
-    with pytest.raises(InputError, match=r"other\.db: A labeling is damaged"):
+    with pytest.raises(InputError, match=r"other\.db.*damaged"):
         study.merge(other.path)
 
 

@@ -63,7 +63,7 @@ def test_export_import_export_gives_the_same_files(tmp_path_factory, sets, codes
     assert [person.participant for person in copy.participant_progress()] == sorted(codes)
     for name, points in sets.items():
         assert copy.load().sets[name].points.tolist() == list(map(list, points))
-    for table in ("participants", "trials", "actions", "pauses"):
+    for table in ("participants", "trials", "actions", "events"):
         assert rows(copy)[table] == rows(study)[table]
     before = study.path.read_bytes()
     assert "Nothing new" in str(study.import_folder(folder / "second"))

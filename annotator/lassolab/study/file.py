@@ -139,7 +139,7 @@ class StudyFile:
     @property
     def seed(self) -> int:
         """The seed of the order of presentation, for a protocol that gives none."""
-        return reading.seed(self.database)
+        return reading.study(self.database).seed
 
     def protocol(self) -> "Protocol":
         """The current version, which new participants get."""

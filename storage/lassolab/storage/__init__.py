@@ -1,5 +1,6 @@
 """The study file: the only SQL. Plain values go in and out, and each function is a transaction."""
 
-from lassolab.storage.database import ConflictError, Database, SaveError
+from lassolab.storage.database import Database
+from lassolab.storage.errors import ConflictError, DamageError, SaveError
 
-__all__ = ["ConflictError", "Database", "SaveError"]
+__all__ = ["ConflictError", "DamageError", "Database", "SaveError"]

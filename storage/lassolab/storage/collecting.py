@@ -4,24 +4,26 @@ from collections.abc import Callable, Mapping
 from datetime import UTC, datetime, timedelta
 from typing import TypeAlias
 
-from sqlalchemy import Connection, func, select, update
+from sqlalchemy import Connection, func, select
 
 from lassolab.core import InputError, Labels
 from lassolab.core.limits import MAX_PARTICIPANTS
 from lassolab.storage import schema
-from lassolab.storage.database import ConflictError, Database, insert_rows
+from lassolab.storage.database import Database
+from lassolab.storage.errors import ConflictError
 from lassolab.storage.packing import app_version, pack_labels
-from lassolab.storage.reading import SetEntry, fetch, of_trial, set_entries
+from lassolab.storage.reading import SetEntry, set_entries
 from lassolab.storage.records import (
     ActionRow,
+    EventRow,
     ParticipantRow,
-    PauseRow,
     ProtocolRow,
     TrialKey,
     TrialRow,
     now,
     stamp,
 )
+from lassolab.storage.rows import fetch, insert, put, study_row, update_study
 
 # From the study's sets, and how many of the person's group hold each slot: their slot and trials.
 Planner: TypeAlias = Callable[
@@ -38,7 +40,7 @@ def enrol(
     """Store a person and their trials. Planning under the lock keeps two windows in balance."""
     people = schema.participants.c
     with database.writing(_SAVE_BUSY_TIMEOUT) as db:
-        for known in fetch(db, ParticipantRow, people.code == person.code):
+        for known in fetch(db, ParticipantRow, code=person.code):
             if known.id == person.id:
                 return known
             raise InputError(f"The code {person.code!r} is already in use in {database.path}.")
@@ -48,10 +50,10 @@ def enrol(
         slots = db.execute(taken.where(people.slot.is_not(None)).group_by(people.slot)).all()
         slot, trials = plan(set_entries(db), dict(slots))
         person = person._replace(slot=slot)
-        insert_rows(db, schema.protocols, [protocol], existing="keep")
-        insert_rows(db, schema.participants, [person])
-        insert_rows(db, schema.trials, trials)
-        db.execute(update(schema.study).values(last_participant=person.id))
+        insert(db, [protocol], existing="keep")
+        insert(db, [person])
+        insert(db, trials)
+        update_study(db, last_participant=person.id)
     return person
 
 
@@ -60,12 +62,10 @@ def append_action(database: Database, action: ActionRow) -> None:
     key = TrialKey(*action[:3])
     with database.writing(_SAVE_BUSY_TIMEOUT) as db:
         trial = _trial(db, key)
-        if action.number < trial.n_actions:
-            number = schema.actions.c.number == action.number
-            if fetch(db, ActionRow, of_trial(schema.actions, key), number) == [action]:
-                return
+        if fetch(db, ActionRow, **key._asdict(), number=action.number) == [action]:
+            return
         _check_turn(trial, action.number)
-        insert_rows(db, schema.actions, [action])
+        insert(db, [action])
         trial = trial._replace(
             n_actions=action.number + 1,
             canvas_width=action.canvas_width or trial.canvas_width,
@@ -95,29 +95,33 @@ def finish_trial(
         if canvas is not None:
             trial = trial._replace(canvas_width=int(canvas[0]), canvas_height=int(canvas[1]))
         trial = trial._replace(
-            labels=packed, finished_at=now(), confidence=rating, timed_out=bool(timed_out)
+            labels=packed,
+            stage="finished",
+            finished_at=now(),
+            confidence=rating,
+            timed_out=bool(timed_out),
         )
         _advance(db, trial, float(seconds))
 
 
-def add_pause(database: Database, pause: PauseRow) -> None:
+def add_pause(database: Database, pause: EventRow) -> None:
     """Note a gap in the work, and the time that the trial has had."""
     with database.writing(_SAVE_BUSY_TIMEOUT) as db:
         trial = _trial(db, TrialKey(*pause[:3]))
-        insert_rows(db, schema.pauses, [pause], existing="keep")
+        insert(db, [pause], existing="keep")
         if not trial.finished:
             _advance(db, trial, pause.elapsed)
 
 
 def set_aside(database: Database, participant: str) -> None:
     """Forget that this person was the last to work here."""
-    last = schema.study.c.last_participant
     with database.writing(_SAVE_BUSY_TIMEOUT) as db:
-        db.execute(update(schema.study).where(last == participant).values(last_participant=None))
+        if study_row(db).last_participant == participant:
+            update_study(db, last_participant=None)
 
 
 def _trial(db: Connection, key: TrialKey) -> TrialRow:
-    for trial in fetch(db, TrialRow, of_trial(schema.trials, key)):
+    for trial in fetch(db, TrialRow, **key._asdict()):
         return trial
     raise ConflictError("This participant is no longer in the study.")
 
@@ -136,7 +140,5 @@ def _advance(db: Connection, trial: TrialRow, elapsed: float) -> None:
         seconds=max(trial.seconds or 0.0, elapsed),
         app_version=app_version(),
     )
-    insert_rows(db, schema.trials, [trial], existing="update")
-    last = schema.study.c.last_participant
-    change = update(schema.study).where(last.is_distinct_from(trial.participant))
-    db.execute(change.values(last_participant=trial.participant))
+    put(db, trial)
+    update_study(db, last_participant=trial.participant)

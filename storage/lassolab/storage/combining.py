@@ -15,8 +15,8 @@ from lassolab.storage.packing import unpack_labels
 from lassolab.storage.records import (
     ActionRow,
     Contents,
+    EventRow,
     ParticipantRow,
-    PauseRow,
     SetRow,
     TrialRow,
     rekeyed,
@@ -45,14 +45,14 @@ class Combination:
     """
 
     def __init__(self, ours: Contents, others: Sequence[Contents], *, keep_first: bool) -> None:
-        self.withdrawn = {each for copy in (ours, *others) for each in copy.withdrawn}
+        self.withdrawn = {row.id for copy in (ours, *others) for row in copy.withdrawn}
         for copy in (ours, *others):
             self.withdrawn |= withdrawn_originals(copy, self.withdrawn)
         self.sets = {row.id: row for row in ours.sets}
         self.people = {row.id: row for row in ours.participants if row.id not in self.withdrawn}
         self.trials = {row[:3]: row for row in ours.trials if row.participant in self.people}
         self.logs: dict[tuple[str, str, int], list[ActionRow]] = {}
-        self.pauses: list[PauseRow] = []
+        self.events: list[EventRow] = []
         self.new_ids: dict[str, str] = {}
         self.conflicts: list[str] = []
         self.remedies: set[Remedy] = set()
@@ -82,8 +82,8 @@ class Combination:
             else:
                 best = ours
             self.trials[key] = best if ours is None else _last_decision(best, ours, theirs)
-        pauses = rekeyed(other.pauses, person_ids, set_ids)
-        self.pauses += [pause for pause in pauses if pause[:3] in self.trials]
+        pauses = rekeyed(other.events, person_ids, set_ids)
+        self.events += [pause for pause in pauses if pause[:3] in self.trials]
 
     def _fold_sets(self, other: Contents) -> dict[str, str]:
         """Take in the sets, and return our ids for those that we know by another."""
@@ -174,7 +174,7 @@ class Combination:
         self.new_ids[old] = new
         self.people[new] = self.people.pop(old)._replace(id=new)
         self._origin[new] = self._origin[old]
-        self.pauses = rekeyed(self.pauses, {old: new}, {})
+        self.events = rekeyed(self.events, {old: new}, {})
         for key in [key for key in self.trials if key[0] == old]:
             moved = self.trials.pop(key)._replace(participant=new)
             self.trials[moved[:3]] = moved

@@ -2,16 +2,25 @@
 
 from collections.abc import Collection, Mapping
 
-from sqlalchemy import Connection, delete, exc, select, update
+from sqlalchemy import Connection, delete, exc
 
 from lassolab.core import InputError, LassolabError, Progress
 from lassolab.storage import schema
-from lassolab.storage.database import Database, insert_rows
+from lassolab.storage.database import Database
 from lassolab.storage.identity import ids_to_block
-from lassolab.storage.reading import fetch, find_participant, find_set, find_trial
-from lassolab.storage.records import ParticipantRow, ProtocolRow, SetRow, TrialRow, check_name, now
+from lassolab.storage.reading import find_participant, find_set, find_trial
+from lassolab.storage.records import (
+    ParticipantRow,
+    ProtocolRow,
+    SetRow,
+    TrialRow,
+    WithdrawnRow,
+    check_name,
+    now,
+)
+from lassolab.storage.rows import fetch, insert, put, study_row, update_study
 
-_people, _trials = schema.participants.c, schema.trials.c
+_people = schema.participants.c
 
 
 def set_exclusion(
@@ -29,8 +38,7 @@ def set_exclusion(
         if name is not None and showing is not None:
             rows = [find_trial(db, database, code, name, showing)]
         elif name is not None:
-            same_set = _trials.set == find_set(db, database, name).id
-            shown = fetch(db, TrialRow, _trials.participant == person.id, same_set)
+            shown = fetch(db, TrialRow, participant=person.id, set=find_set(db, database, name).id)
             rows = [trial for trial in shown if not trial.practice]
             if not rows:
                 raise InputError(f"{database.path}: {code!r} was not given the set {name!r}.")
@@ -39,8 +47,7 @@ def set_exclusion(
             for row in rows
             if row.excluded != reason
         ]
-        table = schema.participants if name is None else schema.trials
-        insert_rows(db, table, changed, existing="update")
+        insert(db, changed, existing="update")
     return len(changed)
 
 
@@ -49,10 +56,10 @@ def rename_participant(database: Database, code: str, new_code: str) -> None:
     new_code = check_name(new_code, "A participant's code")
     with database.writing() as db:
         person = find_participant(db, database, code)
-        if fetch(db, ParticipantRow, _people.code == new_code):
+        if fetch(db, ParticipantRow, code=new_code):
             raise InputError(f"The code {new_code!r} is already in use in {database.path}.")
         renamed = person._replace(code=new_code, renamed_at=now(person.renamed_at))
-        insert_rows(db, schema.participants, [renamed], existing="update")
+        insert(db, [renamed], existing="update")
 
 
 def rename_set(database: Database, name: str, new_name: str) -> None:
@@ -60,23 +67,22 @@ def rename_set(database: Database, name: str, new_name: str) -> None:
     new_name = check_name(new_name, "A set's name")
     with database.writing() as db:
         row = find_set(db, database, name)
-        if fetch(db, SetRow, schema.sets.c.name == new_name):
+        if fetch(db, SetRow, name=new_name):
             raise InputError(f"{database.path} already has a set {new_name!r}.")
-        change = update(schema.sets).where(schema.sets.c.id == row.id)
-        db.execute(change.values(name=new_name, renamed_at=now(row.renamed_at)))
+        put(db, row._replace(name=new_name, renamed_at=now(row.renamed_at)))
         follow_renaming(db, {row.name: new_name})
 
 
 def follow_renaming(db: Connection, names: Mapping[str, str]) -> None:
     """Keep the current protocol naming the same sets."""
-    current = select(schema.protocols.c.definition).join(schema.study)
-    adopt_protocol(db, ProtocolRow.of(db.execute(current).scalar_one()).renaming(names))
+    for current in fetch(db, ProtocolRow, id=study_row(db).protocol):
+        adopt_protocol(db, current.renaming(names))
 
 
 def adopt_protocol(db: Connection, protocol: ProtocolRow) -> None:
     """Make this the version for new people. Those enrolled keep theirs."""
-    insert_rows(db, schema.protocols, [protocol], existing="keep")
-    db.execute(update(schema.study).values(protocol=protocol.id))
+    insert(db, [protocol], existing="keep")
+    update_study(db, protocol=protocol.id)
 
 
 def withdraw(database: Database, code: str, progress: Progress) -> int:
@@ -84,10 +90,10 @@ def withdraw(database: Database, code: str, progress: Progress) -> int:
     progress("Erasing", 0, 2)
     with database.writing() as db:
         person = find_participant(db, database, code)
-        trials = fetch(db, TrialRow, _trials.participant == person.id)
+        trials = fetch(db, TrialRow, participant=person.id)
         sets = {row.id: row for row in fetch(db, SetRow)}
         ids = sorted(ids_to_block(person, trials, sets))
-        insert_rows(db, schema.withdrawn, [(each,) for each in ids], existing="keep")
+        insert(db, map(WithdrawnRow, ids), existing="keep")
         erase(db, [person.id])
         progress("Rebuilding the file", 1, 2)  # the last chance to cancel
         commit_and_scrub(db, database)
@@ -98,6 +104,8 @@ def erase(db: Connection, ids: Collection[str]) -> None:
     """Delete people, with all their trials, strokes and pauses."""
     for each in ids:
         db.execute(delete(schema.participants).where(_people.id == each))
+    if study_row(db).last_participant in ids:
+        update_study(db, last_participant=None)
 
 
 def commit_and_scrub(db: Connection, database: Database) -> None:

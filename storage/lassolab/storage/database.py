@@ -2,19 +2,24 @@
 
 import re
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+import threading
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
-from sqlalchemy import Connection, NullPool, Table, create_engine, exc
+from sqlalchemy import Connection, NullPool, create_engine, exc
 
-from lassolab.core import InputError, LassolabError
+from lassolab.core import InputError
 from lassolab.core.files import PathLike
 from lassolab.storage import schema
-from lassolab.storage.records import ProtocolRow
+from lassolab.storage.errors import DamageError, SaveError
+from lassolab.storage.records import ProtocolRow, StudyRow, new_link_key, new_station_id
+from lassolab.storage.rows import driver, put
 
 LOCK_TIMEOUT_SECONDS = 20.0  # seconds to wait for another program's lock
+# Whoever saves for a participant would sooner say that the save is late, and try again.
+SAVE_BUSY_TIMEOUT = "busy_timeout = 2000"
 
 _PRAGMAS = """
 PRAGMA trusted_schema = OFF;
@@ -35,12 +40,8 @@ _CAUSES = {
 }
 
 
-class SaveError(LassolabError):
-    """The file could not be reached, and is unchanged. The same call may succeed later."""
-
-
-class ConflictError(LassolabError):
-    """Two versions of the data disagree. Nothing was changed, and trying again will not help."""
+class _ThreadState(threading.local):
+    batch: Connection | None = None
 
 
 class Database:
@@ -54,6 +55,7 @@ class Database:
         # SQLite wants a Windows share as file:////server/share, with no host.
         self._uri = re.sub("^file://(?!/)", "file:////", self.path.absolute().as_uri())
         self._engine = create_engine("sqlite://", creator=self._connect, poolclass=NullPool)
+        self._thread = _ThreadState()
 
     @classmethod
     def open(cls, path: PathLike) -> Self:
@@ -89,8 +91,8 @@ class Database:
             )
             db.exec_driver_sql("INSERT INTO alembic_version VALUES (?)", (schema.REVISION,))
             db.exec_driver_sql(f"PRAGMA application_id = {schema.APPLICATION_ID}")
-            insert_rows(db, schema.protocols, [protocol])
-            insert_rows(db, schema.study, [(seed, protocol.id, None)])
+            put(db, protocol)
+            put(db, StudyRow(seed, protocol.id, station=new_station_id(), link_key=new_link_key()))
         return database
 
     def close(self) -> None:
@@ -100,19 +102,66 @@ class Database:
     @contextmanager
     def reading(self) -> Iterator[Connection]:
         """A consistent view. It holds up every save, so fetch the rows and leave."""
+        if self._thread.batch is not None:
+            with self._explaining("read"):
+                yield self._thread.batch
+            return
         with self._explaining("read"), self._engine.connect() as db:
             db.exec_driver_sql("BEGIN")
             yield db
 
     @contextmanager
     def writing(self, *pragmas: str) -> Iterator[Connection]:
-        """A transaction that is on the disk when the block ends, or else has changed nothing."""
+        """A transaction that is on the disk when the block ends, or else has changed nothing.
+
+        Inside a `batch` it is a savepoint, which reaches the disk with the batch.
+        """
+        if self._thread.batch is not None:
+            with self._explaining("save to"), self._savepoint(self._thread.batch) as db:
+                yield db
+            return
         with self._explaining("save to"), self._engine.connect() as db:
             for pragma in (*pragmas, *_WRITING_PRAGMAS):
                 db.exec_driver_sql(f"PRAGMA {pragma}").close()
             db.exec_driver_sql("BEGIN IMMEDIATE")
             yield db
             db.commit()
+
+    @contextmanager
+    def batch(self) -> Iterator[Connection]:
+        """Make one transaction of all that this thread reads and writes in the block.
+
+        A save that fails is undone alone. The others are on the disk only once the block has
+        ended: if it raises `SaveError`, none of them is.
+        """
+        outer = self._thread.batch
+        with self.writing(SAVE_BUSY_TIMEOUT) as db:
+            self._thread.batch = db
+            try:
+                yield db
+                self._require_transaction(db)
+            finally:
+                self._thread.batch = outer
+
+    @contextmanager
+    def _savepoint(self, db: Connection) -> Iterator[Connection]:
+        self._require_transaction(db)
+        connection = driver(db)
+        connection.execute("SAVEPOINT one_save")
+        try:
+            yield db
+        except BaseException:
+            if connection.in_transaction:
+                connection.execute("ROLLBACK TO one_save")
+            raise
+        finally:
+            if connection.in_transaction:
+                connection.execute("RELEASE one_save")
+
+    def _require_transaction(self, db: Connection) -> None:
+        """A full or failing disk makes SQLite undo the whole transaction, not just one save."""
+        if not driver(db).in_transaction:
+            raise SaveError(f"Cannot save to {self.path}: {_CAUSES[sqlite3.SQLITE_IOERR]}.")
 
     def _connect(self) -> sqlite3.Connection:
         # "rw" never makes a new file, and still reads one that is write-protected.
@@ -144,21 +193,9 @@ class Database:
     def _explaining(self, verb: str) -> Iterator[None]:
         try:
             yield
-        except exc.DBAPIError as error:
-            cause = _CAUSES.get(getattr(error.orig, "sqlite_errorcode", 0) & 0xFF, error.orig)
+        except DamageError as error:
+            raise DamageError(f"{self.path}: {error}") from error
+        except (exc.DBAPIError, sqlite3.Error) as error:
+            original = error.orig if isinstance(error, exc.DBAPIError) else error
+            cause = _CAUSES.get(getattr(original, "sqlite_errorcode", 0) & 0xFF, original)
             raise SaveError(f"Cannot {verb} {self.path}: {cause}.") from error
-
-
-def insert_rows(
-    db: Connection, table: Table, rows: Iterable[Sequence[Any]], *, existing: str = "refuse"
-) -> None:
-    """Insert whole rows. Where the key exists, "refuse", "keep" the old row, or "update" it."""
-    quoted = {column: f'"{column.name}"' for column in table.columns}
-    statement = f"INSERT INTO {table.name} VALUES ({', '.join('?' * len(quoted))})"
-    if existing != "refuse":
-        statement += f" ON CONFLICT ({', '.join(quoted[key] for key in table.primary_key)}) DO "
-        changes = (f"{name} = excluded.{name}" for c, name in quoted.items() if not c.primary_key)
-        statement += "NOTHING" if existing == "keep" else f"UPDATE SET {', '.join(changes)}"
-    # The driver takes tuples as they are, several times faster than an insert() takes mappings.
-    if listed := list(rows):
-        db.exec_driver_sql(statement, listed)

@@ -12,10 +12,20 @@ from lassolab.core.words import counted
 from lassolab.storage import reading, schema
 from lassolab.storage.combining import Combination, Remedy
 from lassolab.storage.curating import adopt_protocol, commit_and_scrub, erase, follow_renaming
-from lassolab.storage.database import ConflictError, Database, insert_rows
+from lassolab.storage.database import Database
+from lassolab.storage.errors import ConflictError
 from lassolab.storage.packing import unpack_action, unpack_labels, unpack_set
-from lassolab.storage.reading import fetch
-from lassolab.storage.records import Contents, ParticipantRow, ProtocolRow, SetRow, TrialRow
+from lassolab.storage.records import (
+    ActionRow,
+    Contents,
+    EventRow,
+    ParticipantRow,
+    ProtocolRow,
+    TrialRow,
+    WithdrawnRow,
+    rekeyed,
+)
+from lassolab.storage.rows import fetch, insert
 
 _CONFLICTS_NAMED = 20
 
@@ -100,7 +110,7 @@ def merge_contents(
     progress("Merging", 0, 3)
     # Without spilling, readers are shut out only while the commit is written.
     with database.writing("cache_spill = OFF") as db:
-        ours = Contents(str(database.path), fetch(db, SetRow), withdrawn=reading.withdrawn_ids(db))
+        ours = Contents(str(database.path), reading.all_sets(db), withdrawn=fetch(db, WithdrawnRow))
         ours.participants = fetch(db, ParticipantRow)
         if any(other.participants or other.withdrawn for other in others):
             ours.trials = fetch(db, TrialRow)
@@ -143,7 +153,7 @@ def _store(
     gone = [row.id for row in ours.participants if row.id in combined.withdrawn]
     erase(db, gone)
     for old, new in combined.new_ids.items():
-        db.execute(update(schema.participants).filter_by(id=old).values(id=new))
+        _change_id(db, old, new)
 
     def same(each: str) -> str:
         return combined.new_ids.get(each, each)
@@ -154,26 +164,26 @@ def _store(
     sets = [row for key, row in combined.sets.items() if had_sets.get(key) != row]
     people = [row for key, row in combined.people.items() if had_people.get(key) != row]
     trials = [row for key, row in combined.trials.items() if had_trials.get(key) != row]
-    withdrawn = combined.withdrawn.difference(ours.withdrawn)
+    withdrawn = combined.withdrawn.difference(row.id for row in ours.withdrawn)
     used = {row.protocol for row in people}
 
-    insert_rows(db, schema.withdrawn, [(each,) for each in sorted(withdrawn)])
+    insert(db, map(WithdrawnRow, sorted(withdrawn)))
     protocols = [row for other in others for row in other.protocols if row.id in used]
-    insert_rows(db, schema.protocols, protocols, existing="keep")
+    insert(db, protocols, existing="keep")
     known = [row for row in sets if row.id in had_sets]
     if names := {had_sets[r.id].name: r.name for r in known if had_sets[r.id].name != r.name}:
         follow_renaming(db, names)
     _free_names(db, schema.sets, "name", [row.id for row in known])
-    insert_rows(db, schema.sets, sets, existing="update")
+    insert(db, sets, existing="update")
     _free_names(db, schema.participants, "code", [r.id for r in people if r.id in had_people])
-    insert_rows(db, schema.participants, people, existing="update")
-    insert_rows(db, schema.trials, trials, existing="update")
+    insert(db, people, existing="update")
+    insert(db, trials, existing="update")
     if replaced := [key for key in combined.logs if key in had_trials]:
         db.exec_driver_sql(
             'DELETE FROM actions WHERE participant = ? AND "set" = ? AND showing = ?', replaced
         )
-    insert_rows(db, schema.actions, (row for log in combined.logs.values() for row in log))
-    insert_rows(db, schema.pauses, combined.pauses, existing="keep")
+    insert(db, (row for log in combined.logs.values() for row in log))
+    insert(db, combined.events, existing="keep")
 
     def is_new_answer(row: TrialRow) -> bool:
         before = had_trials.get(row[:3])
@@ -191,6 +201,17 @@ def _store(
         erased=len(gone),
         blocked=len(arrived & combined.withdrawn),
     )
+
+
+def _change_id(db: Connection, old: str, new: str) -> None:
+    """Write a person's rows again, as the id is part of each checksum."""
+    (person,) = fetch(db, ParticipantRow, id=old)
+    trials = rekeyed(fetch(db, TrialRow, participant=old), {old: new}, {})
+    actions = rekeyed(fetch(db, ActionRow, participant=old), {old: new}, {})
+    events = rekeyed(fetch(db, EventRow, participant=old), {old: new}, {})
+    erase(db, [old])
+    for rows in ([person._replace(id=new)], trials, actions, events):
+        insert(db, rows)
 
 
 def _free_names(db: Connection, table: Table, column: str, ids: list[str]) -> None:

@@ -2,10 +2,12 @@
 
 import json
 import zlib
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from operator import attrgetter
 
+import msgpack
 import numpy as np
 
 from lassolab.core import (
@@ -64,7 +66,12 @@ def pack_set(point_set: PointSet, position: int = 0, *, practice: bool = False) 
         if not 1 <= len(points) <= MAX_POINTS:
             raise InputError(f"It must have from 1 to {MAX_POINTS:,} points, not {len(points):,}.")
         labels = point_set.labels
-        packed = None if labels is None else pack_labels(check_labels(labels, n=len(points)))
+        labels = None if labels is None else check_labels(labels, n=len(points))
+        ids, original = point_set.ids, point_set.original
+        original = None if original is None else check_points(original, columns=2)
+        for what, values in (("ids", ids), ("original coordinates", original)):
+            if values is not None and len(values) != len(points):
+                raise InputError(f"It has {len(points):,} points, but {len(values):,} {what}.")
     except InputError as error:
         raise InputError(f"Set {name!r}: {error}") from error
     raw = (points + 0.0).astype(_FLOAT).tobytes()  # -0.0 and 0.0 are one coordinate
@@ -79,8 +86,12 @@ def pack_set(point_set: PointSet, position: int = 0, *, practice: bool = False) 
         separable=point_set.separable,
         tags=";".join(point_set.tags),
         renamed_at="",
-        labels=packed,
+        labels=None if labels is None else pack_labels(labels),
         points=raw,
+        ids=None if ids is None else msgpack.packb(list(map(str, ids))),
+        class_names=pack_texts(_used_names(point_set.class_names, labels)),
+        original=None if original is None else pack_floats(original + 0.0),
+        attributes=pack_answers({key: str(value) for key, value in point_set.attributes.items()}),
     )
 
 
@@ -95,12 +106,27 @@ def unpack_set(row: SetRow) -> PointSet:
         labels=None if row.labels is None else unpack_labels(row.labels, row.n_points),
         separable=row.separable,
         tags=tuple(row.tags.split(";")) if row.tags else (),
+        ids=None if row.ids is None else np.array(msgpack.unpackb(row.ids), dtype=object),
+        class_names=tuple(json.loads(row.class_names)),
+        original=None if row.original is None else unpack_points(row.original),
+        attributes=json.loads(row.attributes),
     )
 
 
 def pack_answers(answers: Mapping[str, str]) -> str:
-    """Answers to questions as JSON, in one spelling, so that copies compare equal."""
+    """Answers, levels or attributes as JSON, in one spelling, so that copies compare equal."""
     return json.dumps(dict(answers), ensure_ascii=False, sort_keys=True)
+
+
+def pack_texts(texts: Iterable[str]) -> str:
+    """A list of names as JSON."""
+    return json.dumps(list(texts), ensure_ascii=False)
+
+
+def main_device(devices: Iterable[str]) -> str:
+    """What most of a trial's strokes were drawn with. A tie goes to the first used."""
+    counts = Counter(device for device in devices if device not in ("", "key"))
+    return max(counts, key=counts.__getitem__, default="")
 
 
 def pack_floats(values: Points) -> bytes:
@@ -132,6 +158,7 @@ def pack_action(trial: TrialKey, number: int, action: Action) -> ActionRow:
         app_version=app_version(),
         vertices=pack_floats(action.vertices),
         times=pack_floats(action.times),
+        radius=None if action.radius is None else float(action.radius),
     )
 
 
@@ -150,6 +177,7 @@ def unpack_action(row: ActionRow) -> Action:
         elapsed=row.elapsed,
         device=row.device,
         canvas=None if width is None or height is None else (width, height),
+        radius=row.radius,
     )
 
 
@@ -188,6 +216,13 @@ def app_version() -> str:
     from importlib.metadata import version
 
     return version("lassolab")
+
+
+def _used_names(names: Sequence[str], labels: Labels | None) -> list[str]:
+    """The names of the classes that are left when `pack_labels` has closed the gaps."""
+    if labels is None or not names:
+        return []
+    return [names[i] if i < len(names) else "" for i in np.unique(labels[labels >= 0]).tolist()]
 
 
 def _close_gaps(labels: Labels) -> Labels:

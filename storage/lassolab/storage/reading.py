@@ -3,9 +3,9 @@
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Table, and_, exists, func, select
+from sqlalchemy import ColumnElement, Connection, and_, func, select
 
 from lassolab.core import (
     Action,
@@ -18,30 +18,24 @@ from lassolab.core import (
     track,
 )
 from lassolab.storage import schema
-from lassolab.storage.database import ConflictError, Database
+from lassolab.storage.database import Database
+from lassolab.storage.errors import ConflictError, DamageError
 from lassolab.storage.packing import unpack_action, unpack_labels, unpack_points, unpack_set
 from lassolab.storage.records import (
     PRACTICE,
     ActionRow,
     Contents,
+    EventRow,
     ParticipantRow,
-    PauseRow,
     ProtocolRow,
     SetRow,
+    StudyRow,
     TrialKey,
     TrialRow,
+    WithdrawnRow,
 )
+from lassolab.storage.rows import fetch, fetch_one, study_row
 
-_Row = TypeVar("_Row", SetRow, ProtocolRow, ParticipantRow, TrialRow, ActionRow, PauseRow)
-
-_TABLES: dict[type, Table] = {
-    SetRow: schema.sets,
-    ProtocolRow: schema.protocols,
-    ParticipantRow: schema.participants,
-    TrialRow: schema.trials,
-    ActionRow: schema.actions,
-    PauseRow: schema.pauses,
-}
 _PEOPLE_AT_ONCE = 50
 
 _sets, _people, _trials = schema.sets.c, schema.participants.c, schema.trials.c
@@ -63,8 +57,13 @@ class TrialLog(NamedTuple):
 
     points: Points
     actions: tuple[Action, ...]
-    pauses: list[PauseRow]
+    events: list[EventRow]
     trial: TrialRow
+
+    @property
+    def pauses(self) -> list[EventRow]:
+        """The stops, resumptions and breaks among the events."""
+        return [event for event in self.events if event.kind in ("stop", "resume", "break")]
 
 
 class ParticipantProgress(NamedTuple):
@@ -89,20 +88,6 @@ class Cell(NamedTuple):
     excluded: str  # the reason, the trial's own before the person's
 
 
-def fetch(db: Connection, kind: type[_Row], *conditions: ColumnElement[bool]) -> list[_Row]:
-    """The rows of a table that meet the conditions, by key; sets come in the study's order."""
-    table = _TABLES[kind]
-    order = (_sets.position, _sets.name) if kind is SetRow else table.primary_key
-    return list(
-        map(kind._make, db.execute(select(table).where(*conditions).order_by(*order)).all())
-    )
-
-
-def of_trial(table: Table, key: TrialKey) -> ColumnElement[bool]:
-    """The condition that a row belongs to a trial."""
-    return and_(*(table.c[name] == value for name, value in key._asdict().items()))
-
-
 def set_entries(db: Connection) -> list[SetEntry]:
     """Every set, in the study's order."""
     query = select(_sets.id, _sets.name, _sets.n_points, _sets.practice)
@@ -111,14 +96,14 @@ def set_entries(db: Connection) -> list[SetEntry]:
 
 def find_participant(db: Connection, database: Database, code: str) -> ParticipantRow:
     """The person with a code that the user typed."""
-    for person in fetch(db, ParticipantRow, _people.code == _as_stored(code)):
+    for person in fetch(db, ParticipantRow, code=_as_stored(code)):
         return person
     raise InputError(f"{database.path} has no participant {code!r}.")
 
 
 def find_set(db: Connection, database: Database, name: str) -> SetRow:
     """The set with a name that the user typed."""
-    for row in fetch(db, SetRow, _sets.name == _as_stored(name)):
+    for row in fetch(db, SetRow, name=_as_stored(name)):
         return row
     raise InputError(f"{database.path} has no set {name!r}.")
 
@@ -128,7 +113,7 @@ def find_trial(db: Connection, database: Database, code: str, name: str, showing
     key = TrialKey(
         find_participant(db, database, code).id, find_set(db, database, name).id, showing
     )
-    for trial in fetch(db, TrialRow, of_trial(schema.trials, key)):
+    for trial in fetch(db, TrialRow, **key._asdict()):
         return trial
     raise InputError(f"{database.path}: {code!r} has no showing {showing} of the set {name!r}.")
 
@@ -153,52 +138,56 @@ def point_set(database: Database, name: str) -> PointSet:
         return unpack_set(row)
 
 
-def seed(database: Database) -> int:
-    """The seed that the study was made with."""
+def study(database: Database) -> StudyRow:
+    """What belongs to this copy of the study: its seed, station and link."""
     with database.reading() as db:
-        return int(db.execute(select(schema.study.c.seed)).scalar_one())
+        return study_row(db)
 
 
 def protocol(database: Database, version: str | None = None) -> ProtocolRow:
     """A version of the protocol, or else the current one."""
-    wanted = version or select(schema.study.c.protocol).scalar_subquery()
     with database.reading() as db:
-        return fetch(db, ProtocolRow, schema.protocols.c.id == wanted)[0]
+        row = fetch_one(db, ProtocolRow, id=version or study_row(db).protocol)
+    if row is None:
+        raise DamageError(f"{database.path} is damaged: a version of the protocol is missing.")
+    return row
 
 
 def participant(database: Database, code: str) -> ParticipantRow | None:
     """The person with this code, if there is one."""
     with database.reading() as db:
-        return next(iter(fetch(db, ParticipantRow, _people.code == _as_stored(code))), None)
+        return fetch_one(db, ParticipantRow, code=_as_stored(code))
 
 
 def interrupted(database: Database) -> ParticipantRow | None:
     """The person who worked on this file last, if they have trials left."""
-    last = _people.id == select(schema.study.c.last_participant).scalar_subquery()
-    unfinished = exists().where(_trials.participant == _people.id, ~_FINISHED)
     with database.reading() as db:
-        return next(iter(fetch(db, ParticipantRow, last, unfinished, _people.excluded == "")), None)
+        person = fetch_one(db, ParticipantRow, id=study_row(db).last_participant)
+        if person is None or person.excluded:
+            return None
+        trials = fetch(db, TrialRow, participant=person.id)
+    return None if all(trial.finished for trial in trials) else person
 
 
 def trials_of(database: Database, participant: str) -> list[TrialRow]:
     """A person's trials, in the order of showing."""
     with database.reading() as db:
-        rows = fetch(db, TrialRow, _trials.participant == participant)
+        rows = fetch(db, TrialRow, participant=participant)
     return sorted(rows, key=lambda trial: trial.position or 0)
 
 
 def trial_log(database: Database, key: TrialKey) -> TrialLog:
     """A trial, its points and all that was done in it."""
     with database.reading() as db:
-        trials = fetch(db, TrialRow, of_trial(schema.trials, key))
-        if not trials:
+        trial = fetch_one(db, TrialRow, **key._asdict())
+        row = fetch_one(db, SetRow, id=key.set)
+        if trial is None or row is None:
             raise ConflictError("This participant is no longer in the study.")
-        points = db.execute(select(_sets.points).where(_sets.id == key.set)).scalar_one()
-        actions = fetch(db, ActionRow, of_trial(schema.actions, key))
-        pauses = fetch(db, PauseRow, of_trial(schema.pauses, key))
+        actions = fetch(db, ActionRow, **key._asdict())
+        events = fetch(db, EventRow, **key._asdict())
     with naming(database):
         return TrialLog(
-            unpack_points(points), tuple(map(unpack_action, actions)), pauses, trials[0]
+            unpack_points(row.points), tuple(map(unpack_action, actions)), events, trial
         )
 
 
@@ -251,23 +240,23 @@ def contents(database: Database, progress: Progress = silent, *, logs: bool = Tr
     found = Contents(str(database.path))
     starts = range(0, len(ids), _PEOPLE_AT_ONCE)
     for start in track(starts, f"Reading {database.path.name}", progress):
-        some = ids[start : start + _PEOPLE_AT_ONCE]
         with database.reading() as db:
-            found.participants += fetch(db, ParticipantRow, _people.id.in_(some))
-            found.trials += fetch(db, TrialRow, _trials.participant.in_(some))
-            if logs:
-                found.actions += fetch(db, ActionRow, schema.actions.c.participant.in_(some))
-                found.pauses += fetch(db, PauseRow, schema.pauses.c.participant.in_(some))
+            for each in ids[start : start + _PEOPLE_AT_ONCE]:
+                found.participants += fetch(db, ParticipantRow, id=each)
+                found.trials += fetch(db, TrialRow, participant=each)
+                if logs:
+                    found.actions += fetch(db, ActionRow, participant=each)
+                    found.events += fetch(db, EventRow, participant=each)
     with database.reading() as db:  # last, so that they cover whatever arrived meanwhile
-        found.sets = fetch(db, SetRow)
+        found.sets = all_sets(db)
         found.protocols = fetch(db, ProtocolRow)
-        found.withdrawn = withdrawn_ids(db)
+        found.withdrawn = fetch(db, WithdrawnRow)
     return found
 
 
-def withdrawn_ids(db: Connection) -> list[str]:
-    """The ids that may never come back."""
-    return sorted(db.execute(select(schema.withdrawn.c.id)).scalars())
+def all_sets(db: Connection) -> list[SetRow]:
+    """Every set with its points, in the study's order."""
+    return sorted(fetch(db, SetRow), key=lambda row: (row.position, row.name))
 
 
 @contextmanager

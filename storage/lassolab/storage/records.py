@@ -1,6 +1,9 @@
 """The rows of a study as plain values, with fields in the order of their table's columns.
 
 A clock time is ISO 8601 text in UTC, so it sorts, and "" where it is unknown.
+
+A history lists the decisions that led to a value, as random words with spaces between them. Of two
+copies, the one whose history contains the other's is the later, whatever their clocks said.
 """
 
 import hashlib
@@ -16,6 +19,10 @@ from lassolab.core import InputError
 
 PRACTICE = 0  # the showing of a practice trial
 MAX_NAME_LENGTH = 200
+
+# In the order in which they are reached.
+PARTICIPANT_STAGES = ("", "drawn", "asked", "debriefed")
+TRIAL_STAGES = ("", "told", "rested", "drawing", "rating", "finished")
 
 
 class TrialKey(NamedTuple):
@@ -61,6 +68,11 @@ class SetRow(NamedTuple):
     renamed_at: str
     labels: bytes | None
     points: bytes
+    ids: bytes | None = None
+    class_names: str = "[]"  # JSON, by label
+    original: bytes | None = None  # the file's coordinates, if the axes were scaled
+    attributes: str = "{}"  # JSON, by column
+    name_history: str = ""
 
 
 class ParticipantRow(NamedTuple):
@@ -78,6 +90,18 @@ class ParticipantRow(NamedTuple):
     excluded: str = ""  # the reason
     decided_at: str = ""  # when they were last excluded or included
     renamed_at: str = ""
+    earlier_codes: str = "[]"  # JSON
+    code_history: str = ""
+    group_history: str = ""
+    exclusion_history: str = ""
+    station: str = ""  # where they enrolled; unknown for people of format 1 and imported ones
+    levels: str = "{}"  # JSON, by factor, of those that vary between people
+    level_slot: int | None = None  # their order of the levels that vary within people
+    stage: str = ""  # one of PARTICIPANT_STAGES
+    platform_id: str = ""  # given by a recruiting platform
+    token_hash: str = ""  # of the token that their browser holds
+    link: str = ""  # the key of their personal link
+    active_at: str = ""  # when they last did anything
 
 
 class TrialRow(NamedTuple):
@@ -102,6 +126,20 @@ class TrialRow(NamedTuple):
     excluded: str = ""
     decided_at: str = ""
     labels: bytes | None = None
+    exclusion_history: str = ""
+    levels: str = "{}"  # JSON, by factor
+    stage: str = ""  # one of TRIAL_STAGES
+    check: bool = False  # the set has an obvious answer; the showing is PRACTICE
+    device: str = ""  # what most of its strokes were drawn with, once it is finished
+    dot_size: float | None = None
+    opacity: float | None = None
+    plot_size: float | None = None
+    screen_width: int | None = None
+    screen_height: int | None = None
+    screen_scaling: float | None = None
+    station: str = ""
+    start_labels: bytes | None = None  # what the log starts from, when labelling one's own file
+    cluster_names: str = "{}"  # JSON, by the cluster's number in the log
 
     @property
     def key(self) -> TrialKey:
@@ -137,10 +175,19 @@ class ActionRow(NamedTuple):
     app_version: str
     vertices: bytes
     times: bytes
+    radius: float | None = None
+
+    @property
+    def trial(self) -> TrialKey:
+        return TrialKey(self.participant, self.set, self.showing)
 
 
-class PauseRow(NamedTuple):
-    """A stop, a resumption or a break."""
+class EventRow(NamedTuple):
+    """Something that happened in a trial, and changed no label.
+
+    Its kind is "stop", "resume" or "break", "blur" or "focus" as the window loses or regains the
+    focus, or "view" after zooming or panning.
+    """
 
     participant: str
     set: str
@@ -148,7 +195,54 @@ class PauseRow(NamedTuple):
     at: str
     kind: str
     elapsed: float
-    seconds: float | None
+    seconds: float | None = None  # of a break
+    zoom: float | None = None
+    focus_x: float | None = None  # the middle of the view, in the set's own coordinates
+    focus_y: float | None = None
+
+    @property
+    def trial(self) -> TrialKey:
+        return TrialKey(self.participant, self.set, self.showing)
+
+
+class WithdrawnRow(NamedTuple):
+    """An id that may never come back, and the traces by which `identity` knows its owner."""
+
+    id: str
+    traces: str = ""
+
+
+class RemovedSetRow(NamedTuple):
+    """A set that was removed, so that merging an older copy does not bring it back unused."""
+
+    id: str
+
+
+class LinkRow(NamedTuple):
+    """A personal link, with the code and group that its owner gets."""
+
+    key: str
+    code: str = ""
+    group: str = ""
+    created_at: str = ""
+
+
+class CreditRow(NamedTuple):
+    """Whom to cite for answers that came from a published study."""
+
+    text: str
+
+
+class StudyRow(NamedTuple):
+    """What belongs to one copy of a study."""
+
+    seed: int
+    protocol: str  # the version for new people
+    last_participant: str | None = None
+    station: str = ""
+    station_number: int | None = None  # from 1, where rows of the square are dealt to stations
+    station_count: int | None = None
+    link_key: str = ""  # opens the study in a browser
 
 
 @dataclass
@@ -161,11 +255,14 @@ class Contents:
     participants: list[ParticipantRow] = field(default_factory=list)
     trials: list[TrialRow] = field(default_factory=list)
     actions: list[ActionRow] = field(default_factory=list)
-    pauses: list[PauseRow] = field(default_factory=list)
-    withdrawn: list[str] = field(default_factory=list)
+    events: list[EventRow] = field(default_factory=list)
+    withdrawn: list[WithdrawnRow] = field(default_factory=list)
+    removed_sets: list[RemovedSetRow] = field(default_factory=list)
+    links: list[LinkRow] = field(default_factory=list)
+    credits: list[CreditRow] = field(default_factory=list)
 
 
-_OfTrial = TypeVar("_OfTrial", TrialRow, ActionRow, PauseRow)
+_OfTrial = TypeVar("_OfTrial", TrialRow, ActionRow, EventRow)
 
 
 def rekeyed(rows: list[_OfTrial], people: dict[str, str], sets: dict[str, str]) -> list[_OfTrial]:
@@ -192,6 +289,21 @@ def digest(*parts: bytes) -> str:
 def new_participant_id() -> str:
     """A random id. The letter keeps a spreadsheet from reading it as a number."""
     return "p" + secrets.token_hex(8)
+
+
+def new_station_id() -> str:
+    """A random name for a copy of a study."""
+    return "t" + secrets.token_hex(4)
+
+
+def new_link_key() -> str:
+    """A key that cannot be guessed, for a link."""
+    return secrets.token_urlsafe(16)
+
+
+def extended(history: str) -> str:
+    """A history with one more decision."""
+    return " ".join(sorted([*history.split(), "h" + secrets.token_hex(4)]))
 
 
 def now(after: str = "") -> str:

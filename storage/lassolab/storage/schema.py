@@ -1,7 +1,8 @@
 """Today's tables. A change here needs a migration, and a new `REVISION`.
 
 Keys are the same in every copy of a study, never row numbers, so that copies can be merged.
-`records` describes the columns, in the same order.
+`records` describes the columns, in the same order. Every row ends with a checksum of the others,
+so rows are only ever written whole, through `rows`.
 """
 
 from typing import Any
@@ -12,6 +13,7 @@ from sqlalchemy import (
     Float,
     ForeignKey,
     ForeignKeyConstraint,
+    Index,
     Integer,
     LargeBinary,
     MetaData,
@@ -20,9 +22,13 @@ from sqlalchemy import (
 )
 
 APPLICATION_ID = 0x4C41534F  # "LASO", in the file's header
-REVISION = "0001"
+REVISION = "0002"
 
 metadata = MetaData()
+
+
+def _checksum() -> Column[int]:
+    return Column("checksum", Integer, nullable=False)
 
 
 def _part_of_trial() -> list[Any]:
@@ -34,7 +40,6 @@ def _part_of_trial() -> list[Any]:
             ["participant", "set", "showing"],
             ["trials.participant", "trials.set", "trials.showing"],
             ondelete="CASCADE",
-            onupdate="CASCADE",
         ),
     ]
 
@@ -44,6 +49,7 @@ protocols = Table(
     metadata,
     Column("id", Text, primary_key=True),
     Column("definition", Text, nullable=False),
+    _checksum(),
 )
 
 sets = Table(
@@ -60,6 +66,12 @@ sets = Table(
     Column("renamed_at", Text, nullable=False),
     Column("labels", LargeBinary),
     Column("points", LargeBinary, nullable=False),
+    Column("ids", LargeBinary),
+    Column("class_names", Text, nullable=False),
+    Column("original", LargeBinary),
+    Column("attributes", Text, nullable=False),
+    Column("name_history", Text, nullable=False),
+    _checksum(),
 )
 
 participants = Table(
@@ -77,6 +89,22 @@ participants = Table(
     Column("excluded", Text, nullable=False),
     Column("decided_at", Text, nullable=False),
     Column("renamed_at", Text, nullable=False),
+    Column("earlier_codes", Text, nullable=False),
+    Column("code_history", Text, nullable=False),
+    Column("group_history", Text, nullable=False),
+    Column("exclusion_history", Text, nullable=False),
+    Column("station", Text, nullable=False),
+    Column("levels", Text, nullable=False),
+    Column("level_slot", Integer),
+    Column("stage", Text, nullable=False),
+    Column("platform_id", Text, nullable=False),
+    Column("token_hash", Text, nullable=False),
+    Column("link", Text, nullable=False),
+    Column("active_at", Text, nullable=False),
+    _checksum(),
+    Index("participants_by_platform_id", "platform_id"),
+    Index("participants_by_token_hash", "token_hash"),
+    Index("participants_by_link", "link"),
 )
 
 trials = Table(
@@ -85,7 +113,7 @@ trials = Table(
     Column(
         "participant",
         Text,
-        ForeignKey("participants.id", ondelete="CASCADE", onupdate="CASCADE"),
+        ForeignKey("participants.id", ondelete="CASCADE"),
         primary_key=True,
     ),
     Column("set", Text, ForeignKey("sets.id"), primary_key=True),
@@ -106,6 +134,21 @@ trials = Table(
     Column("excluded", Text, nullable=False),
     Column("decided_at", Text, nullable=False),
     Column("labels", LargeBinary),
+    Column("exclusion_history", Text, nullable=False),
+    Column("levels", Text, nullable=False),
+    Column("stage", Text, nullable=False),
+    Column("check", Boolean, nullable=False),
+    Column("device", Text, nullable=False),
+    Column("dot_size", Float),
+    Column("opacity", Float),
+    Column("plot_size", Float),
+    Column("screen_width", Integer),
+    Column("screen_height", Integer),
+    Column("screen_scaling", Float),
+    Column("station", Text, nullable=False),
+    Column("start_labels", LargeBinary),
+    Column("cluster_names", Text, nullable=False),
+    _checksum(),
 )
 
 actions = Table(
@@ -122,29 +165,56 @@ actions = Table(
     Column("app_version", Text, nullable=False),
     Column("vertices", LargeBinary, nullable=False),
     Column("times", LargeBinary, nullable=False),
+    Column("radius", Float),
+    _checksum(),
 )
 
-pauses = Table(
-    "pauses",
+events = Table(
+    "events",
     metadata,
     *_part_of_trial(),
     Column("at", Text, primary_key=True),
     Column("kind", Text, primary_key=True),
     Column("elapsed", Float, nullable=False),
     Column("seconds", Float),
+    Column("zoom", Float),
+    Column("focus_x", Float),
+    Column("focus_y", Float),
+    _checksum(),
 )
 
-withdrawn = Table("withdrawn", metadata, Column("id", Text, primary_key=True))
+withdrawn = Table(
+    "withdrawn",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("traces", Text, nullable=False),
+    _checksum(),
+)
+
+removed_sets = Table("removed_sets", metadata, Column("id", Text, primary_key=True), _checksum())
+
+links = Table(
+    "links",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("code", Text, nullable=False),
+    Column("group", Text, nullable=False),
+    Column("created_at", Text, nullable=False),
+    _checksum(),
+)
+
+credits = Table("credits", metadata, Column("text", Text, primary_key=True), _checksum())
 
 # One row, of what belongs to this copy alone. A merge leaves it as it is.
 study = Table(
     "study",
     metadata,
-    Column("seed", Integer, nullable=False),
+    Column("seed", Integer, primary_key=True, autoincrement=False),
     Column("protocol", Text, ForeignKey("protocols.id"), nullable=False),
-    Column(
-        "last_participant",
-        Text,
-        ForeignKey("participants.id", ondelete="SET NULL", onupdate="CASCADE"),
-    ),
+    Column("last_participant", Text),
+    Column("station", Text, nullable=False),
+    Column("station_number", Integer),
+    Column("station_count", Integer),
+    Column("link_key", Text, nullable=False),
+    _checksum(),
 )

@@ -116,4 +116,4 @@ def _anonymous(contents: Contents) -> Contents:
         return person._replace(code=code, answers=pack_answers(picked), protocol=None)
 
     people = list(map(disguised, people, codes))
-    return replace(contents, participants=people, trials=trials, pauses=[], withdrawn=[])
+    return replace(contents, participants=people, trials=trials, events=[], withdrawn=[])

@@ -42,7 +42,11 @@ def _read_clustbench(folder: Path, progress: Progress) -> Contents:
             code = check_name(answer.participant, "A participant's code")
             people.setdefault(code, ParticipantRow("", code, answer.group))
             labels = pack_labels(answer.labels)
-            trials.append(TrialRow(code, sets[answer.set].name, answer.showing, labels=labels))
+            trials.append(
+                TrialRow(
+                    code, sets[answer.set].name, answer.showing, labels=labels, stage="finished"
+                )
+            )
     except InputError as error:
         raise InputError(f"{folder}: {error}") from error
     return Contents(str(folder), list(sets.values()), [], list(people.values()), trials)
@@ -71,5 +75,5 @@ def _with_ids(named: Contents) -> Contents:
         participants=[row._replace(id=ids[row.code]) for row in named.participants],
         trials=rekeyed(named.trials, ids, set_ids),
         actions=rekeyed(named.actions, ids, set_ids),
-        pauses=rekeyed(named.pauses, ids, set_ids),
+        events=rekeyed(named.events, ids, set_ids),
     )

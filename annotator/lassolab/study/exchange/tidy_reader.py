@@ -19,11 +19,12 @@ from lassolab.storage.packing import pack_answers, pack_floats, pack_labels, pac
 from lassolab.storage.records import (
     ActionRow,
     Contents,
+    EventRow,
     ParticipantRow,
-    PauseRow,
     ProtocolRow,
     SetRow,
     TrialRow,
+    WithdrawnRow,
     check_name,
 )
 from lassolab.study.exchange import tidy_columns as tidy
@@ -63,8 +64,8 @@ class TidyReader:
         self._listed: set[str] = set()  # the codes in participants.csv
         self._trials: dict[tuple[Any, ...], TrialRow] = {}
         self._actions: dict[tuple[Any, ...], ActionRow] = {}
-        self._pauses: list[PauseRow] = []
-        self._withdrawn: list[str] = []
+        self._pauses: list[EventRow] = []
+        self._withdrawn: list[WithdrawnRow] = []
 
     def read(self, progress: Progress) -> Contents:
         """Read every file that is there."""
@@ -178,7 +179,9 @@ class TidyReader:
             person = self._people.setdefault(code, ParticipantRow("", code))
             # The reason is in trials.csv or participants.csv, if those are there.
             reason = "excluded" if excluded and not person.excluded else ""
-            self._trials[key] = TrialRow(code, name, showing, excluded=reason, labels=labels)
+            self._trials[key] = TrialRow(
+                code, name, showing, excluded=reason, labels=labels, stage="finished"
+            )
 
     def _read_excluded(self, path: Path) -> None:
         self._read_labelings(path, excluded=True)
@@ -224,11 +227,11 @@ class TidyReader:
         table = read_table(path, (*tidy.TRIAL_KEY, "kind", "at"))
         rows = tidy.read_fields(table, tidy.PAUSE_COLUMNS)
         for row, key in enumerate(_keys(table, tidy.TRIAL_KEY)):
-            blank = PauseRow(*self._trial(table, row, key).key, "", "", 0.0, None)
+            blank = EventRow(*self._trial(table, row, key).key, "", "", 0.0, None)
             self._pauses.append(blank._replace(**rows[row]))
 
     def _read_withdrawn(self, path: Path) -> None:
-        self._withdrawn = [key for (key,) in _keys(read_table(path, ("id",)), ["id"])]
+        self._withdrawn = [WithdrawnRow(key) for (key,) in _keys(read_table(path, ("id",)), ["id"])]
 
     def _set(self, table: Table, row: int, name: str) -> SetRow:
         if name not in self._sets:

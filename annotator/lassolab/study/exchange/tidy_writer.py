@@ -15,7 +15,7 @@ from lassolab.formats.file_bytes import write_bytes
 from lassolab.formats.label_columns import cluster_cells
 from lassolab.formats.table_writer import format_rows, write_table
 from lassolab.storage.packing import unpack_action, unpack_labels, unpack_set
-from lassolab.storage.records import ActionRow, Contents, ParticipantRow, PauseRow, TrialRow
+from lassolab.storage.records import ActionRow, Contents, EventRow, ParticipantRow, TrialRow
 from lassolab.study.exchange import tidy_columns as tidy
 
 _VERTICES = TypeAdapter(list[tuple[int, float, float, float]])
@@ -36,7 +36,7 @@ def write_tidy(contents: Contents, folder: Path, public: bool, progress: Progres
         tidy.DESIGNED: tables.designed,
         tidy.PAUSES: tables.pauses,
         tidy.PROTOCOLS: tables.protocols,
-        tidy.WITHDRAWN: lambda: pd.DataFrame({"id": contents.withdrawn}),
+        tidy.WITHDRAWN: lambda: pd.DataFrame({"id": [row.id for row in contents.withdrawn]}),
     }
     for name, make in track((always | if_any).items(), "Writing tables", progress):
         frame = make()
@@ -83,7 +83,7 @@ class _Tables:
             key=lambda row: (rank[row[:3]], row.number),
         )
         self._pauses = sorted(
-            (row for row in contents.pauses if row[:3] in rank),
+            (row for row in contents.events if row[:3] in rank),
             key=lambda row: (rank[row[:3]], row.at, row.kind),
         )
 
@@ -149,7 +149,7 @@ class _Tables:
         rows = sorted(row for row in self._contents.protocols if row.id in used)
         return pd.DataFrame(rows, columns=["protocol", "definition"])
 
-    def _keys(self, rows: Sequence[TrialRow | ActionRow | PauseRow]) -> dict[str, list[Any]]:
+    def _keys(self, rows: Sequence[TrialRow | ActionRow | EventRow]) -> dict[str, list[Any]]:
         return {
             "set": [self._sets[row.set].name for row in rows],
             "participant": [self._people[row.participant].code for row in rows],

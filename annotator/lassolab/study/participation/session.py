@@ -23,8 +23,8 @@ import numpy as np
 from lassolab.core import Action, InputError, Labels, Points, check_labels
 from lassolab.storage import ConflictError, SaveError, collecting, packing, reading
 from lassolab.storage.records import (
+    EventRow,
     ParticipantRow,
-    PauseRow,
     ProtocolRow,
     TrialKey,
     TrialRow,
@@ -213,7 +213,7 @@ class Session:
 
     def record_pause(self, trial: Trial, pause: Pause) -> None:
         """Commit a stop, a resumption or a break."""
-        row = PauseRow(*trial.key, pause.at, pause.kind, float(pause.elapsed), pause.seconds)
+        row = EventRow(*trial.key, pause.at, pause.kind, float(pause.elapsed), pause.seconds)
         collecting.add_pause(self._database, row)
 
     def set_aside(self) -> None:

@@ -1,0 +1,160 @@
+"""Write and read whole rows, each with a checksum. No other code writes to a table.
+
+These are the hot path of a save, so they hand SQL and tuples straight to the driver.
+"""
+
+import sqlite3
+import zlib
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import Any, Literal, TypeVar, cast
+
+import msgpack
+from sqlalchemy import Boolean, Connection, Float, Integer, Table
+
+from lassolab.storage import schema
+from lassolab.storage.errors import DamageError
+from lassolab.storage.records import (
+    ActionRow,
+    CreditRow,
+    EventRow,
+    LinkRow,
+    ParticipantRow,
+    ProtocolRow,
+    RemovedSetRow,
+    SetRow,
+    StudyRow,
+    TrialRow,
+    WithdrawnRow,
+)
+
+Row = TypeVar("Row", bound=tuple[Any, ...])
+
+TABLES: dict[type, Table] = {
+    StudyRow: schema.study,
+    ProtocolRow: schema.protocols,
+    SetRow: schema.sets,
+    ParticipantRow: schema.participants,
+    TrialRow: schema.trials,
+    ActionRow: schema.actions,
+    EventRow: schema.events,
+    WithdrawnRow: schema.withdrawn,
+    RemovedSetRow: schema.removed_sets,
+    LinkRow: schema.links,
+    CreditRow: schema.credits,
+}
+
+
+def fetch(db: Connection, kind: type[Row], **equal: object) -> list[Row]:
+    """The rows whose columns have these values, by key. A damaged one raises `DamageError`."""
+    stored = driver(db).execute(_select(kind, tuple(equal)), tuple(equal.values()))
+    rows, damaged = checked(kind, stored.fetchall())
+    if damaged:
+        raise DamageError(f"A row of the table {TABLES[kind].name} is damaged.")
+    return rows
+
+
+def fetch_one(db: Connection, kind: type[Row], **equal: object) -> Row | None:
+    """The first row that `fetch` finds, if any."""
+    return next(iter(fetch(db, kind, **equal)), None)
+
+
+def insert(
+    db: Connection,
+    rows: Iterable[tuple[Any, ...]],
+    *,
+    existing: Literal["refuse", "keep", "update"] = "refuse",
+) -> None:
+    """Store rows of one kind. Where a key exists, "refuse", "keep" the old row, or "update" it."""
+    if listed := list(rows):
+        kind = type(listed[0])
+        driver(db).executemany(_insert(kind, existing), _sealed(kind, listed))
+
+
+def put(db: Connection, row: tuple[Any, ...]) -> None:
+    """Store a row, in place of any that has its key."""
+    insert(db, [row], existing="update")
+
+
+def study_row(db: Connection) -> StudyRow:
+    """What belongs to this copy of the study."""
+    if (row := fetch_one(db, StudyRow)) is None:
+        raise DamageError("The study's own settings are damaged.")
+    return row
+
+
+def update_study(db: Connection, **changes: Any) -> None:
+    """Change fields of the `StudyRow`."""
+    before = study_row(db)
+    if (after := before._replace(**changes)) != before:
+        put(db, after)
+
+
+def driver(db: Connection) -> sqlite3.Connection:
+    """The driver's own connection."""
+    return cast(sqlite3.Connection, db.connection.dbapi_connection)
+
+
+def checked(kind: type[Row], stored: Iterable[Sequence[Any]]) -> tuple[list[Row], list[Row]]:
+    """Turn stored values into rows: those that match their checksums, and those that do not."""
+    pack, flags = msgpack.Packer().pack, _places(kind, Boolean)
+    whole: list[Row] = []
+    damaged: list[Row] = []
+    for each in stored:
+        *values, checksum = each
+        intact = zlib.crc32(pack(values)) == checksum
+        for place in flags:
+            if values[place] is not None:
+                values[place] = values[place] != 0
+        (whole if intact else damaged).append(tuple.__new__(kind, values))
+    return whole, damaged
+
+
+def _sealed(kind: type, rows: Iterable[tuple[Any, ...]]) -> Iterable[list[Any]]:
+    """Each row's values exactly as SQLite will give them back, and then their checksum.
+
+    MessagePack has a published format, so the checksum is the same in every version of Python.
+    """
+    pack = msgpack.Packer().pack
+    whole, real = (*_places(kind, Integer), *_places(kind, Boolean)), _places(kind, Float)
+    for row in rows:
+        values = list(row)
+        for place in whole:
+            if (value := values[place]) is not None:
+                values[place] = int(value)
+        for place in real:
+            if (value := values[place]) is not None:
+                # SQLite stores NaN as NULL, and -0.0 as 0.
+                values[place] = float(value) + 0.0 if value == value else None
+        values.append(zlib.crc32(pack(values)))
+        yield values
+
+
+@cache
+def _places(kind: type, column_type: type) -> tuple[int, ...]:
+    columns = list(TABLES[kind].columns)[:-1]
+    return tuple(i for i, column in enumerate(columns) if isinstance(column.type, column_type))
+
+
+def quoted(names: Iterable[str]) -> str:
+    """Names of columns, as a list in SQL."""
+    return ", ".join(f"[{name}]" for name in names)  # a name in "" that is unknown becomes text
+
+
+@cache
+def _select(kind: type, equal: tuple[str, ...]) -> str:
+    table = TABLES[kind]
+    where = " AND ".join(f"[{table.c[name].name}] = ?" for name in equal) or "1"
+    order = quoted(table.primary_key.columns.keys())
+    return f"SELECT {quoted(table.c.keys())} FROM {table.name} WHERE {where} ORDER BY {order}"
+
+
+@cache
+def _insert(kind: type, existing: str) -> str:
+    table = TABLES[kind]
+    statement = f"INSERT INTO {table.name} VALUES ({', '.join('?' * len(table.columns))})"
+    if existing == "refuse":
+        return statement
+    changes = (f"[{c.name}] = excluded.[{c.name}]" for c in table.columns if not c.primary_key)
+    action = "NOTHING" if existing == "keep" else f"UPDATE SET {', '.join(changes)}"
+    return f"{statement} ON CONFLICT ({quoted(table.primary_key.columns.keys())}) DO {action}"
