@@ -15,8 +15,8 @@ SUBSPACE_CLASSES = (
 
 ESTIMATORS = {
     "perceptual": "lassolab.algorithms.Perceptual",
-    "hdbscan": "sklearn.cluster.HDBSCAN",
-    "dbscan": "sklearn.cluster.DBSCAN",
+    "hdbscan": "lassolab.algorithms.density.Hdbscan",
+    "dbscan": "lassolab.algorithms.density.Dbscan",
     "gmm": "sklearn.mixture.GaussianMixture",
     **{name.lower(): f"lassolab.algorithms.{name}" for name in SUBSPACE_CLASSES},
 }

@@ -147,21 +147,6 @@ def _swept(spec: Spec) -> Method:
     return run
 
 
-def _hdbscan(spec: Spec) -> Method:
-    """Unless told its sizes, HDBSCAN scales them to the set; its own 5 shatters large sets."""
-    build_estimator(spec)
-
-    def run(task: Task) -> Outcome:
-        size = max(2, len(task.points) // 50)
-        defaults: dict[str, Any] = {"copy": False}
-        if not spec.params.keys() & {"min_cluster_size", "min_samples"}:
-            defaults |= {"min_cluster_size": size, "min_samples": min(5, size)}
-        estimator = build_estimator(Spec(spec.name, defaults | spec.params))
-        return Outcome(fit_clustering(estimator, task.points))
-
-    return run
-
-
 def _mixture(spec: Spec) -> Method:
     """A Gaussian mixture at a given k, or at the one from 1 to 12 with the lowest BIC."""
     if "n_components" in spec.params and "k" not in spec.params:
@@ -212,7 +197,6 @@ _BUILDERS: dict[str, Callable[[Spec], Method]] = {
     "kmeans": _swept,
     "average": _swept,
     "gmm": _mixture,
-    "hdbscan": _hdbscan,
     "one": _trivial,
     "singletons": _trivial,
 }
