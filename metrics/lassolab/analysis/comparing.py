@@ -1,20 +1,13 @@
 """Every measure of one found clustering against a hidden one, as one row."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 
-from lassolab import metrics
 from lassolab.core import Cluster, Clustering, Labels
 from lassolab.metrics.comparison import ClusteringLike, Comparison
-
-_NO_HIDDEN = "there is no hidden cluster"
-_UNDEFINED = {
-    "accuracy": "it needs ten objects and two classes",
-    "entropy": "no cluster was found",
-    "ari": "clusters overlap",
-    "mean_dims": "no found cluster has known dimensions",
-}
+from lassolab.metrics.measure_table import MEASURES
 
 
 def all_measures(
@@ -22,6 +15,7 @@ def all_measures(
     found: ClusteringLike,
     classes: Labels | None = None,
     *,
+    names: Iterable[str] = MEASURES,
     with_accuracy: bool = True,
     random_state: int = 0,
 ) -> dict[str, float]:
@@ -29,34 +23,39 @@ def all_measures(
 
     Parameters
     ----------
+    hidden, found : Clustering or array of labels
+        The reference, and the result to judge.
     classes
         A data file's class column. If given, F1, precision, recall, entropy and accuracy are
         measured against it, with noise as one more class, as in Müller et al. CE, RNIA and ARI
         always use ``hidden``.
+    names
+        Only these of `lassolab.metrics.MEASURES`.
     with_accuracy
         Accuracy trains ten decision trees, which takes far longer than the rest.
+    random_state
+        Shuffles the folds of accuracy.
+
+    Examples
+    --------
+    >>> from lassolab.analysis import all_measures
+    >>> all_measures([0, 0, 1, 1], [0, 0, 0, -1], names=["ce", "coverage"])
+    {'ce': 0.5, 'coverage': 0.75}
     """
-    by_cluster = Comparison(hidden, found)
-    found = by_cluster.found
-    by_class = by_cluster if classes is None else Comparison(_as_classes(classes), found)
-    measures = {"f1": by_class.f1, "precision": by_class.precision, "recall": by_class.recall}
-    if with_accuracy:
-        measures["accuracy"] = metrics.accuracy(by_class.hidden, found, random_state=random_state)
-    return measures | {
-        "entropy": by_class.entropy,
-        "ce": by_cluster.clustering_error,
-        "rnia": by_cluster.rnia,
-        "ari": by_cluster.adjusted_rand,
-        "coverage": metrics.coverage(found),
-        "clusters": len(found),
-        "mean_dims": metrics.mean_dimensionality(found),
+    by_cluster = by_class = Comparison(hidden, found, random_state=random_state)
+    if classes is not None:
+        by_class = Comparison(_as_classes(classes), by_cluster.found, random_state=random_state)
+    return {
+        name: MEASURES[name].value(by_class if MEASURES[name].by_class else by_cluster)
+        for name in names
+        if with_accuracy or name != "accuracy"
     }
 
 
 def why_undefined(measures: dict[str, float]) -> str:
     """Give the reason for each NaN that `all_measures` returned."""
     undefined = [name for name, value in measures.items() if math.isnan(value)]
-    return "; ".join(f"{name}: {_UNDEFINED.get(name, _NO_HIDDEN)}" for name in undefined)
+    return "; ".join(f"{name}: {MEASURES[name].undefined}" for name in undefined)
 
 
 def _as_classes(classes: Labels) -> Clustering:

@@ -4,6 +4,8 @@ from .gap import gap_statistic as gap_statistic
 from .indices import davies_bouldin as davies_bouldin
 from .indices import dunn as dunn
 from .indices import silhouette_width as silhouette_width
+from .measure_table import MEASURES as MEASURES
+from .measure_table import Measure as Measure
 from .measures import adjusted_rand as adjusted_rand
 from .measures import clustering_error as clustering_error
 from .measures import entropy as entropy

@@ -29,10 +29,31 @@ class Comparison:
     """A found clustering held against a hidden one. Each measure is computed when first read.
 
     The functions of the same names in `lassolab.metrics` define the measures.
+
+    Parameters
+    ----------
+    hidden, found : Clustering or array of labels
+        The reference, and the result to judge.
+    mapping : {"balanced", "recall"}
+        As in `f1`.
+    random_state : int
+        As in `accuracy`.
+
+    Examples
+    --------
+    >>> from lassolab.metrics import Comparison
+    >>> both = Comparison([0, 0, 1, 1], [0, 0, 0, 1])
+    >>> both.clustering_error, both.rnia
+    (0.25, 0.0)
     """
 
     def __init__(
-        self, hidden: ClusteringLike, found: ClusteringLike, *, mapping: Mapping = "balanced"
+        self,
+        hidden: ClusteringLike,
+        found: ClusteringLike,
+        *,
+        mapping: Mapping = "balanced",
+        random_state: int = 0,
     ) -> None:
         check_parameter("mapping", mapping, _MAPPINGS)
         self.hidden, self.found = as_clustering(hidden), as_clustering(found)
@@ -42,6 +63,7 @@ class Comparison:
                 f"but the found one has {self.found.n_objects}."
             )
         self._power = 2 if mapping == "balanced" else 1
+        self._random_state = random_state
         self._table = overlap(self.hidden, self.found)
 
     @property
@@ -55,6 +77,12 @@ class Comparison:
     @property
     def recall(self) -> float:
         return self._retrieval[2]
+
+    @property
+    def accuracy(self) -> float:
+        from lassolab.metrics.prediction import accuracy  # imports scikit-learn
+
+        return accuracy(self.hidden, self.found, random_state=self._random_state)
 
     @property
     def entropy(self) -> float:

@@ -14,6 +14,7 @@ from lassolab.core.files import PathLike
 from lassolab.core.parameters import check_parameter, number, optional, whole
 from lassolab.core.words import counted
 from lassolab.datasets import write_table
+from lassolab.metrics import MEASURES
 from lassolab.study.sweep.data_sets import load_data_sets
 from lassolab.study.sweep.grids import Run, choose, list_runs
 from lassolab.study.sweep.jobs import MEGABYTE, Job, Record, Status
@@ -22,10 +23,7 @@ from lassolab.study.sweep.plan import read_plan
 from lassolab.study.sweep.runners import run_locally
 from lassolab.study.sweep.tables import best_and_worst, best_settings
 
-_MEASURED = (
-    "f1", "precision", "recall", "accuracy", "entropy", "ce", "rnia", "ari", "coverage",
-    "clusters", "mean_dims", "seconds", "cpu_seconds", "scoring_seconds",
-)  # fmt: skip
+_MEASURED = (*MEASURES, "seconds", "cpu_seconds", "scoring_seconds")
 
 _notify = logging.getLogger("lassolab")
 
