@@ -38,7 +38,7 @@ def test_marupudi(imported):
         partitions = (KMeans(k, n_init=3, random_state=0).fit_predict(points) for k in ks)
         return max(partitions, key=lambda labels: silhouette_score(points, labels))
 
-    expected = {f"average:{STOCK}": 0.532, "hdbscan": 0.468}
+    expected = {f"average:{STOCK}": 0.532, "hdbscan:min_cluster_size=2,min_samples=2": 0.468}
     with imported("marupudi") as study:
         kmeans = {name: three_restarts(each.points) for name, each in study.load().sets.items()}
         found = mean_ari(study, list(expected), {"k-means": kmeans})

@@ -10,21 +10,25 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from lassolab import metrics
 from lassolab.algorithms.methods import Outcome
 from lassolab.algorithms.selection import KSweep
+from lassolab.analysis.comparing import all_measures
 from lassolab.analysis.consensus import Consensus
 from lassolab.analysis.outcomes import Methods, run_methods
 from lassolab.analysis.people import first_answers
 from lassolab.compute.slices import map_long_jobs
 from lassolab.core import Answer, Clustering, InputError, Progress, StudyData, silent, track
 from lassolab.core.parameters import SEED, check_parameter, one_of
-from lassolab.metrics import Comparison, coverage
 
 CEILING = "other people"
-MEASURES = ("ce", "ari", "f1", "entropy", "rnia")
+_SCORED = [name for name, measure in metrics.MEASURES.items() if measure.in_score]
+# The measures of agreement. The headline ones come first.
+MEASURES = ("ce", "ari", *(name for name in _SCORED if name not in ("ce", "ari", "coverage")))
+_MEASURED = tuple(dict.fromkeys(["f1", "entropy", "ce", "ari", *_SCORED]))
 COLUMNS = (
-    "set", "method", "participant", "showing", "k_found", "k_person", "f1", "entropy", "ce", "ari",
-    "rnia", "coverage", "group", "fitted", "reason",
+    "set", "method", "participant", "showing", "k_found", "k_person", *_MEASURED, "group", "fitted",
+    "reason",
 )  # fmt: skip
 
 _CONSENSUS = "Finding consensus"
@@ -206,14 +210,13 @@ def _row(answer: Answer, method: str, fitted: bool, result: _Row) -> _Row:
 
 def _compare(hidden: Clustering, outcome: Outcome) -> _Row:
     found, reason = outcome.clustering, outcome.reason
-    values: tuple[float, ...] = (math.nan,) * 6
+    values = dict.fromkeys(_MEASURED, math.nan)
     if found is not None:
-        both = Comparison(hidden, found)
-        entropy = both.entropy if len(hidden) else math.nan
-        ce, ari = both.clustering_error, both.adjusted_rand
-        values = both.f1, entropy, ce, ari, both.rnia, coverage(found)
+        values = all_measures(hidden, found, names=_MEASURED)
+        if len(hidden) == 0:
+            values["entropy"] = math.nan
         reason = _why_undefined(hidden, found)
-    return None if found is None else len(found), len(hidden), *values, reason
+    return None if found is None else len(found), len(hidden), *values.values(), reason
 
 
 def _why_undefined(hidden: Clustering, found: Clustering) -> str:

@@ -9,17 +9,6 @@ from lassolab.cli.options import PATH, out_option, seed_option, zero_option
 from lassolab.cli.output import plain, print_note, print_table, progress_bar, save_frame
 from lassolab.cli.targets import refuse_clashes
 
-_BEST = {
-    "f1": 1,
-    "precision": 1,
-    "recall": 1,
-    "accuracy": 1,
-    "entropy": 0,
-    "ce": 0,
-    "rnia": 0,
-    "ari": 1,
-}
-
 
 @click.command("compare")
 @click.argument("hidden", type=PATH)
@@ -48,13 +37,16 @@ def command(
     """
     refuse_clashes([out], [hidden, found, data])
     with progress_bar():
+        from lassolab.metrics import MEASURES
         from lassolab.study import compare_files
 
         frame = compare_files(hidden, found, data, zero=zero, random_state=seed)
 
     values = plain(frame).iloc[0].to_dict()
     distribution, reason = values.pop("distribution"), values.pop("reason")
-    print_table(["measure", "value", "best"], [(k, v, _BEST.get(k, "")) for k, v in values.items()])
+    best = {name: measure.best for name, measure in MEASURES.items() if measure.best is not None}
+    rows = [(name, value, best.get(name, "")) for name, value in values.items()]
+    print_table(["measure", "value", "best"], rows)
     if distribution:
         print_note(f"Found clusters with 1, 2, … dimensions: {distribution}")
     if reason:
