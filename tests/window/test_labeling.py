@@ -11,7 +11,8 @@ from lassolab.core import Action, ActionKind, InputError
 from tests.window.heaps import box
 
 ROW = np.column_stack([np.arange(8.0), np.zeros(8)])
-steps = st.tuples(st.sampled_from(ActionKind), *[st.integers(0, 8)] * 3)
+FORMAT_1 = [ActionKind(k) for k in ("lasso", "add", "remove", "delete", "clear", "undo", "redo")]
+steps = st.tuples(st.sampled_from(FORMAT_1), *[st.integers(0, 8)] * 3)
 
 
 def over(first, last):

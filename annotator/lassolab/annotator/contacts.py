@@ -7,8 +7,9 @@ from lassolab.core.limits import MAX_STROKE_VERTICES
 
 # In logical pixels, of which about four make a millimetre.
 PALM_SIZE = 90.0
-_TAP_REACH = {"mouse": 5.0, "pen": 8.0, "touch": 24.0}
-_SURE_REACH = 70.0  # a stroke of this size is no wobble, and nothing but a pen displaces it
+TAP_REACH = {"mouse": 5.0, "pen": 8.0, "touch": 24.0}
+CHOOSING_REACH = 24.0  # from a tap to the dot that it means
+SURE_REACH = 70.0  # a stroke of this size is no wobble, and nothing but a pen displaces it
 
 
 class Contact:
@@ -26,7 +27,7 @@ class Contact:
 
     @property
     def is_tap(self) -> bool:
-        return self.reach < _TAP_REACH[self.device]
+        return self.reach < TAP_REACH[self.device]
 
     def extend(self, x: float, y: float, seconds: float) -> None:
         if (x, y) != self.pixels[-1] and len(self.pixels) < MAX_STROKE_VERTICES:
@@ -56,12 +57,12 @@ class Contacts:
     def move(self, key: Hashable, x: float, y: float, seconds: float, size: float = 0.0) -> None:
         if (contact := self._down.get(key)) is None:
             return
-        if size >= PALM_SIZE and contact.reach < _SURE_REACH:  # a palm spreads as it lands
+        if size >= PALM_SIZE and contact.reach < SURE_REACH:  # a palm spreads as it lands
             self._drop(key)
             return
         contact.extend(x, y, seconds)
         lead = self.leader.reach if self.leader else 0.0
-        if not contact.is_tap and lead < min(contact.reach, _SURE_REACH):
+        if not contact.is_tap and lead < min(contact.reach, SURE_REACH):
             self.leader = contact
 
     def release(self, key: Hashable) -> Contact | None:

@@ -1,6 +1,7 @@
 """A labeling in progress: what a log of actions leads to, with undo and redo."""
 
-from collections.abc import Iterable, Iterator
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self, TypeAlias
@@ -13,6 +14,7 @@ from lassolab.core import (
     UNASSIGNED,
     Action,
     ActionKind,
+    Indices,
     InputError,
     Labels,
     Mask,
@@ -33,6 +35,7 @@ class _Step(NamedTuple):
     state: _State | None
     selected: NDArray[np.uint8]  # a bit for each point that this step gave to the cluster
     cluster: int = UNASSIGNED
+    action: Action | None = None
 
     def applied_to(self, state: _State) -> _State:
         wide = np.promote_types(state.dtype, np.min_scalar_type(-self.cluster - 2))
@@ -50,6 +53,14 @@ class Labeling:
     ----------
     next_cluster
         The number that the next new cluster gets. None is used twice, even after an undo.
+
+    Examples
+    --------
+    >>> from lassolab.core import Action, ActionKind
+    >>> points = np.array([(0.0, 0.0), (1.0, 0.0), (9.0, 0.0)])
+    >>> stroke = Action(ActionKind.BRUSH, vertices=points[:2], radius=0.5)
+    >>> Labeling.of(points).after(stroke).labels.tolist()
+    [0, 0, -1]
     """
 
     _points: SortedPoints
@@ -58,13 +69,33 @@ class Labeling:
     next_cluster: int = 0
 
     @classmethod
-    def of(cls, points: Points, actions: Iterable[Action] = ()) -> Self:
-        """Start with every point unassigned, and apply the actions."""
-        blank = _Step(np.full(len(points), UNASSIGNED, dtype=np.int8), np.empty(0, np.uint8))
-        labeling = cls(SortedPoints(points), (blank,))
+    def of(
+        cls, points: Points, actions: Iterable[Action] = (), start: Labels | None = None
+    ) -> Self:
+        """Apply a log of actions to a set.
+
+        Parameters
+        ----------
+        points : ndarray of shape (n, 2)
+            The set.
+        actions : iterable of Action
+            The log.
+        start : ndarray of shape (n,), optional
+            The labels before the first action. By default every point is unassigned.
+        """
+        if start is None:
+            start = np.full(len(points), UNASSIGNED, dtype=np.int8)
+        n_clusters = int(start.max(initial=UNASSIGNED)) + 1
+        first = _Step(start.astype(np.min_scalar_type(-n_clusters - 1)), np.empty(0, np.uint8))
+        labeling = cls(SortedPoints(points), (first,), next_cluster=n_clusters)
         for action in actions:
             labeling = labeling.after(action)
         return labeling
+
+    @property
+    def points(self) -> Points:
+        """The set."""
+        return self._points.points
 
     @cached_property
     def labels(self) -> Labels:
@@ -76,36 +107,89 @@ class Labeling:
         """The clusters that have points, in the order drawn."""
         if self.next_cluster <= _FEW:
             return [cluster for cluster in range(self.next_cluster) if cluster in self._state]
-        present: list[int] = np.flatnonzero(np.bincount(self._state + 1)[1:]).tolist()
+        present: list[int] = np.flatnonzero(self.sizes).tolist()
         return present
+
+    @cached_property
+    def sizes(self) -> Indices:
+        """How many points each cluster has, by its number."""
+        return np.bincount(self._state + 1, minlength=self.next_cluster + 1)[1:]
 
     @property
     def n_unassigned(self) -> int:
+        """How many points are in no cluster."""
         return int(np.count_nonzero(self._state == UNASSIGNED))
 
     @property
     def can_undo(self) -> bool:
+        """Whether there is a step to take back."""
         return self._step > 0
 
     @property
     def can_redo(self) -> bool:
+        """Whether a step was taken back, and nothing drawn since."""
         return self._step + 1 < len(self._steps)
 
+    @property
+    def edits(self) -> list[Action]:
+        """The actions that led here, less those that changed nothing or were undone."""
+        return [step.action for step in self._steps[1 : self._step + 1] if step.action]
+
     def after(self, action: Action) -> Self:
-        """Apply an action. One that changes nothing returns this labeling, and is no undo step."""
-        match action.kind:
-            case ActionKind.UNDO:
-                return self._at(self._step - 1) if self.can_undo else self
-            case ActionKind.REDO:
-                return self._at(self._step + 1) if self.can_redo else self
-            case ActionKind.LASSO:
-                return self._edit(replace(action, cluster=self.next_cluster))
-            case ActionKind.ADD | ActionKind.DELETE:
-                if action.cluster is None or not 0 <= action.cluster < self.next_cluster:
-                    raise InputError(
-                        f"The log has '{action.kind}' for a cluster that was never drawn."
-                    )
+        """Apply an action. One that changes nothing returns this labeling, and is no undo step.
+
+        Parameters
+        ----------
+        action : Action
+            What was done.
+
+        Raises
+        ------
+        InputError
+            If it names a cluster that was never drawn, or is a brush with no radius.
+        """
+        if action.kind == ActionKind.UNDO:
+            return self._at(self._step - 1) if self.can_undo else self
+        if action.kind == ActionKind.REDO:
+            return self._at(self._step + 1) if self.can_redo else self
+        self._check(action)
         return self._edit(action)
+
+    def selected_by(self, action: Action) -> Mask:
+        """Find the points that an action gives to a cluster, or takes out of theirs.
+
+        Parameters
+        ----------
+        action : Action
+            Any but an undo or a redo.
+        """
+        match action.kind:
+            case ActionKind.CLEAR:
+                return np.not_equal(self._state, UNASSIGNED)
+            case ActionKind.DELETE:
+                return np.equal(self._state, action.cluster or 0)
+            case ActionKind.JOIN:
+                return self.members(action.others)
+            case ActionKind.LOOP | ActionKind.ADD_LOOP if action.others:
+                return self._points.enclosed(action.vertices) & ~self.members(action.others)
+        if action.kind.is_brushed:
+            return self._points.brushed(action.vertices, action.radius or 0.0)
+        return self._points.enclosed(action.vertices)
+
+    def members(self, clusters: Sequence[int]) -> Mask:
+        """Find the points of some clusters.
+
+        Parameters
+        ----------
+        clusters : sequence of int
+            Their numbers.
+        """
+        if len(clusters) > _FEW:
+            return np.isin(self._state, clusters)
+        found = np.zeros(len(self._state), dtype=bool)
+        for cluster in clusters:
+            found |= self._state == cluster
+        return found
 
     @property
     def _state(self) -> _State:
@@ -113,17 +197,30 @@ class Labeling:
         assert state is not None
         return state
 
+    def _check(self, action: Action) -> None:
+        named: list[int | None] = list(action.others)
+        if action.kind.adds_to_cluster or action.kind == ActionKind.DELETE:
+            named.append(action.cluster)
+        if any(cluster is None or not 0 <= cluster < self.next_cluster for cluster in named):
+            raise InputError(f"The log has '{action.kind}' for a cluster that was never drawn.")
+        if action.kind.is_brushed and not 0 < (action.radius or 0) < math.inf:
+            raise InputError(f"The log has '{action.kind}' without a radius above 0.")
+
     def _edit(self, action: Action) -> Self:
-        joins = action.kind in (ActionKind.LASSO, ActionKind.ADD)
-        cluster = action.cluster if joins and action.cluster is not None else UNASSIGNED
-        step = _Step(None, np.packbits(self._selected(action)), cluster)
+        cluster = UNASSIGNED
+        if action.kind.makes_cluster:
+            cluster = self.next_cluster
+        elif action.kind.adds_to_cluster and action.cluster is not None:
+            cluster = action.cluster
+        step = _Step(None, np.packbits(self.selected_by(action)), cluster)
         state = step.applied_to(self._state)
         if np.array_equal(state, self._state):
             return self
-        steps = [*self._steps[: self._step + 1], step._replace(state=state)]
+        step = step._replace(state=state, action=replace(action, cluster=cluster))
+        steps = [*self._steps[: self._step + 1], step]
         if (old := self._step + 1 - _KEPT) > 0 and old % _KEPT:
             steps[old] = steps[old]._replace(state=None)
-        next_cluster = self.next_cluster + (action.kind == ActionKind.LASSO)
+        next_cluster = max(self.next_cluster, cluster + 1)
         return replace(self, _steps=tuple(steps), _step=self._step + 1, next_cluster=next_cluster)
 
     def _at(self, step: int) -> Self:
@@ -136,16 +233,25 @@ class Labeling:
                 steps[place + 1] = following._replace(state=following.applied_to(before))
         return replace(self, _steps=tuple(steps), _step=step)
 
-    def _selected(self, action: Action) -> Mask:
-        if action.kind == ActionKind.DELETE:
-            return np.equal(self._state, action.cluster or 0)
-        if action.kind == ActionKind.CLEAR:
-            return np.not_equal(self._state, UNASSIGNED)
-        return self._points.enclosed(action.vertices)
-
 
 def replay(points: Points, actions: Iterable[Action]) -> Iterator[Labeling]:
-    """Yield the blank labeling, and then the labeling after each action."""
+    """Yield the blank labeling, and then the labeling after each action.
+
+    Parameters
+    ----------
+    points : ndarray of shape (n, 2)
+        The set.
+    actions : iterable of Action
+        A trial's log.
+
+    Examples
+    --------
+    >>> from lassolab.core import Action, ActionKind
+    >>> points = np.array([(0.0, 0.0), (9.0, 0.0)])
+    >>> log = [Action(ActionKind.BRUSH, vertices=points[:1], radius=1.0), Action(ActionKind.UNDO)]
+    >>> [labeling.labels.tolist() for labeling in replay(points, log)]
+    [[-1, -1], [0, -1], [-1, -1]]
+    """
     labeling = Labeling.of(points)
     yield labeling
     for action in actions:

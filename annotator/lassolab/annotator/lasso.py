@@ -1,9 +1,12 @@
-"""Which points a stroke encloses."""
+"""Which points a loop encloses."""
+
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lassolab.core import Floats, Labels, Mask, Points, check_points
+from lassolab.annotator.brush import near_path
+from lassolab.core import Floats, Labels, Mask, Points, check_points, read_only
 
 _MANY = 1_000  # points level with one edge
 _BATCH = 8_192  # pairs of an edge and a point: few enough to stay in the processor's cache
@@ -24,6 +27,11 @@ def points_in_lasso(points: ArrayLike, lasso: ArrayLike) -> Mask:
     Returns
     -------
     ndarray of bool, of shape (n,)
+
+    Examples
+    --------
+    >>> points_in_lasso([(1, 1), (5, 5)], lasso=[(0, 0), (3, 0), (0, 3)]).tolist()
+    [True, False]
     """
     points, lasso = _check_pairs(points), _check_pairs(lasso)
     inside = np.zeros(len(points), dtype=bool)
@@ -35,20 +43,45 @@ def points_in_lasso(points: ArrayLike, lasso: ArrayLike) -> Mask:
     return inside
 
 
+class _Tested(NamedTuple):
+    vertices: Points
+    radius: float | None
+    selected: Mask
+
+
 class SortedPoints:
     """Points sorted by y once, so that each edge of a lasso meets only those level with it."""
 
     def __init__(self, points: Points) -> None:
+        self.points = points
         order = np.argsort(points[:, 1])
         self._x, self._y = points.take(order, axis=0).T.copy()
         self._rank = np.empty_like(order)
         self._rank[order] = np.arange(len(order))
+        self._last: _Tested | None = None
 
     def enclosed(self, lasso: Points) -> Mask:
         """As `points_in_lasso`, for a lasso that has been checked."""
         if len(lasso) < 3:
             return np.zeros(len(self._rank), dtype=bool)
-        return _wound(self._x, self._y, lasso).take(self._rank)
+        return self._select(lasso, None)
+
+    def brushed(self, path: Points, radius: float) -> Mask:
+        """Find the points within a radius of a path."""
+        return self._select(path, radius)
+
+    def _select(self, vertices: Points, radius: float | None) -> Mask:
+        # A stroke is asked about twice in a row: to tell what it means, and then to apply it.
+        last = self._last
+        if last and last.radius == radius and np.array_equal(last.vertices, vertices):
+            return last.selected
+        if radius is None:
+            found = _wound(self._x, self._y, vertices)
+        else:
+            found = near_path(self._x, self._y, vertices, radius)
+        selected = read_only(found.take(self._rank))
+        self._last = _Tested(vertices.copy(), radius, selected)
+        return selected
 
 
 def _check_pairs(pairs: ArrayLike) -> Points:

@@ -8,7 +8,9 @@ import numpy as np
 from lassolab.core import Floats, Points
 
 MAX_ZOOM = 1024.0
-_FILLED = 0.88  # of the canvas; the rest is room to draw round the outermost points
+ZOOM_STEP = 1.5
+BRUSH_SHARE = 0.04  # the brush's radius, as a share of the plot's side
+FILLED = 0.88  # of the plot; the rest is room to draw round the outermost points
 
 
 class Scatter:
@@ -37,7 +39,8 @@ class Scatter:
 class View:
     """A scatter on a canvas of some logical pixels, with one scale for x and y, and y up.
 
-    At first the set's longer side fits the canvas's shorter one, so a turned set keeps its size.
+    The plot is a square in the middle of the canvas: as large as fits, or of ``plot_size``. At
+    first the set's longer side fits the plot, so a turned set keeps its size.
     Qt is only ever given pixels, as it loses the digits of coordinates such as 1e9 + 2.
     """
 
@@ -46,10 +49,32 @@ class View:
     height: int
     zoom: float = 1.0
     focus: tuple[float, float] = (0.0, 0.0)  # what is at the centre, in the scatter's units
+    plot_size: float | None = None
 
     @property
-    def side(self) -> int:
-        return max(1, min(self.width, self.height))
+    def side(self) -> float:
+        """Of the plot, in pixels."""
+        room = max(1, min(self.width, self.height))
+        return min(room, self.plot_size or room)
+
+    @property
+    def brush_pixels(self) -> float:
+        """The brush's radius on screen. It stays as it is under zoom, which makes it finer."""
+        return self.side * BRUSH_SHARE
+
+    @property
+    def brush_radius(self) -> float:
+        """The brush's radius in the set's own units."""
+        return self.to_length(self.brush_pixels)
+
+    @property
+    def centre(self) -> Points:
+        """The place in the middle of the canvas, as one row of the set's coordinates."""
+        return self.to_points(np.array([[self.width / 2, self.height / 2]]))
+
+    def to_length(self, pixels: float) -> float:
+        """Convert a distance on screen to the set's own units."""
+        return pixels / self._scale * self.scatter.span
 
     def to_pixels(self, points: Points) -> Points:
         """Convert an array of shape (n, 2) from the set's coordinates."""
@@ -84,7 +109,7 @@ class View:
 
     @property
     def _scale(self) -> float:
-        return self.side * _FILLED * self.zoom
+        return self.side * FILLED * self.zoom
 
     def _looking_at(self, focus: Floats) -> Self:
         # The set's edge can come as far as the centre, and zooming out centres the whole.

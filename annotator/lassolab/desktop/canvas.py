@@ -10,13 +10,12 @@ from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
-from lassolab.annotator.view import Scatter, View
+from lassolab.annotator.view import ZOOM_STEP, Scatter, View
 from lassolab.core import UNASSIGNED, Labels, Points
 from lassolab.core.palette import BACKGROUND
 from lassolab.desktop.dots import Dots
 from lassolab.desktop.overlay import ImageLayer, LoopsLayer
 
-ZOOM_STEP = 1.5
 _WHEEL_NOTCH = 120
 
 

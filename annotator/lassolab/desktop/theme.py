@@ -4,21 +4,40 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QLabel, QWidget
 
-from lassolab.core.palette import BACKGROUND
+from lassolab.annotator.colours import (
+    ACCENT,
+    ACCENT_TINT,
+    ASK_TINT,
+    DANGER,
+    DANGER_TINT,
+    FAINT,
+    GO,
+    GO_TINT,
+    INK,
+    LINE,
+    MUTED,
+    PAPER,
+    SURFACE,
+)
 
-INK = "#1b2433"
-MUTED = "#5a6678"
-FAINT = "#aab3c0"
-LINE = "#dbe0e8"
-SURFACE = "#f3f5f9"
-PAPER = BACKGROUND
-ACCENT = "#2458d3"
-ACCENT_TINT = "#e0e9fd"
-GO = "#14834a"
-GO_TINT = "#def3e7"
-ASK_TINT = "#fff5da"
-DANGER = "#b3261e"
-DANGER_TINT = "#fce8e6"
+__all__ = [
+    "ACCENT",
+    "ACCENT_TINT",
+    "ASK_TINT",
+    "DANGER",
+    "DANGER_TINT",
+    "FAINT",
+    "GO",
+    "GO_TINT",
+    "INK",
+    "LINE",
+    "MUTED",
+    "PAPER",
+    "SURFACE",
+    "apply_theme",
+    "label",
+    "set_role",
+]
 
 _STYLE = f"""
 QWidget {{ color: {INK}; font-size: 15px; }}

@@ -6,12 +6,14 @@ from functools import partial
 from PySide6.QtGui import QMoveEvent, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QVBoxLayout, QWidget
 
+from lassolab.annotator.icons import face
 from lassolab.desktop import theme
 from lassolab.desktop.buttons import Button, Kind
-from lassolab.desktop.icons import Picture, face
+from lassolab.desktop.icons import Picture
 from lassolab.desktop.pages import ENTER
 from lassolab.study.protocol import Settings
 
+_HEIGHT = 88  # the same in child mode, so that the plot above it is the same
 _CHILD_BUTTON = 76
 _STEPS_BESIDE = 7  # a longer scale goes under its question
 _SLACK = 80  # a wrapping label asks for less width than two lines need
@@ -24,7 +26,7 @@ class Prompt(QFrame):
         super().__init__()
         self._settings = settings
         self._picture = _CHILD_BUTTON if settings.child_mode else 0
-        self.setFixedHeight(96 if settings.child_mode else 72)
+        self.setFixedHeight(_HEIGHT)
         self._hint = theme.label(role="muted", centred=True)
         self._question: QWidget | None = None
         QHBoxLayout(self).addWidget(self._hint)

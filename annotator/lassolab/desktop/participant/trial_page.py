@@ -16,10 +16,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from lassolab.annotator.view import MAX_ZOOM
+from lassolab.annotator.view import MAX_ZOOM, ZOOM_STEP
 from lassolab.desktop import theme
 from lassolab.desktop.buttons import Button, HoldButton, Kind
-from lassolab.desktop.canvas import ZOOM_STEP
 from lassolab.desktop.icons import Picture
 from lassolab.desktop.pages import CHILD_BUTTON, ENTER, Page, key_name
 from lassolab.desktop.participant.group_list import GroupList

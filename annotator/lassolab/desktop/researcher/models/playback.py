@@ -13,6 +13,12 @@ from lassolab.storage.packing import unpack_labels
 from lassolab.storage.reading import TrialLog
 
 _DEEDS = {
+    ActionKind.LOOP: "drew a new cluster",
+    ActionKind.ADD_LOOP: "added to a cluster",
+    ActionKind.BRUSH: "painted a new cluster",
+    ActionKind.ADD_BRUSH: "painted more of a cluster",
+    ActionKind.REMOVE_BRUSH: "rubbed points out",
+    ActionKind.JOIN: "joined clusters",
     ActionKind.LASSO: "drew a new cluster",
     ActionKind.ADD: "added to a cluster",
     ActionKind.REMOVE: "took points out",

@@ -1,0 +1,56 @@
+"""How the dots look, in every front end and in a replay."""
+
+import math
+from dataclasses import dataclass
+
+DOT_SHARE = 0.0124  # a dot's diameter, as a share of the plot's side
+ROOMY_POINTS = 1_200  # in a larger set the dots shrink, and zooming in grows them again
+SMALLEST_DOT = 2.0
+MOST_MARKERS = 12_000  # in view. More are too small to show a shape.
+EARLIER_CHILD_SCALE = 1.4  # children who were enrolled in format 1 saw larger dots
+
+
+@dataclass(frozen=True)
+class Appearance:
+    """The stimulus, apart from where its points are. Sizes are in device-independent pixels.
+
+    Attributes
+    ----------
+    dot_size
+        A dot's diameter. By default it is a share of the plot, and smaller in a large set.
+    opacity
+        Of each dot, from 0 to 1. Dots that overlap add up.
+    plot_size
+        The side of the square that the set is fitted to. By default, as large as fits.
+    dot_scale
+        Multiplies the default size of dots. A thumbnail wants about 2.
+
+    Examples
+    --------
+    >>> Appearance(dot_size=4).diameter(side=500, n_points=300)
+    4
+    >>> round(Appearance().diameter(side=500, n_points=300), 1)
+    6.2
+    """
+
+    dot_size: float | None = None
+    opacity: float = 1.0
+    plot_size: float | None = None
+    dot_scale: float = 1.0
+
+    def diameter(self, side: float, n_points: int, zoom: float = 1.0) -> float:
+        """Give the size of a dot as it is really shown.
+
+        Parameters
+        ----------
+        side : float
+            Of the plot.
+        n_points : int
+            In the whole set.
+        zoom : float
+            How far the picture is magnified.
+        """
+        if self.dot_size is not None:
+            return self.dot_size
+        thinning = min(1.0, zoom * math.sqrt(ROOMY_POINTS / n_points))
+        return max(SMALLEST_DOT, side * DOT_SHARE * thinning * self.dot_scale)

@@ -1,0 +1,191 @@
+"""What a stroke means, given the clusters that are already there.
+
+The judgement is made once, as the stroke ends, and the `Action` records its outcome. So a stored
+log never depends on the thresholds here.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from lassolab.annotator.labeling import Labeling
+from lassolab.core import UNASSIGNED, Action, ActionKind, Floats, Mask, Points
+from lassolab.core.box import bounding_box
+
+_INSIDE_SHARE = 0.85  # of a cluster's dots: a loop that clips the rest still goes round it
+_ALWAYS_MISSED = 3  # so few dots round a cluster are no cluster of their own
+_FRINGE_SHARE = 0.25  # a fringe has at most this share of its cluster's dots,
+_FRINGE_REACH = 0.25  # sticks out by at most this share of the cluster's length,
+_FRINGE_GAP = 2.5  # and is at most this many of its own spacings away
+_FRINGE_SAMPLE = 200  # dots that the gap is judged on
+_END_REACH = 1.5  # brush radii from a stroke's end to a cluster that it may have meant to meet
+
+
+class JoinOffer(NamedTuple):
+    """Clusters that the last stroke left apart, though it may have meant them as one.
+
+    Attributes
+    ----------
+    clusters
+        In the order drawn. The first one keeps its look.
+    place
+        Where that stroke ended, as one row of the set's coordinates.
+    """
+
+    clusters: tuple[int, ...]
+    place: Points
+
+
+def read_loop(labeling: Labeling, vertices: Points, into: int | None = None) -> Action:
+    """Tell whether a loop makes a cluster, enlarges one, or joins several.
+
+    ``into`` is the cluster that the person chose to add to, if any.
+    """
+    loop = Action(ActionKind.LOOP, vertices=vertices)
+    enclosed = labeling.selected_by(loop)
+    nested, clipped = _nested(labeling, enclosed)
+    taken = enclosed & ~labeling.members(nested)
+
+    if into is not None:
+        others = _without(nested, into)
+        kind = ActionKind.JOIN if others and not taken.any() else ActionKind.ADD_LOOP
+        return replace(loop, kind=kind, cluster=into, others=others)
+
+    outer = _outermost(labeling, nested)
+    if taken.any():
+        if outer is not None and _were_missed(labeling, taken, outer):
+            others = _without(nested, outer)
+            return replace(loop, kind=ActionKind.ADD_LOOP, cluster=outer, others=others)
+        return replace(loop, cluster=labeling.next_cluster, others=nested)
+
+    if outer is not None and outer in clipped:
+        # This may be the inner of two nested loops, drawn second.
+        own = labeling.members([outer])
+        if not _is_fringe(labeling.points[own & ~enclosed], labeling.points[own & enclosed]):
+            return replace(loop, cluster=labeling.next_cluster, others=_without(nested, outer))
+    if len(nested) > 1:
+        return replace(loop, kind=ActionKind.JOIN, cluster=nested[0], others=nested[1:])
+    return replace(loop, kind=ActionKind.ADD_LOOP, cluster=nested[0]) if nested else loop
+
+
+def read_brush(labeling: Labeling, path: Points, radius: float, into: int | None = None) -> Action:
+    """Tell whether a brush stroke makes a cluster, or goes on with the one that it starts on."""
+    stroke = Action(ActionKind.BRUSH, vertices=path, radius=radius)
+    if into is not None:
+        return replace(stroke, kind=ActionKind.ADD_BRUSH, cluster=into)
+    under = labeling.labels[labeling.selected_by(stroke)]
+    first = _label_at(labeling, path[0], radius)
+    # A stroke that stays on looped dots picks a new cluster out of them, as an inner loop does.
+    if first != UNASSIGNED and (UNASSIGNED in under or _was_brushed(labeling, first)):
+        return replace(stroke, kind=ActionKind.ADD_BRUSH, cluster=first)
+    return replace(stroke, cluster=labeling.next_cluster if len(under) else None)
+
+
+def join_offer(labeling: Labeling) -> JoinOffer | None:
+    """Offer to join the cluster that was just made with those that its stroke held or met."""
+    if labeling.can_redo or not labeling.can_undo:
+        return None
+    last = labeling.edits[-1]
+    if last.kind not in (ActionKind.LOOP, ActionKind.BRUSH) or last.cluster is None:
+        return None
+    before = labeling.after(Action(ActionKind.UNDO))
+    met = set(last.others) or _met_by(before, last, labeling.members([last.cluster]))
+    if not (partners := sorted(met.intersection(labeling.clusters))):
+        return None
+    return JoinOffer((*partners, last.cluster), last.vertices[-1:])
+
+
+def _met_by(before: Labeling, stroke: Action, taken: Mask) -> set[int]:
+    """The one cluster that a loop overlaps or a brush ends beside, as a piece of it would."""
+    met = before.labels[taken]
+    if stroke.radius is not None:
+        ends = [_near(before.points, end, _END_REACH * stroke.radius) for end in _ends(stroke)]
+        met = before.labels[ends[0] | ends[1]]
+    elif UNASSIGNED not in met:  # it split a cluster, which leaves no doubt
+        return set()
+    met = met[met != UNASSIGNED]
+    return {int(np.bincount(met).argmax())} if len(met) else set()
+
+
+def _ends(stroke: Action) -> tuple[Floats, Floats]:
+    return stroke.vertices[0], stroke.vertices[-1]
+
+
+def _nested(labeling: Labeling, enclosed: Mask) -> tuple[tuple[int, ...], list[int]]:
+    """The clusters that a loop goes round, and those of them that it clips."""
+    if not labeling.next_cluster:
+        return (), []
+    sizes = labeling.sizes
+    inside = np.bincount(labeling.labels.compress(enclosed) + 1, minlength=len(sizes) + 1)[1:]
+    nested = (inside > 0) & (inside >= _INSIDE_SHARE * sizes)
+    clipped = nested & (inside < sizes)
+    return tuple(np.flatnonzero(nested).tolist()), np.flatnonzero(clipped).tolist()
+
+
+def _outermost(labeling: Labeling, clusters: tuple[int, ...]) -> int | None:
+    """The one of these clusters that reaches furthest on all four sides, if there is one."""
+    if len(clusters) < 2:
+        return clusters[0] if clusters else None
+    places = np.flatnonzero(labeling.members(clusters))
+    x, y = labeling.points.take(places, axis=0).T
+    furthest = labeling.labels[places[[x.argmin(), x.argmax(), y.argmin(), y.argmax()]]]
+    return int(furthest[0]) if (furthest == furthest[0]).all() else None
+
+
+def _were_missed(labeling: Labeling, taken: Mask, cluster: int) -> bool:
+    count, size = np.count_nonzero(taken), labeling.sizes[cluster]
+    if count <= min(_ALWAYS_MISSED, size):
+        return True
+    return bool(count <= _FRINGE_SHARE * size) and _is_fringe(
+        labeling.points.compress(taken, axis=0),
+        labeling.points.compress(labeling.members([cluster]), axis=0),
+    )
+
+
+def _is_fringe(fringe: Points, body: Points) -> bool:
+    """Whether some dots are only the edge of a cluster: close round it, with no gap between."""
+    (low, high), (fringe_low, fringe_high) = bounding_box(body), bounding_box(fringe)
+    length = (high - low).max()
+    if not length or np.max([low - fringe_low, fringe_high - high]) > _FRINGE_REACH * length:
+        return False
+    stride = -(-len(fringe) // _FRINGE_SAMPLE)
+    body_stride = max(stride, len(body) // (10 * _FRINGE_SAMPLE))
+    fringe, body = (fringe[::stride] - low) / length, (body[::body_stride] - low) / length
+    gaps = _distances(fringe, body).min(axis=1)
+    spacing = max(_spacing(fringe), _spacing(body[:_FRINGE_SAMPLE], body))
+    return bool(gaps.min() <= _FRINGE_GAP * spacing)
+
+
+def _spacing(dots: Points, among: Points | None = None) -> float:
+    """The usual distance from a dot to the nearest one in another place, or 0 if there is none."""
+    distances = _distances(dots, dots if among is None else among)
+    nearest = distances.min(axis=1, where=distances > 0, initial=np.inf)
+    return float(np.median(nearest)) if np.isfinite(nearest).all() else 0.0
+
+
+def _distances(rows: Points, columns: Points) -> Floats:
+    across, up = rows[:, :1] - columns[:, 0], rows[:, 1:] - columns[:, 1]
+    return np.asarray(np.sqrt(across * across + up * up))
+
+
+def _near(points: Points, place: Floats, reach: float) -> Mask:
+    near = np.abs(points[:, 0] - place[0]) <= reach
+    near[near] = np.hypot(*(points.compress(near, axis=0) - place).T) <= reach
+    return np.asarray(near)
+
+
+def _label_at(labeling: Labeling, place: Floats, reach: float) -> int:
+    """The label of the nearest dot within reach."""
+    near = np.flatnonzero(_near(labeling.points, place, reach))
+    if not len(near):
+        return UNASSIGNED
+    return int(labeling.labels[near[np.hypot(*(labeling.points[near] - place).T).argmin()]])
+
+
+def _was_brushed(labeling: Labeling, cluster: int) -> bool:
+    return any(edit.kind.is_brushed and edit.cluster == cluster for edit in labeling.edits)
+
+
+def _without(clusters: tuple[int, ...], one: int) -> tuple[int, ...]:
+    return tuple(cluster for cluster in clusters if cluster != one)
