@@ -141,6 +141,11 @@ class StudyFile:
         """The seed of the order of presentation, for a protocol that gives none."""
         return reading.study(self.database).seed
 
+    @property
+    def identity(self) -> str:
+        """An id that all copies of this study share, by which it knows its own outputs."""
+        return reading.study(self.database).identity
+
     def protocol(self) -> "Protocol":
         """The current version, which new participants get."""
         return self._protocol(None)

@@ -14,7 +14,13 @@ from lassolab.core import InputError
 from lassolab.core.files import PathLike
 from lassolab.storage import schema
 from lassolab.storage.errors import DamageError, SaveError
-from lassolab.storage.records import ProtocolRow, StudyRow, new_link_key, new_station_id
+from lassolab.storage.records import (
+    ProtocolRow,
+    StudyRow,
+    new_link_key,
+    new_station_id,
+    new_study_identity,
+)
 from lassolab.storage.rows import driver, put
 
 LOCK_TIMEOUT_SECONDS = 20.0  # seconds to wait for another program's lock
@@ -92,7 +98,16 @@ class Database:
             db.exec_driver_sql("INSERT INTO alembic_version VALUES (?)", (schema.REVISION,))
             db.exec_driver_sql(f"PRAGMA application_id = {schema.APPLICATION_ID}")
             put(db, protocol)
-            put(db, StudyRow(seed, protocol.id, station=new_station_id(), link_key=new_link_key()))
+            put(
+                db,
+                StudyRow(
+                    seed,
+                    protocol.id,
+                    station=new_station_id(),
+                    link_key=new_link_key(),
+                    identity=new_study_identity(),
+                ),
+            )
         return database
 
     def close(self) -> None:

@@ -132,6 +132,15 @@ def merge_contents(
     return summary
 
 
+def merge_rows(db: Connection, database: Database, other: Contents) -> None:
+    """Combine contents with the study's, in the caller's transaction."""
+    ours = Contents(str(database.path), reading.all_sets(db), withdrawn=fetch(db, WithdrawnRow))
+    ours.participants, ours.trials = fetch(db, ParticipantRow), fetch(db, TrialRow)
+    combined = Combination(ours, [other], keep_first=True)
+    _check(combined, database)
+    _store(db, ours, [other], combined)
+
+
 def _check(combined: Combination, database: Database) -> None:
     if conflicts := list(dict.fromkeys(combined.conflicts)):
         lines = conflicts[:_CONFLICTS_NAMED]

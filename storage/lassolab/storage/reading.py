@@ -1,5 +1,6 @@
 """Read a study. Rows are fetched in short transactions and unpacked after, so saves go on."""
 
+import json
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -34,7 +35,7 @@ from lassolab.storage.records import (
     TrialRow,
     WithdrawnRow,
 )
-from lassolab.storage.rows import fetch, fetch_one, study_row
+from lassolab.storage.rows import driver, fetch, fetch_one, study_row
 
 _PEOPLE_AT_ONCE = 50
 
@@ -99,6 +100,19 @@ def find_participant(db: Connection, database: Database, code: str) -> Participa
     for person in fetch(db, ParticipantRow, code=_as_stored(code)):
         return person
     raise InputError(f"{database.path} has no participant {code!r}.")
+
+
+def code_in_use(db: Connection, code: str) -> str | None:
+    """The present code of someone who has had this one, in any letter case."""
+    code = _as_stored(code)
+    if (person := fetch_one(db, ParticipantRow, code=code)) is not None:
+        return person.code
+    folded = code.casefold()
+    for present, earlier in driver(db).execute("SELECT code, earlier_codes FROM participants"):
+        codes = [present] if earlier == "[]" else [present, *json.loads(earlier)]
+        if folded in map(str.casefold, codes):
+            return str(present)
+    return None
 
 
 def find_set(db: Connection, database: Database, name: str) -> SetRow:

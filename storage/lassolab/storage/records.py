@@ -2,8 +2,7 @@
 
 A clock time is ISO 8601 text in UTC, so it sorts, and "" where it is unknown.
 
-A history lists the decisions that led to a value, as random words with spaces between them. Of two
-copies, the one whose history contains the other's is the later, whatever their clocks said.
+The fields that end in ``_history`` are those of `decisions`.
 """
 
 import hashlib
@@ -48,7 +47,7 @@ class ProtocolRow(NamedTuple):
         """The version that has other names for some of its sets."""
         values = json.loads(self.definition)
         for table in (values, *values.get("groups", {}).values()):
-            for key in ("practice", "sets"):
+            for key in ("practice", "checks", "sets"):
                 if table.get(key):
                     table[key] = [names.get(name, name) for name in table[key]]
         return self.of(json.dumps(values, ensure_ascii=False, separators=(",", ":")))
@@ -73,6 +72,7 @@ class SetRow(NamedTuple):
     original: bytes | None = None  # the file's coordinates, if the axes were scaled
     attributes: str = "{}"  # JSON, by column
     name_history: str = ""
+    attribute_history: str = ""
 
 
 class ParticipantRow(NamedTuple):
@@ -102,6 +102,17 @@ class ParticipantRow(NamedTuple):
     token_hash: str = ""  # of the token that their browser holds
     link: str = ""  # the key of their personal link
     active_at: str = ""  # when they last did anything
+    first_group: str | None = None  # what the group was before it was corrected
+
+    @property
+    def enrolled_group(self) -> str:
+        """The group whose settings they took part under."""
+        return self.group if self.first_group is None else self.first_group
+
+    @property
+    def codes(self) -> set[str]:
+        """Every code that they have had."""
+        return {self.code, *json.loads(self.earlier_codes)}
 
 
 class TrialRow(NamedTuple):
@@ -243,6 +254,7 @@ class StudyRow(NamedTuple):
     station_number: int | None = None  # from 1, where rows of the square are dealt to stations
     station_count: int | None = None
     link_key: str = ""  # opens the study in a browser
+    identity: str = ""  # the same in every copy
 
 
 @dataclass
@@ -291,6 +303,11 @@ def new_participant_id() -> str:
     return "p" + secrets.token_hex(8)
 
 
+def new_study_identity() -> str:
+    """A random id, by which a study knows its own exports and reports."""
+    return "y" + secrets.token_hex(8)
+
+
 def new_station_id() -> str:
     """A random name for a copy of a study."""
     return "t" + secrets.token_hex(4)
@@ -299,11 +316,6 @@ def new_station_id() -> str:
 def new_link_key() -> str:
     """A key that cannot be guessed, for a link."""
     return secrets.token_urlsafe(16)
-
-
-def extended(history: str) -> str:
-    """A history with one more decision."""
-    return " ".join(sorted([*history.split(), "h" + secrets.token_hex(4)]))
 
 
 def now(after: str = "") -> str:

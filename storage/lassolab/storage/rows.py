@@ -5,7 +5,8 @@ These are the hot path of a save, so they hand SQL and tuples straight to the dr
 
 import sqlite3
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from typing import Any, Literal, TypeVar, cast
 
@@ -29,6 +30,8 @@ from lassolab.storage.records import (
 )
 
 Row = TypeVar("Row", bound=tuple[Any, ...])
+
+_WRITTEN = "written rows"
 
 TABLES: dict[type, Table] = {
     StudyRow: schema.study,
@@ -69,6 +72,29 @@ def insert(
     if listed := list(rows):
         kind = type(listed[0])
         driver(db).executemany(_insert(kind, existing), _sealed(kind, listed))
+        if (written := db.info.get(_WRITTEN)) is not None:
+            written += listed
+
+
+@contextmanager
+def recording(db: Connection) -> Iterator[list[tuple[Any, ...]]]:
+    """Yield a list that collects the rows stored in the block."""
+    db.info[_WRITTEN] = []
+    try:
+        yield db.info[_WRITTEN]
+    finally:
+        del db.info[_WRITTEN]
+
+
+def key_of(row: tuple[Any, ...]) -> tuple[Any, ...]:
+    """The values of a row's key, which are its first."""
+    return row[: len(key_names(type(row)))]
+
+
+@cache
+def key_names(kind: type) -> list[str]:
+    """The columns of a table's key."""
+    return TABLES[kind].primary_key.columns.keys()
 
 
 def put(db: Connection, row: tuple[Any, ...]) -> None:

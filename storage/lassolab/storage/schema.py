@@ -71,6 +71,7 @@ sets = Table(
     Column("original", LargeBinary),
     Column("attributes", Text, nullable=False),
     Column("name_history", Text, nullable=False),
+    Column("attribute_history", Text, nullable=False),
     _checksum(),
 )
 
@@ -101,6 +102,7 @@ participants = Table(
     Column("token_hash", Text, nullable=False),
     Column("link", Text, nullable=False),
     Column("active_at", Text, nullable=False),
+    Column("first_group", Text),
     _checksum(),
     Index("participants_by_platform_id", "platform_id"),
     Index("participants_by_token_hash", "token_hash"),
@@ -216,5 +218,6 @@ study = Table(
     Column("station_number", Integer),
     Column("station_count", Integer),
     Column("link_key", Text, nullable=False),
+    Column("identity", Text, nullable=False),
     _checksum(),
 )

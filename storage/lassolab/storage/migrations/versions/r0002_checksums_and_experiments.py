@@ -6,6 +6,7 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from typing import Any
+from urllib.parse import quote
 
 import msgpack
 from alembic import op
@@ -86,17 +87,24 @@ def _set_fields(row: _Row) -> _Row:
     """Points that no longer match their digest get a wrong checksum, and so count as damaged."""
     points = row["points"] if isinstance(row["points"], bytes) else b""
     digest = hashlib.sha256(len(points).to_bytes(8, "little") + points).hexdigest()[:16]
-    fields = {"name_history": row["renamed_at"]}
+    fields = {"name_history": _history(row["renamed_at"], row["name"])}
     return fields if digest == row["digest"] else fields | {"checksum": -1}
 
 
 def _participant_fields(row: _Row) -> _Row:
-    """The time of the last decision is the same in every copy, so it serves as its history."""
-    return {"code_history": row["renamed_at"], "exclusion_history": row["decided_at"]}
+    return {
+        "code_history": _history(row["renamed_at"], row["code"]),
+        "exclusion_history": _history(row["decided_at"], row["excluded"]),
+    }
+
+
+def _history(moment: str, value: str) -> str:
+    """The time of the last decision is the same in every copy, so it serves as its name."""
+    return f"{moment}={quote(value, safe='')}" if moment else ""
 
 
 def _trial_fields(row: _Row, devices: dict[tuple[Any, ...], str]) -> _Row:
-    fields = {"exclusion_history": row["decided_at"]}
+    fields = {"exclusion_history": _history(row["decided_at"], row["excluded"])}
     if row["labels"] is not None:
         device = devices.get((row["participant"], row["set"], row["showing"]), "")
         return fields | {"stage": "finished", "device": device}
@@ -104,7 +112,12 @@ def _trial_fields(row: _Row, devices: dict[tuple[Any, ...], str]) -> _Row:
 
 
 def _study_fields(row: _Row) -> _Row:
-    return {"station": "t" + secrets.token_hex(4), "link_key": secrets.token_urlsafe(16)}
+    """All copies of a study have its random seed, and so get one identity."""
+    return {
+        "station": "t" + secrets.token_hex(4),
+        "link_key": secrets.token_urlsafe(16),
+        "identity": "y" + hashlib.sha256(str(row["seed"]).encode()).hexdigest()[:16],
+    }
 
 
 def _main_devices() -> dict[tuple[Any, ...], str]:
@@ -142,6 +155,7 @@ def _create_tables() -> None:
         Column("original", LargeBinary),
         Column("attributes", Text, nullable=False),
         Column("name_history", Text, nullable=False),
+        Column("attribute_history", Text, nullable=False),
         _checksum(),
     )
     op.create_table(
@@ -170,6 +184,7 @@ def _create_tables() -> None:
         Column("token_hash", Text, nullable=False),
         Column("link", Text, nullable=False),
         Column("active_at", Text, nullable=False),
+        Column("first_group", Text),
         _checksum(),
         Index("participants_by_platform_id", "platform_id"),
         Index("participants_by_token_hash", "token_hash"),
@@ -270,6 +285,7 @@ def _create_tables() -> None:
         Column("station_number", Integer),
         Column("station_count", Integer),
         Column("link_key", Text, nullable=False),
+        Column("identity", Text, nullable=False),
         _checksum(),
     )
 
