@@ -159,6 +159,7 @@ def pack_action(trial: TrialKey, number: int, action: Action) -> ActionRow:
         vertices=pack_floats(action.vertices),
         times=pack_floats(action.times),
         radius=None if action.radius is None else float(action.radius),
+        others=" ".join(str(int(cluster)) for cluster in action.others),
     )
 
 
@@ -178,6 +179,7 @@ def unpack_action(row: ActionRow) -> Action:
         device=row.device,
         canvas=None if width is None or height is None else (width, height),
         radius=row.radius,
+        others=tuple(map(int, row.others.split())),
     )
 
 

@@ -187,6 +187,7 @@ class ActionRow(NamedTuple):
     vertices: bytes
     times: bytes
     radius: float | None = None
+    others: str = ""  # clusters' numbers, with spaces between them
 
     @property
     def trial(self) -> TrialKey:

@@ -168,6 +168,7 @@ actions = Table(
     Column("vertices", LargeBinary, nullable=False),
     Column("times", LargeBinary, nullable=False),
     Column("radius", Float),
+    Column("others", Text, nullable=False),
     _checksum(),
 )
 

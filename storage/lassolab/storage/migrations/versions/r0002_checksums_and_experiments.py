@@ -246,6 +246,7 @@ def _create_tables() -> None:
         Column("vertices", LargeBinary, nullable=False),
         Column("times", LargeBinary, nullable=False),
         Column("radius", Float),
+        Column("others", Text, nullable=False),
         _checksum(),
     )
     op.create_table(
