@@ -29,15 +29,15 @@ def test_the_table_of_sets():
     row = Agreement(study_of(FOUR, FOUR, FOUR, HALVES)).table().iloc[0]
     assert row[["people", "solutions", "most_common_k", "consensus_k"]].tolist() == [4, 2, 4, 4]
     assert row.mean_ari == pytest.approx((3 + 3 * FOUR_WITH_HALVES) / 6)
-    assert row.ceiling_ari == pytest.approx((3 + FOUR_WITH_HALVES) / 4)
-    assert row.ceiling_ce == pytest.approx(0.5 / 4)
+    assert row.best_ari == pytest.approx((3 + FOUR_WITH_HALVES) / 4)
+    assert row.best_ce == pytest.approx(0.5 / 4)
 
 
 def test_a_repeat_is_not_another_person():
     data = study([answer("a", HALVES, showing=2), answer("a", FOUR), answer("b", HALVES)])
     row = Agreement(data).table().iloc[0]
     assert row.people == 2
-    assert row.mean_ari == row.ceiling_ari == pytest.approx(FOUR_WITH_HALVES)
+    assert [row.mean_ari, row.ceiling_ari] == pytest.approx([FOUR_WITH_HALVES] * 2)
 
 
 def test_most_common_k_skips_empty_answers_and_prefers_the_smaller():
@@ -75,7 +75,7 @@ def test_flags_single_out_careless_people_and_exclude_no_one():
     people = describe_people(Agreement(study(answers))).set_index("participant")
     assert people["flags"][people["flags"] != ""].to_dict() == {
         "blank": "empty, unlike others",
-        "fickle": "unlike others, inconsistent",
+        "fickle": "inconsistent",
         "lump": "lumps, unlike others",
         "quick": "hasty",
     }

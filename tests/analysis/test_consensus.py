@@ -2,15 +2,13 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.spatial.distance import squareform
 from sklearn.metrics import adjusted_rand_score
 
 from lassolab.analysis import Consensus, consensus
 from lassolab.core import renumber
-from lassolab.metrics import adjusted_rand, all_pairs
+from lassolab.metrics import adjusted_rand, all_pairs, clustering_error
 from lassolab.metrics.refinement import common_refinement
-from tests.analysis.studies import FOUR, HALVES, NOTHING, with_slips
+from tests.analysis.studies import FOUR, NOTHING, with_slips
 
 crowds = st.lists(
     st.lists(st.sampled_from([-1, 0, 1, 2, 90]), min_size=12, max_size=12), min_size=1, max_size=5
@@ -19,15 +17,6 @@ crowds = st.lists(
 
 def alone(labels):
     return np.where(labels < 0, 1000 + np.arange(len(labels)), labels)
-
-
-def naive_consensuses(labelings):
-    """Scipy's answers on all pairs of points, with tied distances broken in many ways."""
-    joined = np.mean([alone(x)[:, None] == alone(x) for x in labelings], axis=0)
-    distances, rng = squareform(1 - joined), np.random.default_rng(0)
-    for _ in range(100):
-        tree = linkage(distances + 1e-9 * rng.random(len(distances)), "average")
-        yield fcluster(tree, 0.5 + 1e-8, "distance")
 
 
 def cutting_people(seed, people=15, n=60):
@@ -39,17 +28,41 @@ def cutting_people(seed, people=15, n=60):
     return labels.astype(np.int32)
 
 
-@pytest.mark.parametrize("seed", range(12))
-def test_consensus_equals_average_linkage_on_all_pairs_of_points(seed):
+@pytest.mark.parametrize("seed", range(6))
+def test_the_consensus_suits_people_better_than_any_of_their_own_answers(seed):
     people = cutting_people(seed)
-    crowd = np.vstack([people, people[:1] * 0])
-    for ours in [Consensus(people).labels, Consensus(crowd).without(len(people))]:
-        assert any(adjusted_rand(ours, naive) == 1 for naive in naive_consensuses(people))
+
+    def error(labels):
+        return np.mean([clustering_error(person, labels) for person in people])
+
+    assert error(Consensus(people).labels) <= min(map(error, people))
 
 
-def test_one_person_is_their_own_consensus_and_is_left_out_of_the_others():
+def test_borders_drawn_in_different_places_leave_no_slivers():
+    rng = np.random.default_rng(0)
+    points = rng.uniform(-1, 1, (2000, 2))
+    people = []
+    for _ in range(20):  # each cuts the square into quadrants, about a centre of their own
+        x, y = (points - rng.normal(0, 0.15, 2)).T
+        turned = np.arctan2(y, x) + rng.normal(0, 0.15)
+        people.append((turned // (np.pi / 2) % 4).astype(np.int32))
+    sizes = np.bincount(Consensus(people).labels)
+    assert len(sizes) == 4
+    assert sizes.min() > 350
+
+
+def test_a_small_cluster_that_most_drew_stays():
+    speck = np.where(np.arange(100) < 2, 4, FOUR)
+    assert adjusted_rand(Consensus([speck, speck, FOUR]).labels, speck) == 1
+
+
+def test_the_consensus_may_be_no_ones_own_answer():
+    people = [np.where(blob == FOUR, (blob + 1) % 4, FOUR) for blob in range(4)]
+    assert Consensus([*people, FOUR // 4 + np.arange(100) // 5]).labels.tolist() == FOUR.tolist()
+
+
+def test_one_person_is_their_own_consensus():
     assert Consensus([FOUR]).labels.tolist() == FOUR.tolist()
-    assert Consensus([FOUR, HALVES]).without(0).tolist() == HALVES.tolist()
 
 
 def test_points_that_most_left_out_are_unassigned():
@@ -59,9 +72,8 @@ def test_points_that_most_left_out_are_unassigned():
 def test_more_cells_than_are_linked_at_once(monkeypatch):
     rng = np.random.default_rng(0)
     people = [with_slips(FOUR, rng, slips=8) for _ in range(15)]
-    monkeypatch.setattr(consensus, "MOST_LINKED_CELLS", 2)
+    monkeypatch.setattr(consensus, "_LINKED_CELLS", (2, 2))
     assert Consensus(people).labels.tolist() == FOUR.tolist()
-    assert Consensus(people).without(3).tolist() == FOUR.tolist()
 
 
 @given(crowds)

@@ -28,10 +28,10 @@ def test_one_row_for_each_method_asked_for_and_each_answer():
 def test_the_ranking_lies_between_floor_and_ceiling():
     three = {"three": {"blobs": np.minimum(FOUR, 2)}}
     ranking = ranked(study_of(FOUR, FOUR, FOUR, HALVES), ["average"], three)
-    assert ranking["ce"].to_dict() == pytest.approx(
+    assert ranking["ce"].drop("other people").to_dict() == pytest.approx(
         {
             "average": 0.5 / 4,
-            "other people": 0.5 / 4,
+            "best single answer": 0.5 / 4,
             "three": 0.25,
             "kmeans:k=2": 1.5 / 4,
             "one": (3 * 0.75 + 0.5) / 4,
@@ -40,7 +40,7 @@ def test_the_ranking_lies_between_floor_and_ceiling():
     )
     assert ranking["ce"].is_monotonic_increasing
     assert ranking["rank"].dropna().to_dict() == {"average": 1, "three": 2}
-    shares = ranking.loc[["kmeans:k=2", "three", "average"], "ce_share"]
+    shares = ranking.loc[["kmeans:k=2", "three", "average"], "ce_gap_closed"]
     assert shares.tolist() == pytest.approx([0, 0.5, 1])
 
 
@@ -51,7 +51,7 @@ def test_a_method_told_the_peoples_k_is_marked():
         "average:k=3": 3,
     }
     assert rank(scores).query("told_k")["method"].tolist() == ["kmeans"]
-    assert "Told the people's most common k for each set: kmeans." in notes(scores, rank(scores))
+    assert "† Told the people's most common k for each set: kmeans." in notes(scores, rank(scores))
 
 
 def test_an_empty_answer_has_ce_and_ari_but_no_f1_or_entropy():
@@ -74,10 +74,11 @@ def test_a_ceiling_from_some_of_the_sets_says_so():
     data = study([answer("a", FOUR, "x"), answer("b", FOUR, "x"), answer("a", HALVES, "y")], "xy")
     scores = score(data, ["kmeans:k=4"])
     ranking = rank(scores)
-    assert ranking.set_index("method").loc["kmeans:k=4", ["ce", "ce_share"]].tolist() == [0.25, 1]
+    assert ranking.set_index("method").at["kmeans:k=4", "ce"] == 0.25
+    assert ranking.set_index("method").at["kmeans:k=4", "ce_gap_closed"] == 1
     told = " ".join(notes(scores, ranking))
     assert "Two or more people labeled only 1 of the 2 sets." in told
-    assert "With only 2 sets and 2 people, the intervals may be too narrow." in told
+    assert "With only 2 sets and 2 people, the intervals say little about others." in told
 
 
 def test_discarding_points_or_sets_cannot_win():
@@ -120,7 +121,7 @@ def test_paired_differences_and_the_breakdown_by_tag():
 @pytest.mark.parametrize(
     ("data", "options", "message"),
     [
-        (study([]), {}, "lassolab session.*--against designed"),
+        (study([]), {}, "no finished labelings"),
         (study_of(FOUR), {"algorithms": ["dbscan:eps=-1"]}, "dbscan:eps=-1 failed on every set"),
         (study_of(FOUR), {"random_state": -1}, "random_state must be"),
         (study_of(FOUR), {"labels": {"one": {"blobs": FOUR}}}, "'one' is taken"),

@@ -11,7 +11,8 @@ def test_one_row_a_set(study, lassolab):
     sets = pd.read_csv("sets.csv")
     apart = adjusted_rand_score(FOUR, HALVES)
     assert list(sets.columns[:5]) == ["set", "people", "solutions", "mean_ari", "ceiling_ari"]
-    assert sets.iloc[0, 1:5].tolist() == pytest.approx([4, 2, (1 + apart) / 2, (3 + apart) / 4])
+    assert sets.iloc[0, 1:4].tolist() == pytest.approx([4, 2, (1 + apart) / 2])
+    assert sets.loc[0, ["best_ari", "best_ce"]].tolist() == pytest.approx([(3 + apart) / 4, 0.125])
 
 
 @pytest.mark.parametrize("table", TABLES)

@@ -42,6 +42,7 @@ def test_marupudi(imported):
     with imported("marupudi") as study:
         kmeans = {name: three_restarts(each.points) for name, each in study.load().sets.items()}
         found = mean_ari(study, list(expected), {"k-means": kmeans})
-        assert study.agreement()["ceiling_ari"].mean() == pytest.approx(0.629, abs=0.003)
-    for method, ari in (expected | {"k-means": 0.507, "other people": 0.629}).items():
+        cautious, far = study.agreement()[["ceiling_ari", "best_ari"]].mean()
+    assert 0.62 < cautious < 0.629 < far < 0.65  # 0.629 is a consensus of all but one person
+    for method, ari in (expected | {"k-means": 0.507}).items():
         assert found[method] == pytest.approx(ari, abs=0.003), method

@@ -33,8 +33,8 @@ def test_the_ranking_is_printed_best_first_between_ceiling_and_floors(study, las
     printed = lassolab("score", study, "--labels", "my result.csv", "--algorithm", "average:k=4")
     lines = printed.stdout.splitlines()
     assert "4 people on 1 set (4 labelings)" in lines[0]
-    methods = [line.split("  ")[0].strip() or line.split()[0] for line in lines[3:9]]
-    assert sorted(methods) == ["1", "2", "ceiling", "floor", "floor", "floor"]
+    methods = [line.split("  ")[0].strip() or line.split()[0] for line in lines[3:10]]
+    assert sorted(methods) == ["1", "2", "ceiling", "ceiling", "floor", "floor", "floor"]
     first, second = (next(line for line in lines if line.split()[:1] == [n]) for n in "12")
     assert first.split()[1:3] == ["average:k=4", "0.125"]
     assert second.split()[1:4] == ["my", "result", "0.375"]

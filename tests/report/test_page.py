@@ -32,19 +32,13 @@ def test_the_page_opens_with_the_ranking(report):
     # Four clusters miss half of the points of the one person in four who drew halves: CE 1/8.
     # Halves, the best floor, do so for the three others: 3/8. Three clusters miss a quarter.
     page = report(study_of(FOUR, FOUR, FOUR, HALVES))
-    assert page.headline == (
-        "kmeans:k=4 agrees best with people, 100% of the way from floor to ceiling."
-    )
-    assert [row[:4] for row in page.rows("ranking")[:4]] == [
-        ["1", "kmeans:k=4", "0.125", "–"],
-        ["ceiling", "other people", "0.125", "+0.000"],
-        ["2", "average:k=3", "0.250", "+0.125"],
-        ["floor", "kmeans:k=2", "0.375", "+0.250"],
-    ]
+    assert page.headline == ("kmeans:k=4 agrees best with people, and closes 100% of the gap.")
+    errors = {row[1]: row[2] for row in page.rows("ranking")}
+    assert [errors[name] for name in (*SPECS, "kmeans:k=2")] == ["0.125", "0.250", "0.375"]
     drawn = page.texts("ranking")
     assert drawn[drawn.index("average:k=3") + 1 :][:3] == ["0.250", "0.250 to 0.250", "50%"]
     assert "do not tell it apart from average:k=3 and a trivial answer" in page.text
-    assert "With only 1 set and 4 people, the intervals may be too narrow." in page.text
+    assert "With only 1 set and 4 people, the intervals say little about others." in page.text
 
 
 @pytest.mark.parametrize("specs", [SPECS, SPECS[::-1]])
@@ -161,7 +155,7 @@ def test_an_infinite_index_is_drawn(report):
 
 
 def test_no_people(report):
-    with pytest.raises(InputError, match=r"no finished labelings.*--against designed"):
+    with pytest.raises(InputError, match=r"no finished labelings"):
         report(study([]))
     page = report(study([]), against="designed")
     assert page.headline.startswith("kmeans:k=4 agrees best with the designed labels")

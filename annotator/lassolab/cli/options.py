@@ -35,6 +35,12 @@ seed_option = click.option(
     metavar="N",
     help="One seed always gives one result.",
 )
+by_option = click.option(
+    "--by",
+    metavar="NAME",
+    help="Analyse each group, each level of this factor, or each value of this column about the "
+    "sets apart.",
+)
 zero_option = click.option(
     "--zero",
     type=click.Choice(["cluster", "noise"]),
@@ -78,6 +84,20 @@ def narrowing_options(command: _Command) -> _Command:
         command,
         click.option("--group", metavar="NAME", help="Use only this group's answers."),
         click.option(
+            "--level",
+            "levels",
+            multiple=True,
+            callback=_read_levels,
+            metavar="NAME=VALUE",
+            help="Use only this level of a factor, or this value of a column about the sets. "
+            "Repeat it for more factors.",
+        ),
+        click.option(
+            "--keep-timed-out",
+            is_flag=True,
+            help="Count trials that the time limit ended as answers.",
+        ),
+        click.option(
             "--first-showing", is_flag=True, help="Use only each person's first showing of a set."
         ),
         click.option(
@@ -92,6 +112,18 @@ def narrowing_options(command: _Command) -> _Command:
             help="Use a seeded sample of N points from any larger set.",
         ),
     )
+
+
+def _read_levels(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    levels = {}
+    for pair in pairs:
+        name, equals, value = pair.partition("=")
+        if not equals:
+            raise click.BadParameter(f"{pair!r} is not NAME=VALUE, such as size=small.")
+        if name in levels:
+            raise click.BadParameter(f"{name!r} is named twice. Choose one of its values.")
+        levels[name] = value
+    return levels
 
 
 def _with_options(command: _Command, *options: Callable[[_Command], _Command]) -> _Command:

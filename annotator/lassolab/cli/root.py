@@ -11,10 +11,16 @@ from typing import Any
 import click
 
 from lassolab.cli import commands
-from lassolab.core.errors import FORESEEN, message_of
+from lassolab.core.errors import FORESEEN, NoAnswersError, message_of
 
 # A trailing underscore keeps a module's name from being a keyword, as in `import_`.
 _MODULES = {found.name.rstrip("_"): found.name for found in pkgutil.iter_modules(commands.__path__)}
+
+_TO_KEEP_TIMED_OUT = "To count them as answers, add `--keep-timed-out`."
+_TO_COLLECT = (
+    "Collect some with `lassolab session`, or score against the built-in sets' designed labels "
+    "with `--against designed`."
+)
 
 
 class _Commands(click.Group):
@@ -44,6 +50,9 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly, as `lassolab … | head` expects
+        except NoAnswersError as error:
+            advice = _TO_KEEP_TIMED_OUT if error.timed_out else _TO_COLLECT
+            raise click.ClickException(f"{error} {advice}") from error
         except FORESEEN as error:
             raise click.ClickException(message_of(error)) from error
 

@@ -1,7 +1,7 @@
 """An open study, with a method for each command that takes one."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -25,74 +25,103 @@ class Study(StudyFile):
     """A study file, and the analyses of what it holds.
 
     Every analysis takes the keywords of `lassolab.analysis.narrow`, such as ``group="child"``.
+    Those that give a table also take ``by``, as `lassolab.analysis.split` does.
     """
 
     def score(
         self,
         algorithms: str | Sequence[str] | None = None,
         labels: GivenLabels = (),
+        *,
+        by: str | None = None,
         **options: Any,
     ) -> "pd.DataFrame":
         """One row for each set, method, participant and showing. See `scores` for the options."""
-        return self.scores(algorithms, labels, **options).rows
+        if by is None:
+            return self.scores(algorithms, labels, **options).rows
+        return _stack(self.scores_by(by, algorithms, labels, **options), by, lambda each: each.rows)
 
     def ranking(
         self,
         algorithms: str | Sequence[str] | None = None,
         labels: GivenLabels = (),
+        *,
+        by: str | None = None,
         **options: Any,
     ) -> "pd.DataFrame":
         """One row for each method, best first, with intervals, the floors and the ceiling."""
-        return analysis.rank(self.scores(algorithms, labels, **options))
+        if by is None:
+            return analysis.rank(self.scores(algorithms, labels, **options))
+        return _stack(self.scores_by(by, algorithms, labels, **options), by, analysis.rank)
 
     def scores(
         self,
         algorithms: str | Sequence[str] | None = None,
         labels: GivenLabels = (),
-        *,
-        against: str = "people",
-        random_state: int = 0,
-        progress: Progress = silent,
-        **narrowing: Any,
+        **options: Any,
     ) -> "analysis.Scores":
         """Run SPECs on every set, and compare their results and any ``labels`` with each answer.
 
-        With neither, a broad default set of methods runs. ``against="designed"`` uses the built-in
-        sets' designed labels in place of people.
+        With neither, a broad default set of methods runs. The options are the keywords of
+        `lassolab.analysis.score`, such as ``against="designed"``, and of `narrow`.
         """
-        data = self._narrowed(random_state, narrowing)
-        return analysis.score(
-            data,
-            *_methods(algorithms, labels, data, narrowing),
-            against=against,
-            random_state=random_state,
-            progress=progress,
-        )
+        return self.scores_by(None, algorithms, labels, **options)[""]
+
+    def scores_by(
+        self,
+        by: str | None,
+        algorithms: str | Sequence[str] | None = None,
+        labels: GivenLabels = (),
+        **options: Any,
+    ) -> "dict[str, analysis.Scores]":
+        """The `scores` of each part of `lassolab.analysis.split`."""
+        from lassolab.analysis.narrowing import labels_within, take_narrowing
+
+        whole = self.load()
+        specs, given = _methods(algorithms, labels, whole, options)
+        narrowing, options = take_narrowing(options)
+        data = analysis.narrow(whole, **narrowing)
+        parts = {"": data} if by is None else analysis.split(data, by)
+        return {
+            value: analysis.score(part, specs, labels_within(given, part, whole), **options)
+            for value, part in parts.items()
+        }
 
     def agreement(
         self,
         table: str = "sets",
         *,
+        by: str | None = None,
         random_state: int = 0,
         progress: Progress = silent,
         **narrowing: Any,
     ) -> "pd.DataFrame":
-        """How far people agree: the table "sets", "people", "groups", "families", "k", "pairs"
-        or "points"."""
+        """How far people agree: the table "sets", "people", "groups", "group-sets", "levels",
+        "level-sets", "families", "k", "pairs" or "points"."""
         from lassolab.analysis.agreement_tables import TABLES
 
-        check_parameter("table", table, one_of(*TABLES))
-        data = self._narrowed(random_state, narrowing)
-        found = analysis.Agreement(data, random_state=random_state, progress=progress)
-        return TABLES[table].make(found)
+        def make(data: StudyData) -> "pd.DataFrame":
+            found = analysis.Agreement(data, random_state=random_state, progress=progress)
+            return TABLES[table].make(found)
 
-    def indices(self, table: str = "curves", **options: Any) -> "pd.DataFrame":
+        check_parameter("table", table, one_of(*TABLES))
+        data = analysis.narrow(self.load(), random_state=random_state, **narrowing)
+        return analysis.for_each(data, by, make)
+
+    def indices(
+        self, table: str = "curves", *, by: str | None = None, **options: Any
+    ) -> "pd.DataFrame":
         """Validity indices on every set: the table "curves", "table1", "hits", "labelings" or
         "preferences". See `index_experiment` for the options."""
         from lassolab.analysis.indices_experiment import TABLES
+        from lassolab.analysis.narrowing import take_narrowing
+
+        def make(data: StudyData) -> "pd.DataFrame":
+            return getattr(analysis.IndexExperiment.of_narrowed(data, **settings), table)
 
         check_parameter("table", table, one_of(*TABLES))
-        return getattr(self.index_experiment(**options), table)
+        narrowing, settings = take_narrowing(options)
+        return analysis.for_each(analysis.narrow(self.load(), **narrowing), by, make)
 
     def index_experiment(self, **options: Any) -> "analysis.IndexExperiment":
         """Sweep every set once, for all tables and figures, with `IndexExperiment`'s options."""
@@ -131,8 +160,14 @@ class Study(StudyFile):
             write_model(fit.model, scratch)
         return fit
 
-    def _narrowed(self, random_state: int, narrowing: Mapping[str, Any]) -> StudyData:
-        return analysis.narrow(self.load(), random_state=random_state, **narrowing)
+
+def _stack(
+    parts: "Mapping[str, analysis.Scores]",
+    by: str,
+    table_of: "Callable[[analysis.Scores], pd.DataFrame]",
+) -> "pd.DataFrame":
+    tables = {value: table_of(scores) for value, scores in parts.items()}
+    return analysis.stack(tables, next(iter(parts.values())).data, by)
 
 
 def _methods(

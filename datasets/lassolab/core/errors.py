@@ -29,6 +29,14 @@ class InputError(LassolabError, ValueError):
     """
 
 
+class NoAnswersError(InputError):
+    """A study has no answers to analyse. ``timed_out`` says that some trials ran out of time."""
+
+    def __init__(self, message: str, timed_out: bool = False) -> None:
+        super().__init__(message)
+        self.timed_out = timed_out
+
+
 # Shown to the user as one message. Any other error is a fault of ours, and gets a traceback.
 FORESEEN = LassolabError, OSError, MemoryError
 

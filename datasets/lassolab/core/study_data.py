@@ -179,6 +179,9 @@ class StudyData:
         Those sets, whose ``labels`` are the obvious answer. They are not in ``sets``.
     credits
         Whom to cite for answers that came from a published study.
+    timed_out
+        The trials that `lassolab.analysis.narrow` left out as the time limit ended them. None
+        until it has run: they are then among ``answers``.
 
     Examples
     --------
@@ -200,6 +203,7 @@ class StudyData:
     checks: tuple[Answer, ...] = ()
     check_sets: Mapping[str, PointSet] = field(default_factory=dict)
     credits: tuple[str, ...] = ()
+    timed_out: tuple[Answer, ...] | None = None
 
     @cached_property
     def answers_by_set(self) -> Mapping[str, list[Answer]]:

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,8 +12,10 @@ import pandas as pd
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
+from lassolab.analysis.ceiling import BEST, CEILING
 from lassolab.analysis.consensus import Consensus
-from lassolab.analysis.people import first_answers, most_common_k
+from lassolab.analysis.narrowing import narrow
+from lassolab.analysis.people import first_answers, most_common_ks
 from lassolab.analysis.scoring import MEASURES, ceiling_rows
 from lassolab.compute.threads import thread_map
 from lassolab.core import Answer, Labels, Progress, StudyData, count_clusters, silent
@@ -30,10 +33,25 @@ class Family(NamedTuple):
 
 
 class SetAgreement:
-    """How the people who labeled one set agree. Each counts once, by their first showing."""
+    """How the people who labeled one set agree. Each counts once, by their first showing.
 
-    def __init__(self, answers: Sequence[Answer]) -> None:
-        self.answers = first_answers(answers)
+    Parameters
+    ----------
+    answers
+        One or more answers to the set.
+    per_condition
+        Count a person once under each condition instead, for comparing the levels of a factor.
+
+    Examples
+    --------
+    >>> from lassolab.analysis import example_study
+    >>> found = SetAgreement(example_study().answers_by_set["wide"])
+    >>> found.k_counts, [family.share for family in found.families]
+    ({2: 6, 4: 6}, [0.5, 0.5])
+    """
+
+    def __init__(self, answers: Sequence[Answer], *, per_condition: bool = False) -> None:
+        self.answers = first_answers(answers, per_condition=per_condition)
         self.participants = [answer.participant for answer in self.answers]
         self.consensus = Consensus([answer.labels for answer in self.answers])
         self.pairs: AllPairs = all_pairs(self.consensus.cells)
@@ -79,12 +97,28 @@ class SetAgreement:
 
 
 class Agreement:
-    """How a study's people agree. ``sets`` has the detail for each set that has answers."""
+    """How a study's people agree. ``sets`` has the detail for each set that has answers.
+
+    Parameters
+    ----------
+    data
+        A study, narrowed or not. Timed-out trials are left out unless `narrow` has kept them.
+    random_state, progress
+        The seed of the ceiling and of permutation tests, and where to report progress.
+
+    Examples
+    --------
+    >>> from lassolab.analysis import example_study
+    >>> Agreement(example_study()).table()[["set", "people", "solutions", "best_ce"]]
+        set  people  solutions  best_ce
+    0  wide      12          2     0.25
+    1  tall      12          2     0.25
+    """
 
     def __init__(
         self, data: StudyData, *, random_state: int = 0, progress: Progress = silent
     ) -> None:
-        self.data = data
+        self.data = data = narrow(data)
         self.random_state = random_state
         self.progress = progress
         found = thread_map(
@@ -93,21 +127,37 @@ class Agreement:
         self.sets: Mapping[str, SetAgreement] = dict(zip(data.answers_by_set, found, strict=True))
 
     @cached_property
+    def per_condition(self) -> Mapping[str, SetAgreement]:
+        """Like ``sets``, with each person's first answer under each condition."""
+
+        def find(name: str) -> SetAgreement:
+            answers = first_answers(self.data.answers_by_set[name], per_condition=True)
+            if len(answers) == len(self.sets[name].answers):
+                return self.sets[name]
+            return SetAgreement(answers, per_condition=True)
+
+        found = thread_map(find, list(self.sets), "Comparing people", self.progress)
+        return dict(zip(self.sets, found, strict=True))
+
+    @cached_property
     def ceiling(self) -> pd.DataFrame:
-        """Each answer scored against the consensus of the other people."""
-        return ceiling_rows(self.data, self.progress)
+        """Each person's first answer to each set, scored against both edges of the ceiling."""
+        firsts = replace(self.data, answers=tuple(first_answers(self.data.answers)))
+        return ceiling_rows(firsts, self.random_state, self.progress)
 
     def table(self) -> pd.DataFrame:
         """One row for each set, from first showings. ``reason`` says why a value is undefined."""
         columns = [
-            "set", "people", "solutions", "mean_ari", "top_share", "most_common_k", "consensus_k",
-            "contested", "reason",
+            "set", "people", "solutions", "mean_ari", "top_share", "most_common_k", "tied_k",
+            "consensus_k", "contested", "reason",
         ]  # fmt: skip
         table = pd.DataFrame(map(self._describe, self.data.sets), columns=columns)
-        firsts = self.ceiling.sort_values("showing").drop_duplicates(["set", "participant"])
-        per_set = firsts.groupby("set")[list(MEASURES)].mean()
-        for at, measure in enumerate(["ari", "ce", "f1", "entropy", "rnia"], start=4):
-            table.insert(at, f"ceiling_{measure}", table["set"].map(per_set[measure]).astype(float))
+        edges = [("ceiling", CEILING, ("ari", "ce")), ("best", BEST, ("ari", "ce"))]
+        for prefix, method, measures in [*edges, ("ceiling", CEILING, MEASURES[2:])]:
+            by_set = self.ceiling[self.ceiling["method"] == method].groupby("set")
+            for measure in measures:
+                values = table["set"].map(by_set[measure].mean()).astype(float)
+                table.insert(table.columns.get_loc("top_share"), f"{prefix}_{measure}", values)
         return table.astype({"most_common_k": "Int64", "consensus_k": "Int64"})
 
     def pairs(self) -> pd.DataFrame:
@@ -160,20 +210,22 @@ class Agreement:
 
     def _describe(self, name: str) -> tuple[object, ...]:
         if name not in self.sets:
-            return name, 0, 0, math.nan, math.nan, None, None, math.nan, "no one labeled the set"
+            nan = math.nan
+            return name, 0, 0, nan, nan, None, "", None, nan, "no one labeled the set"
         found = self.sets[name]
-        k, alone = most_common_k(found.answers), len(found.answers) == 1
-        reasons = ["only one person labeled the set"] * alone + ["no one drew a cluster"] * (not k)
+        ks, alone = most_common_ks(found.answers), len(found.answers) == 1
+        reasons = {"only one person labeled the set": alone, "no one drew a cluster": not ks}
         return (
             name,
             len(found.answers),
             len(found.families),
             found.mean_ari,
             found.families[0].share,
-            k,
+            ks[0] if ks else None,
+            ", ".join(map(str, ks[1:])),
             count_clusters(found.consensus.labels),
             math.nan if alone else float(found.consensus.contested.mean()),
-            "; ".join(reasons),
+            "; ".join(reason for reason, holds in reasons.items() if holds),
         )
 
 

@@ -1,4 +1,4 @@
-"""The tables of `lassolab agreement` by name, each with the note that explains it."""
+"""The tables of agreement by name, each with the note that explains it."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -25,13 +25,15 @@ TABLES = {
     "sets": Table(
         Agreement.table,
         "solutions counts the families of people who gave nearly the same answer, and top_share is "
-        "the largest one's share. mean_ari is between pairs of people. The ceiling scores each "
-        "person against the consensus of the others. contested is 0 if everyone agrees. "
+        "the largest one's share. mean_ari is between pairs of people. The ceiling is a band: "
+        "ceiling_ predicts each person from other people, and best_ is the best single answer for "
+        "all of them. most_common_k is among those who drew a cluster, and tied_k are as common. "
+        "contested is 0 if everyone agrees. "
         "Each person counts once, by their first showing.",
     ),
     "people": Table(
         describe_people,
-        "others_ari is with the consensus of the others, and self_ari between repeated showings. "
+        "others_ari is with what other people predict, and self_ari between repeated showings. "
         f"A flag excludes no one. {_glossary(FLAGS)}",
     ),
     "groups": Table(

@@ -1,8 +1,4 @@
-"""The consensus of people's labelings: average linkage on the share who joined each pair.
-
-It works on cells of points that everyone treated alike. Two points of a cell are at least as close
-to each other as to any other point, so merging them first gives the same tree.
-"""
+"""The consensus of people's labelings: the one answer with the lowest mean CE against them all."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -10,30 +6,45 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from lassolab.analysis.panel import Panel
 from lassolab.compute.jit import kernel
-from lassolab.core import UNASSIGNED, Floats, Indices, Labels, Mask, renumber
+from lassolab.core import UNASSIGNED, Floats, Indices, Labels, renumber
 from lassolab.metrics.refinement import common_refinement
 
-MOST_LINKED_CELLS = 4096  # bounds the matrix at 200 MB
+CLIMBS = 6  # the starts from which a full search climbs
+
+_LINKED_CELLS = (192, 2048)  # the fewest and the most; in between, it goes by the clusters drawn
+_LINKED_CELLS_PER_CLUSTER = 12
+_CUTS = (0.5, 0.3, 0.7)
+_MOST_ANSWERS_TRIED = 24
 
 
 class Consensus:
-    """The consensus of one or more labelings of a set, one for each person."""
+    """The consensus of one or more labelings of a set.
+
+    Parameters
+    ----------
+    labelings
+        One for each person, with −1 for unassigned.
+
+    Examples
+    --------
+    >>> Consensus([[0, 0, 1, 1], [0, 0, 1, 1], [0, 0, 0, -1]]).labels.tolist()
+    [0, 0, 1, 1]
+    """
 
     def __init__(self, labelings: Sequence[Labels]) -> None:
         self.cells = common_refinement(labelings)
 
     @cached_property
     def labels(self) -> Labels:
-        """Groups merge while, on average, at least half of the people join their points.
+        """The answer with the lowest mean CE that a search finds.
 
-        A point that most people left unassigned is unassigned.
+        A sliver between two people's borders matches no one's cluster, so it cannot last.
         """
-        return self._agree(None)
-
-    def without(self, person: int) -> Labels:
-        """The consensus of everyone else, of whom there must be at least one."""
-        return self._agree(person)
+        cell_of, sizes, votes = self.cells
+        panel = Panel(votes[content_order(votes)], sizes, np.ones(len(votes)))
+        return renumber(panel.search(panel.by_matching, starting_answers(panel), CLIMBS)[cell_of])
 
     @cached_property
     def contested(self) -> Floats:
@@ -53,31 +64,34 @@ class Consensus:
             likeness += shared / (_size_of_group(vote, sizes) + agreed_size - shared)
         return (1 - likeness / len(votes))[cell_of]
 
-    @cached_property
-    def _counts(self) -> tuple[Indices, NDArray[np.int32], Indices]:
-        """The cells that are linked first, how many people join each two, and circle each cell."""
-        _, sizes, votes = self.cells
-        cells = _largest_cells(np.arange(len(sizes)), sizes)
-        return cells, _count_joins(votes.take(cells, axis=1)), np.count_nonzero(votes >= 0, axis=0)
 
-    def _agree(self, left_out: int | None) -> Labels:
-        cell_of, sizes, everyone = self.cells
-        linked, joins, circling = self._counts
-        agreed = np.full(len(sizes), UNASSIGNED, dtype=np.int32)
-        absent, gone = (agreed.copy(), []) if left_out is None else (everyone[left_out], [left_out])
-        half = (len(everyone) - len(gone)) / 2
-        assigned = circling - (absent >= 0) >= half
-        while True:
-            roots = _link(joins, absent[linked], sizes[linked] * assigned[linked], half)
-            agreed[linked] = np.where(assigned[linked], linked[roots], UNASSIGNED)
-            waiting = np.flatnonzero(assigned & (agreed < 0))
-            if len(waiting):
-                votes = np.delete(everyone, gone, axis=0)
-                waiting = _attach(waiting, agreed, votes, sizes)
-            if len(waiting) == 0:
-                return renumber(agreed)[cell_of]
-            linked = _largest_cells(waiting, sizes)
-            joins, absent = _count_joins(votes.take(linked, axis=1)), np.full_like(absent, -1)
+def content_order(votes: Labels) -> list[int]:
+    """Sort answers by what they hold, so that no result depends on people's codes."""
+    return sorted(range(len(votes)), key=lambda answer: votes[answer].tobytes())
+
+
+def starting_answers(panel: Panel) -> list[Labels]:
+    """Where a full search starts: the panel's linkage at several cuts, and people's own answers."""
+    own = panel.votes[:: -(-len(panel.votes) // _MOST_ANSWERS_TRIED)]
+    return [*linked_answers(panel, _CUTS), *own, np.zeros(len(panel.sizes), np.int32)]
+
+
+def linked_answers(panel: Panel, cuts: Sequence[float] = (0.5,)) -> list[Labels]:
+    """Average linkage on the share of answers that join each pair of points, cut at these shares.
+
+    Only the largest cells are linked. The first vote of a search places the others.
+    """
+    wanted = int(np.clip(_LINKED_CELLS_PER_CLUSTER * (panel.votes.max() + 1), *_LINKED_CELLS))
+    cells = _largest_cells(panel.sizes, wanted)
+    shares = _count_joins(panel.votes.take(cells, axis=1)) / len(panel.votes)
+    answers = []
+    for cut in cuts:
+        circled = shares.diagonal() >= cut
+        roots = _link(shares.copy(), panel.sizes[cells] * circled, cut)
+        answer = np.full(len(panel.sizes), UNASSIGNED, np.int32)
+        answer[cells[circled]] = roots[circled]
+        answers.append(answer)
+    return answers
 
 
 def _size_of_group(groups: NDArray[np.integer], sizes: Indices) -> Floats:
@@ -86,29 +100,12 @@ def _size_of_group(groups: NDArray[np.integer], sizes: Indices) -> Floats:
     return np.where(groups < 0, 1.0, np.bincount(numbers, weights=sizes)[numbers])
 
 
-def _largest_cells(cells: Indices, sizes: Indices) -> Indices:
-    """At most `MOST_LINKED_CELLS` of them. Ties are spread, as files are often sorted by place."""
-    shuffled = np.random.default_rng(0).permutation(cells)
-    return np.sort(shuffled[np.argsort(-sizes[shuffled], kind="stable")[:MOST_LINKED_CELLS]])
-
-
-def _attach(waiting: Indices, agreed: Labels, votes: Labels, sizes: Indices) -> Indices:
-    """Put each waiting cell in the group that it would merge with, and return those with none."""
-    from scipy.sparse import csr_array
-
-    person, cell = np.nonzero(votes >= 0)
-    columns = person * (int(votes.max()) + 1) + votes[person, cell]
-    member = csr_array((np.ones(len(cell)), (cell, columns)), (len(sizes), columns.max() + 1))
-    placed = np.flatnonzero(agreed >= 0)
-    if len(placed) == 0:
-        return waiting
-    names, group = np.unique(agreed[placed], return_inverse=True)
-    shares = sizes[placed] / np.bincount(group, weights=sizes[placed])[group]
-    profiles = csr_array((shares, (group, placed)), (len(names), len(sizes))) @ member
-    joins = member[waiting] @ profiles.T
-    fits: Mask = joins.max(axis=1).toarray().ravel() >= len(votes) / 2
-    agreed[waiting[fits]] = names[np.ravel(joins.argmax(axis=1))[fits]]
-    return waiting[~fits]
+def _largest_cells(sizes: Indices, count: int) -> Indices:
+    """At most so many. Ties are spread, as files are often sorted by place."""
+    if len(sizes) <= count:
+        return np.arange(len(sizes))
+    shuffled = np.random.default_rng(0).permutation(len(sizes))
+    return np.sort(shuffled[np.argsort(-sizes[shuffled], kind="stable")[:count]])
 
 
 @kernel
@@ -127,14 +124,9 @@ def _count_joins(votes: Labels) -> NDArray[np.int32]:
 
 
 @kernel
-def _link(joins: NDArray[np.int32], absent: Labels, sizes: Indices, least: float) -> Indices:
-    """Follow nearest-neighbour chains, less one person's votes. Give each cell its root."""
+def _link(mean: Floats, sizes: Indices, least: float) -> Indices:
+    """Follow nearest-neighbour chains, and give each cell its root. ``mean`` is overwritten."""
     cells = len(sizes)
-    mean = np.empty((cells, cells))
-    for i in range(cells):
-        label = absent[i] if absent[i] >= 0 else -2
-        for j in range(cells):
-            mean[i, j] = joins[i, j] - (absent[j] == label)
     roots, weights = np.empty(cells, np.int64), np.empty(cells)
     alive, chain = np.empty(cells, np.int64), np.empty(cells, np.int64)
     count = length = 0

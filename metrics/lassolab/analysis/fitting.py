@@ -14,10 +14,10 @@ from lassolab.algorithms.perceptual.model import Model
 from lassolab.algorithms.perceptual.model_file import shipped_model
 from lassolab.analysis.agreement import SetAgreement
 from lassolab.analysis.fitting_folds import Folds, split_sets
-from lassolab.analysis.people import narrow
+from lassolab.analysis.narrowing import check_answered, narrow
 from lassolab.analysis.ranking import differences, notes, rank
 from lassolab.analysis.scoring import Scores, score
-from lassolab.core import InputError, Progress, StudyData, count_clusters, silent
+from lassolab.core import Progress, StudyData, count_clusters, silent
 from lassolab.core.parameters import SEED, check_parameter
 from lassolab.core.words import counted
 
@@ -109,11 +109,7 @@ def fit(
     check_parameter("random_state", random_state, SEED)
     taught = narrow(data, **narrowing)
     tested = narrow(taught, max_points=max_points, random_state=random_state)
-    if not taught.answers:
-        raise InputError(
-            f"{data.name} has no finished labelings to fit to yet. "
-            "Collect some with `lassolab session`."
-        )
+    check_answered(taught)
     points = {name: taught.sets[name].points for name in taught.answers_by_set}
     fold_of = split_sets(points, source, random_state)
     base: Model | None = shipped_model()

@@ -11,7 +11,8 @@ import pandas as pd
 from lassolab.algorithms.selection import ALGORITHMS, PAPER_INDICES, Choice, KSweep
 from lassolab.analysis.indices import check_names, curve_frame, curve_rows
 from lassolab.analysis.indices_of_people import judge_answers, preferences
-from lassolab.analysis.people import most_common_k, narrow
+from lassolab.analysis.narrowing import narrow
+from lassolab.analysis.people import most_common_k
 from lassolab.compute.slices import map_long_jobs
 from lassolab.core import InputError, Progress, StudyData, count_clusters, silent
 from lassolab.core.parameters import SEED, check_parameter, one_of
@@ -57,7 +58,7 @@ class IndexExperiment:
         self.algorithms, self.indices = check_names(algorithms, indices)
         if not data.sets:
             raise InputError(f"{data.name} has no sets.")
-        self.data, self.against, self._progress = data, against, progress
+        self.data, self.against, self._progress = narrow(data), against, progress
         self.sweeps = dict(sweeps or {})
 
         def sweep_set(name: str, report: Progress) -> list[tuple[Any, ...]]:

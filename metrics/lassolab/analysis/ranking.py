@@ -1,54 +1,92 @@
 """Summaries of scores: methods ranked between the floor and the ceiling, with intervals."""
 
 import itertools
-import math
 from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pandas as pd
 
+from lassolab.analysis.ceiling import BEST, CEILING
+from lassolab.analysis.narrowing import describe_time_outs
 from lassolab.analysis.outcomes import FLOORS
-from lassolab.analysis.scoring import CEILING, MEASURES, Scores
-from lassolab.analysis.uncertainty import by_set_and_person, estimator
+from lassolab.analysis.scoring import MEASURES, Scores
+from lassolab.analysis.uncertainty import (
+    UNDEFINED,
+    Estimate,
+    Estimator,
+    by_set_and_person,
+    estimate_ratio,
+    estimator,
+)
+from lassolab.analysis.variables import find_variable, values_of
 from lassolab.core import Floats, PointSet
 from lassolab.core.words import counted
 
+ENOUGH_TO_RESAMPLE = 5
+
 # Singletons are perfect for F1 and entropy, and RNIA ignores the clusters, so those have no floor.
 _BETTER = {"ce": -1, "ari": 1}
-_ENOUGH_TO_RESAMPLE = 5
+_ROLES = dict.fromkeys(FLOORS, "floor") | {CEILING: "ceiling", BEST: "best"}
+_RANGES = {"ce": (0, 1), "ari": (-1, 1), "f1": (0, 1), "entropy": (0, 1), "rnia": (0, 1)}
 
 
 def rank(scores: Scores) -> pd.DataFrame:
     """Rank the methods by mean CE, beside the floors and the ceiling.
 
+    Parameters
+    ----------
+    scores
+        From `score`.
+
     Returns
     -------
     DataFrame
-        One row for each method, best first. Means are over people and then over sets.
-        ``role`` is "method", "floor" or "ceiling". Each measure has a 95% interval in ``_low`` and
-        ``_high``. ``ce_share`` and ``ari_share`` are the share of the way from the best floor to
-        the ceiling. ``ce_best_person`` takes each set's best-matching person, which flatters.
-        ``told_k`` and ``fitted_sets`` mark a method that had help.
-        A method without a result on some sets has no ``rank``, as its mean is of other ``sets``.
+        One row for each method, best first. Means are over people and then over sets. ``role`` is
+        "method", "floor", "ceiling" for the ceiling's cautious edge, or "best" for its far edge.
+        ``ce_gap_closed`` and ``ari_gap_closed`` are 0 at the best floor and 1 at the far edge.
+        These and each measure have a 95% interval in ``_low`` and ``_high``. ``ce_best_person``
+        takes each set's best-matching person, which flatters. ``told_k`` and ``fitted_sets`` mark
+        a method that had help. A method without a result on some sets has no ``rank``, as its mean
+        is of other ``sets``.
+
+    Examples
+    --------
+    >>> from lassolab.analysis import example_study, score
+    >>> ranking = rank(score(example_study(), ["kmeans:k=3"])).set_index("method")
+    >>> ranking.loc[["best single answer", "kmeans:k=3", "one"], "ce"].round(3).tolist()
+    [0.25, 0.25, 0.625]
     """
     ranking = _summarise(scores)
-    for measure, better in _BETTER.items():
-        means = scores.by_set.pivot(index="set", columns="method", values=measure)
-        ranking[f"{measure}_share"] = _shares(better * means[ranking["method"]])
     is_method = ranking["role"] == "method"
     partial = is_method & (ranking["sets"] < len(scores.outcomes))
-    ranks = ranking["ce"][is_method & ~partial].rank(method="min")
+    ranks = ranking["ce"][is_method & ~partial].round(12).rank(method="min")
     ranking.insert(0, "rank", ranks.astype("Int64"))
-    order = ranking.assign(partial=partial).sort_values(["partial", "ce"], kind="stable").index
-    return ranking.loc[order].reset_index(drop=True)
+    keys = pd.DataFrame(
+        {"partial": partial, "ce": ranking["ce"].round(12), "later": ranking["role"] != "best"}
+    )
+    return ranking.loc[keys.sort_values(list(keys), kind="stable").index].reset_index(drop=True)
 
 
 def differences(scores: Scores, measure: str = "ce") -> pd.DataFrame:
     """Paired differences between every two methods: ``method`` less ``other``, with intervals.
 
     The intervals are not corrected for the number of pairs.
+
+    Parameters
+    ----------
+    scores
+        From `score`.
+    measure
+        Such as "ce" or "ari".
+
+    Examples
+    --------
+    >>> from lassolab.analysis import example_study, score
+    >>> pairs = differences(score(example_study(), ["kmeans:k=4"]))
+    >>> pairs.loc[0, ["method", "other", "difference"]].tolist()
+    ['kmeans:k=4', 'one', np.float64(-0.375)]
     """
-    tables, estimate = _tables(scores, measure), estimator(scores.random_state)
+    tables, estimate = method_tables(scores.with_bounds, measure), estimator(scores.random_state)
     rows = [
         (first, second, measure, *estimate(tables[first] - tables[second]))
         for first, second in itertools.combinations(tables, 2)
@@ -57,7 +95,24 @@ def differences(scores: Scores, measure: str = "ce") -> pd.DataFrame:
 
 
 def by_tag(scores: Scores, sets: Mapping[str, PointSet]) -> pd.DataFrame:
-    """Each method's means on the sets of each group and feature, such as "nested"."""
+    """Each method's means on the sets of each group and feature, such as "nested".
+
+    Parameters
+    ----------
+    scores
+        From `score`.
+    sets
+        The study's sets, whose ``tags`` are used.
+
+    Examples
+    --------
+    >>> from lassolab.analysis import score
+    >>> from lassolab.core import StudyData
+    >>> from lassolab.datasets import load
+    >>> data = StudyData("example", {"rings": load("rings")})
+    >>> "nested" in set(by_tag(score(data, ["one"], against="designed"), data.sets)["tag"])
+    True
+    """
     tags = pd.DataFrame(
         [(name, tag) for name, point_set in sets.items() for tag in point_set.tags],
         columns=["set", "tag"],
@@ -68,14 +123,60 @@ def by_tag(scores: Scores, sets: Mapping[str, PointSet]) -> pd.DataFrame:
     return means.reset_index().sort_values(["tag", "ce"], kind="stable", ignore_index=True)
 
 
+def breakdown(scores: Scores, by: str) -> pd.DataFrame:
+    """Each method's CE and ARI, with intervals, for each group, level or kind of set.
+
+    Nothing is run again, so the people's k and the ceiling are those of the whole study. To have
+    them for each part, score the parts of `split`.
+
+    Parameters
+    ----------
+    scores
+        From `score`.
+    by
+        "group", or the name of a factor or of a column about the sets.
+
+    Examples
+    --------
+    >>> from lassolab.analysis import example_study, score
+    >>> table = breakdown(score(example_study(), ["kmeans:k=4"]), "group")
+    >>> table.query("method == 'kmeans:k=4'")[["value", "ce"]].to_numpy().tolist()
+    [['adult', 0.5], ['child', 0.0]]
+    """
+    variable, estimate = find_variable(scores.data, by), estimator(scores.random_state)
+    rows, parts = scores.with_bounds, []
+    for value in values_of(variable, scores.data):
+        if len(own := rows[rows[variable.column] == value]):
+            known = own.dropna(subset="ce").groupby("method")
+            part = pd.DataFrame(
+                {"by": variable.column, "value": value, "method": own["method"].unique()}
+            )
+            for column, counting in [("sets", "set"), ("people", "participant")]:
+                part[column] = known[counting].nunique().reindex(part["method"], fill_value=0).array
+            for measure in _BETTER:
+                found = map(estimate, method_tables(own, measure).values())
+                part = part.assign(**_columns(measure, list(found)))
+            parts.append(part)
+    intervals = [f"{measure}{end}" for measure in _BETTER for end in ("", "_low", "_high")]
+    empty = pd.DataFrame(columns=["by", "value", "method", "sets", "people", *intervals])
+    return pd.concat(parts, ignore_index=True) if parts else empty
+
+
+def method_tables(rows: pd.DataFrame, measure: str) -> dict[str, Floats]:
+    """Each method's sets × people table. All have the same rows and columns."""
+    stacked = by_set_and_person(rows, measure, "method")
+    methods = stacked.index.unique("method")
+    tables = dict(zip(methods, np.split(stacked.to_numpy(float), len(methods)), strict=True))
+    return {method: tables[method] for method in rows["method"].unique()}
+
+
 def describe(scores: Scores) -> str:
     """Say in a few words what the methods were scored against."""
     sets = counted(len(scores.outcomes), "set")
     if scores.against == "designed":
         return f"agreement with the designed labels of {sets} (no people)"
-    answers = scores.with_bounds.drop_duplicates(["set", "participant", "showing"])
-    people = counted(answers["participant"].nunique(), "person", "people")
-    return f"agreement with {people} on {sets} ({counted(len(answers), 'labeling')})"
+    people = counted(scores.people, "person", "people")
+    return f"agreement with {people} on {sets} ({counted(len(scores.data.answers), 'labeling')})"
 
 
 def notes(scores: Scores, ranking: pd.DataFrame) -> list[str]:
@@ -86,12 +187,19 @@ def notes(scores: Scores, ranking: pd.DataFrame) -> list[str]:
     ]
     if scores.against == "people":
         told.append(
-            "The ceiling scores each person against the consensus of the other people. "
-            "The way is how far a method's CE gets from the best floor to the ceiling."
+            f"The ceiling is a band, from predicting each person by {CEILING} to the {BEST} for "
+            "all of them, which has only a CE and an ARI. Gap closed is how far a method's CE gets "
+            "from the best floor to that answer."
         )
+    return [*told, *caveats(scores, ranking)]
+
+
+def caveats(scores: Scores, ranking: pd.DataFrame) -> list[str]:
+    """The `notes` that concern this study alone."""
+    told = describe_time_outs(scores.data) if scores.against == "people" else []
     for source, k in [("people", "the people's most common k"), ("designed", "the designed k")]:
         if helped := [spec for spec in scores.algorithms if scores.told_k.get(spec) == source]:
-            told.append(f"Told {k} for each set: {', '.join(helped)}.")
+            told.append(f"† Told {k} for each set: {', '.join(helped)}.")
     told += [
         f"* {row.method} was fitted to {row.fitted_sets} of these sets, which flatters it."
         for row in ranking.itertuples()
@@ -100,17 +208,17 @@ def notes(scores: Scores, ranking: pd.DataFrame) -> list[str]:
     if (ranking["rank"].isna() & (ranking["role"] == "method")).any():
         told.append("A method without a result on every set is not ranked.")
     told += filter(None, [small_sample(scores, ranking), partial_ceiling(scores, ranking)])
-    return [*told, *_undefined(scores, len(ranking))]
+    return [*told, *_undefined(scores)]
 
 
 def small_sample(scores: Scores, ranking: pd.DataFrame) -> str:
-    """A warning if there are too few sets or people for the bootstrap to cover as it claims."""
+    """A warning if there are too few sets or people to speak of others."""
     sizes = {("set", "sets"): len(scores.outcomes)}
     if scores.against == "people":
-        sizes["person", "people"] = scores.with_bounds["participant"].nunique()
-    few = [counted(size, *nouns) for nouns, size in sizes.items() if size < _ENOUGH_TO_RESAMPLE]
+        sizes["person", "people"] = scores.people
+    few = [counted(size, *nouns) for nouns, size in sizes.items() if size < ENOUGH_TO_RESAMPLE]
     if few and ranking["ce_low"].notna().any():
-        return f"With only {' and '.join(few)}, the intervals may be too narrow."
+        return f"With only {' and '.join(few)}, the intervals say little about others."
     return ""
 
 
@@ -120,14 +228,15 @@ def partial_ceiling(scores: Scores, ranking: pd.DataFrame) -> str:
     if not 0 < shared < sets:
         return ""
     return (
-        f"Two or more people labeled only {shared:,} of the {sets:,} sets. The ceiling and the way "
-        "rest on those alone, so do not hold the ceiling's scores against the others."
+        f"Two or more people labeled only {shared:,} of the {sets:,} sets. The ceiling and every "
+        "gap closed rest on those alone."
     )
 
 
-def _undefined(scores: Scores, methods: int) -> Iterator[str]:
+def _undefined(scores: Scores) -> Iterator[str]:
     """Count the rows with undefined values, by reason."""
-    rows = scores.with_bounds
+    rows = scores.with_bounds[scores.with_bounds["method"] != BEST]
+    methods = rows["method"].nunique()
     for reason, own in rows[rows["reason"] != ""].groupby("reason", sort=False):
         counts = own.groupby("method", sort=False).size()
         everywhere = len(counts) == methods and counts.nunique() == 1
@@ -136,46 +245,47 @@ def _undefined(scores: Scores, methods: int) -> Iterator[str]:
         yield f"Undefined in {number} of {whose}: {str(reason).rstrip('.')}."
 
 
-def _tables(scores: Scores, measure: str) -> dict[str, Floats]:
-    """Each method's sets × people table. All have the same rows and columns."""
-    stacked = by_set_and_person(scores.with_bounds, measure, "method")
-    methods = stacked.index.unique("method")
-    tables = dict(zip(methods, np.split(stacked.to_numpy(float), len(methods)), strict=True))
-    return {method: tables[method] for method in scores.by_set["method"].unique()}
-
-
 def _summarise(scores: Scores) -> pd.DataFrame:
     by_method = scores.by_set.groupby("method", sort=False)
     means = by_method[["coverage", "k_found", "ce_best_person"]].mean()
-    roles = dict.fromkeys(FLOORS, "floor") | {CEILING: "ceiling"}
-    columns: dict[str, object] = {"role": [roles.get(method, "method") for method in means.index]}
+    columns: dict[str, object] = {"role": [_ROLES.get(method, "method") for method in means.index]}
+    gaps: dict[str, object] = {}
     estimate = estimator(scores.random_state)
     for measure in MEASURES:
-        found = np.array([estimate(table) for table in _tables(scores, measure).values()])
-        columns |= zip([measure, f"{measure}_low", f"{measure}_high"], found.T, strict=True)
+        tables = method_tables(scores.with_bounds, measure)
+        columns |= _columns(measure, [estimate(tables[method]) for method in means.index])
+        if measure in _BETTER:
+            gains = {method: _BETTER[measure] * table for method, table in tables.items()}
+            closed = [_gap_closed(gains, method, estimate) for method in means.index]
+            gaps |= _columns(f"{measure}_gap_closed", closed)
     columns |= {
         **means,
         "sets": by_method["ce"].count(),
         "fitted_sets": by_method["fitted"].sum(),
         "told_k": means.index.isin(list(scores.told_k)),
     }
-    return pd.DataFrame(columns, means.index).reset_index()
+    return pd.DataFrame(columns | gaps, means.index).reset_index()
 
 
-def _shares(means: pd.DataFrame) -> list[float]:
-    """Each method's place from floor (0) to ceiling (1), on the sets that both it and they have.
+def _columns(name: str, estimates: list[Estimate]) -> dict[str, Floats]:
+    means, *ends = np.array(estimates).T
+    low, high = np.clip(ends, *_RANGES.get(name, (-np.inf, np.inf)))
+    return {name: means, f"{name}_low": low, f"{name}_high": high}
 
-    ``means`` has a row for each set and a column for each method, and higher is better.
+
+def _gap_closed(gains: Mapping[str, Floats], method: str, estimate: Estimator) -> Estimate:
+    """A method's place from the best floor (0) to the far edge (1), on the sets that both have.
+
+    ``gains`` has each method's sets × people table, in which higher is better.
     """
-    if CEILING not in means:
-        return [math.nan] * means.shape[1]
-    values, ceiling = means.to_numpy(), means.columns.get_loc(CEILING)
-    floors = means.columns.get_indexer(FLOORS)
-
-    def share(method: int) -> float:
-        totals = values[~np.isnan(values[:, [method, ceiling]]).any(axis=1)].sum(axis=0)
-        floor = np.fmax.reduce(totals[floors])
-        span = totals[ceiling] - floor
-        return float((totals[method] - floor) / span) if span > 0 else math.nan
-
-    return list(map(share, range(values.shape[1])))
+    if BEST not in gains:
+        return UNDEFINED
+    shared = ~np.isnan(gains[method] + gains[BEST])
+    floors = [np.where(shared, gains[floor], np.nan) for floor in FLOORS]
+    complete = [floor for floor in floors if not np.isnan(floor[shared]).any()]
+    if not shared.any():
+        return UNDEFINED
+    sets = shared.any(axis=1)
+    floor = max(complete, key=lambda table: np.nanmean(table[sets], axis=1).mean())
+    closed = estimate_ratio(gains[method] - floor, gains[BEST] - floor, estimate)
+    return closed._replace(high=float(np.minimum(closed.high, max(closed.mean, 1))))

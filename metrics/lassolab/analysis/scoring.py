@@ -3,25 +3,23 @@
 import math
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from functools import cached_property, partial
+from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from lassolab import metrics
 from lassolab.algorithms.methods import Outcome
 from lassolab.algorithms.selection import KSweep
+from lassolab.analysis.ceiling import BEST, CEILING, FINDING, Edge, find_ceiling
 from lassolab.analysis.comparing import all_measures
-from lassolab.analysis.consensus import Consensus
+from lassolab.analysis.covariates import TRIAL_KEY, covariates
+from lassolab.analysis.narrowing import check_answered, narrow
 from lassolab.analysis.outcomes import Methods, run_methods
-from lassolab.analysis.people import first_answers
-from lassolab.compute.slices import map_long_jobs
 from lassolab.core import Answer, Clustering, InputError, Progress, StudyData, silent, track
 from lassolab.core.parameters import SEED, check_parameter, one_of
 
-CEILING = "other people"
 _SCORED = [name for name, measure in metrics.MEASURES.items() if measure.in_score]
 # The measures of agreement. The headline ones come first.
 MEASURES = ("ce", "ari", *(name for name in _SCORED if name not in ("ce", "ari", "coverage")))
@@ -31,8 +29,16 @@ COLUMNS = (
     "reason",
 )  # fmt: skip
 
-_CONSENSUS = "Finding consensus"
 _Row = tuple[Any, ...]
+
+
+class _Result(NamedTuple):
+    """One clustering against one answer."""
+
+    k_found: int | None
+    k_person: int
+    values: dict[str, float]
+    reason: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,15 +49,26 @@ class Scores:
     ----------
     rows
         One row for each set, method, participant and showing. An undefined value is NaN, and
-        ``reason`` says why. ``fitted`` marks a model that was fitted to that very set.
+        ``reason`` says why. ``fitted`` marks a model that was fitted to that very set. The further
+        columns describe the trial and the set.
     bounds
-        Rows of the same kind for the floors that were not asked for, and for the ceiling.
+        Rows of the same kind for the floors that were not asked for, and for both edges of the
+        ceiling.
     outcomes
         Each method's result, by set and then by method.
     sweeps
         Each set's partitions and index values, for reuse.
     told_k
         For each method that was told a k, whose it was: "people" or "designed".
+    algorithms, against, random_state, data
+        What was scored, against what, with which seed, and on which narrowed study.
+
+    Examples
+    --------
+    >>> from lassolab.analysis import example_study
+    >>> scores = score(example_study(), ["kmeans:k=4"])
+    >>> len(scores.rows), scores.people, scores.by_set.loc[0, "ce"].item()
+    (48, 12, 0.25)
     """
 
     rows: pd.DataFrame
@@ -62,6 +79,12 @@ class Scores:
     told_k: Mapping[str, str]
     against: str
     random_state: int
+    data: StudyData
+
+    @cached_property
+    def people(self) -> int:
+        """How many people's answers the study holds."""
+        return len({answer.participant for answer in self.data.answers})
 
     @cached_property
     def with_bounds(self) -> pd.DataFrame:
@@ -70,8 +93,12 @@ class Scores:
 
     @cached_property
     def by_set(self) -> pd.DataFrame:
-        """Each method's means on each set, over a person's showings and then over people."""
+        """Each method's means on each set, over a person's showings and then over people.
+
+        The ceiling's ``k_found`` is the mean of the people's own.
+        """
         rows = self.with_bounds.astype({"k_found": float})
+        rows["k_found"] = rows["k_found"].mask(rows["method"] == CEILING, rows["k_person"])
         columns = [*MEASURES, "coverage", "k_found", "fitted"]
         people = rows.groupby(["set", "method", "participant"], sort=False)[columns].mean()
         sets = people.groupby(["set", "method"], sort=False)
@@ -93,6 +120,8 @@ def score(
 
     Parameters
     ----------
+    data
+        A study, narrowed or not. Timed-out trials are left out unless `narrow` has kept them.
     algorithms
         SPECs. None means the default set, unless ``labels`` are given.
     labels
@@ -101,19 +130,31 @@ def score(
         The participants' answers, or the sets' designed labels.
     **running
         Where users' code runs, and under which limits. See `run_methods`.
+    random_state, progress
+        The seed of the methods, the ceiling and the intervals, and where to report progress.
+
+    Examples
+    --------
+    >>> from lassolab.analysis import example_study
+    >>> rows = score(example_study(), ["kmeans:k=4"]).rows
+    >>> rows.groupby("group")["ce"].mean().to_dict()
+    {'adult': 0.5, 'child': 0.0}
     """
     check_parameter("against", against, one_of("people", "designed"))
     check_parameter("random_state", random_state, SEED)
+    data = narrow(data)
     references = _designed_answers(data) if against == "designed" else _people_answers(data)
     ran = run_methods(
-        data, list(references), algorithms, labels, against=against, reserved=[CEILING],
+        data, list(references), algorithms, labels, against=against, reserved=[CEILING, BEST],
         random_state=random_state, progress=progress, **running,
     )  # fmt: skip
     rows = []
     for name in track(references, "Scoring", progress):  # too many small steps to gain from threads
         rows += _rows(references[name], ran.by_set[name])
-        rows += _ceiling(references[name]) if against == "people" else []
-    frame = _frame(rows)
+    if against == "people":
+        rows += _ceilings(data, random_state, progress)
+    answers = [answer for each in references.values() for answer in each]
+    frame = _frame(rows).merge(covariates(data, answers), how="left", on=TRIAL_KEY)
     asked = frame["method"].isin([*ran.algorithms, *ran.given])
     return Scores(
         frame[asked].reset_index(drop=True),
@@ -124,22 +165,19 @@ def score(
         ran.told_k,
         against,
         random_state,
+        data,
     )
 
 
-def ceiling_rows(data: StudyData, progress: Progress = silent) -> pd.DataFrame:
-    """Score each answer against the consensus of the other people, in the rows of `score`."""
-    by_set = map_long_jobs(_ceiling, list(data.answers_by_set.values()), _CONSENSUS, progress)
-    return _frame(row for rows in by_set for row in rows)
+def ceiling_rows(
+    data: StudyData, random_state: int = 0, progress: Progress = silent
+) -> pd.DataFrame:
+    """Score each answer against both edges of the ceiling, in the rows of `score`."""
+    return _frame(_ceilings(data, random_state, progress))
 
 
 def _people_answers(data: StudyData) -> Mapping[str, list[Answer]]:
-    if not data.answers:
-        raise InputError(
-            f"{data.name} has no finished labelings to score yet. Collect some with "
-            "`lassolab session`, or score against the built-in sets' designed labels with "
-            "`--against designed`."
-        )
+    check_answered(data)
     return data.answers_by_set
 
 
@@ -159,7 +197,7 @@ def _designed_answers(data: StudyData) -> Mapping[str, list[Answer]]:
 def _rows(answers: list[Answer], outcomes: Mapping[str, Outcome]) -> list[_Row]:
     """Methods often give one and the same result, which is then compared only once."""
     hidden = [Clustering.from_labels(answer.labels) for answer in answers]
-    compared: dict[Hashable, list[_Row]] = {}
+    compared: dict[Hashable, list[_Result]] = {}
     rows = []
     for method, outcome in outcomes.items():
         key = _identity(outcome)
@@ -179,36 +217,51 @@ def _identity(outcome: Outcome) -> Hashable:
     return found.offsets.tobytes(), found.members.tobytes()
 
 
-def _ceiling(answers: list[Answer], progress: Progress = silent) -> list[_Row]:
-    voters = first_answers(answers)
-    consensus = Consensus([voter.labels for voter in voters])
-    place = {voter.participant: at for at, voter in enumerate(voters)}
-    rows, last, others = [], None, Outcome(None, "no one else labeled the set")
-    for answer in track(answers, _CONSENSUS, progress):
-        if len(voters) > 1:
-            labels = consensus.without(place[answer.participant])
-            if last is None or not np.array_equal(labels, last):  # one person seldom changes it
-                last, others = labels, Outcome(Clustering.from_labels(labels))
-        result = _compare(Clustering.from_labels(answer.labels), others)
-        rows.append(_row(answer, CEILING, False, result))
+def _ceilings(data: StudyData, random_state: int, progress: Progress) -> list[_Row]:
+    rows = []
+    for done, answers in enumerate(data.answers_by_set.values()):
+        report = partial(_report_set, progress, done, len(data.answers_by_set))
+        rows += _ceiling(answers, random_state, report)
     return rows
 
 
-def _row(answer: Answer, method: str, fitted: bool, result: _Row) -> _Row:
-    *values, reason = result
+def _report_set(progress: Progress, done: int, sets: int, *_: object) -> None:
+    progress(FINDING, done, sets)
+
+
+def _ceiling(answers: list[Answer], random_state: int, progress: Progress) -> list[_Row]:
+    ceiling = find_ceiling(answers, random_state, progress)
+    found: dict[int, Outcome] = {}
+    cautious, far = [], []
+    for at, answer in enumerate(answers):
+        hidden = Clustering.from_labels(answer.labels)
+        others = best = _compare(hidden, Outcome(None, "no one else labeled the set"))
+        if ceiling is not None:
+            labels = ceiling.predictions[at]
+            if id(labels) not in found:  # half of the people share one prediction
+                found[id(labels)] = Outcome(Clustering.from_labels(labels))
+            others = _on_edge(_compare(hidden, found[id(labels)]), ceiling.cautious, at)
+            best = _on_edge(best._replace(reason=""), ceiling.far, at)
+        cautious.append(_row(answer, CEILING, False, others))
+        far.append(_row(answer, BEST, False, best))
+    return cautious + far
+
+
+def _on_edge(result: _Result, edge: Edge, answer: int) -> _Result:
+    """CE and ARI each have an answer of their own on an edge, so there is no one k."""
+    values = result.values | {"ce": edge.ce[answer], "ari": edge.ari[answer]}
+    return result._replace(k_found=None, values=values)
+
+
+def _row(answer: Answer, method: str, fitted: bool, result: _Result) -> _Row:
+    """The values of `COLUMNS`."""
     return (
-        answer.set,
-        method,
-        answer.participant,
-        answer.showing,
-        *values,
-        answer.group,
-        fitted,
-        reason,
-    )
+        answer.set, method, answer.participant, answer.showing, result.k_found, result.k_person,
+        *result.values.values(), answer.group, fitted, result.reason,
+    )  # fmt: skip
 
 
-def _compare(hidden: Clustering, outcome: Outcome) -> _Row:
+def _compare(hidden: Clustering, outcome: Outcome) -> _Result:
     found, reason = outcome.clustering, outcome.reason
     values = dict.fromkeys(_MEASURED, math.nan)
     if found is not None:
@@ -216,7 +269,7 @@ def _compare(hidden: Clustering, outcome: Outcome) -> _Row:
         if len(hidden) == 0:
             values["entropy"] = math.nan
         reason = _why_undefined(hidden, found)
-    return None if found is None else len(found), len(hidden), *values.values(), reason
+    return _Result(None if found is None else len(found), len(hidden), values, reason)
 
 
 def _why_undefined(hidden: Clustering, found: Clustering) -> str:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from functools import lru_cache, partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,8 @@ from lassolab.core import Floats
 RESAMPLES = 2000
 CONFIDENCE = 0.95
 
+_THINNEST_TAIL = 5 / RESAMPLES  # a percentile further out would rest on too few resamples
+
 
 class Estimate(NamedTuple):
     """A mean with its 95% interval, which is NaN if there is nothing to resample."""
@@ -21,6 +23,11 @@ class Estimate(NamedTuple):
     mean: float
     low: float
     high: float
+
+
+Estimator: TypeAlias = Callable[[pd.DataFrame | Floats], Estimate]
+
+UNDEFINED = Estimate(math.nan, math.nan, math.nan)
 
 
 def by_set_and_person(rows: pd.DataFrame, measure: str, *within: str) -> pd.DataFrame:
@@ -35,12 +42,26 @@ def estimate(table: pd.DataFrame | Floats, *, random_state: int = 0) -> Estimate
     """Average a sets × people table over people and then over sets, skipping NaN.
 
     The interval resamples both the people and the sets (Owen's pigeonhole bootstrap), so it speaks
-    of other people on other such sets. For a paired difference, pass the difference of two tables.
+    of other people on other such sets.
+
+    Parameters
+    ----------
+    table
+        A row for each set and a column for each person. For a paired difference, pass the
+        difference of two tables.
+    random_state
+        The seed of the resamples.
+
+    Examples
+    --------
+    >>> found = estimate(np.array([[0.25, 0.75, np.nan], [0.0, 0.5, 0.25]]))
+    >>> found.mean, found.low < found.mean < found.high
+    (0.375, True)
     """
     return estimator(random_state)(table)
 
 
-def estimator(random_state: int) -> Callable[[pd.DataFrame | Floats], Estimate]:
+def estimator(random_state: int) -> Estimator:
     """Like `estimate`, for many tables: those of one shape share their resamples."""
 
     @lru_cache(maxsize=4)
@@ -51,6 +72,21 @@ def estimator(random_state: int) -> Callable[[pd.DataFrame | Floats], Estimate]:
     return partial(_estimate, resamples)
 
 
+def estimate_ratio(part: Floats, whole: Floats, estimate: Estimator) -> Estimate:
+    """The ratio of two paired tables' means, with an interval by the delta method.
+
+    It is undefined unless the whole is positive, and has no interval unless surely so.
+    """
+    total = estimate(whole)
+    if not total.mean > 1e-9:
+        return UNDEFINED
+    ratio = estimate(part).mean / total.mean
+    if not total.low > 0:
+        return Estimate(ratio, math.nan, math.nan)
+    spread = estimate((part - ratio * whole) / total.mean)
+    return Estimate(ratio, ratio + spread.low, ratio + spread.high)
+
+
 def _estimate(
     resamples: Callable[[tuple[int, ...]], list[Floats]], table: pd.DataFrame | Floats
 ) -> Estimate:
@@ -59,7 +95,7 @@ def _estimate(
     kept = np.ix_(known.any(axis=1), known.any(axis=0))
     values, seen = np.nan_to_num(values[kept]), known[kept].astype(np.float64)
     if values.size == 0:
-        return Estimate(math.nan, math.nan, math.nan)
+        return UNDEFINED
     mean = float((values.sum(axis=1) / seen.sum(axis=1)).mean())
     if values.size == 1:
         return Estimate(mean, math.nan, math.nan)
@@ -69,13 +105,15 @@ def _estimate(
     sets = sets * (counts > 0)
     drawn = sets.sum(axis=1) > 0
     means = (sets * totals / np.maximum(counts, 1)).sum(axis=1)[drawn] / sets.sum(axis=1)[drawn]
-    tail = _tail(values, seen)
+    reach = _reach(values, seen)
+    if (tail := float(ndtr(-reach))) < _THINNEST_TAIL:
+        return Estimate(mean, mean - reach * float(means.std()), mean + reach * float(means.std()))
     low, high = np.quantile(means, [tail, 1 - tail])
     return Estimate(mean, float(low), float(high))
 
 
-def _tail(values: Floats, seen: Floats) -> float:
-    """The share of resamples to cut from each end, so that the interval is as wide as Student's.
+def _reach(values: Floats, seen: Floats) -> float:
+    """How far the interval reaches, in standard deviations of the resamples, by Student's t.
 
     Plain percentiles are too narrow in small samples. The degrees of freedom are Satterthwaite's,
     from the variance that the sets and the people each give the mean.
@@ -86,10 +124,10 @@ def _tail(values: Floats, seen: Floats) -> float:
     sizes = np.array([len(pull) for pull in pulls if len(pull) > 1])
     variances = np.array([pull @ pull for pull in pulls if len(pull) > 1])
     if variances.sum() == 0:
-        return (1 - CONFIDENCE) / 2
+        variances = np.ones(len(sizes))
     unbiased = variances / variances.sum() * sizes / (sizes - 1)
     freedom = unbiased.sum() ** 2 / (unbiased**2 / (sizes - 1)).sum()
-    return float(ndtr(math.sqrt(unbiased.sum()) * stdtrit(freedom, (1 - CONFIDENCE) / 2)))
+    return math.sqrt(unbiased.sum()) * float(stdtrit(freedom, (1 + CONFIDENCE) / 2))
 
 
 def _draw_counts(rng: np.random.Generator, size: int) -> Floats:

@@ -35,7 +35,12 @@ GROUP_TITLES = {
     "tiny_share": "Tiny clusters",
 }
 
-_ROLE_COLOURS = {"method": ACCENT, "floor": MUTED, "ceiling": CEILING_COLOUR}
+_ROLE_COLOURS = {
+    "method": ACCENT,
+    "floor": MUTED,
+    "ceiling": CEILING_COLOUR,
+    "best": CEILING_COLOUR,
+}
 _BETWEEN = "#e9f1fa"
 _ROW = 24
 _PLOT = (310, 740)
@@ -75,7 +80,7 @@ def draw_ranking(findings: Findings) -> Scene:
         Line([(0, bottom), (WIDTH, bottom)], INK),
         Text(sum(_PLOT) / 2, bottom + 39, axis, 13, anchor="middle"),
     )
-    for x, title in [(_CE, "CE"), (_INTERVAL, "95% interval"), (_WAY, "Way")]:
+    for x, title in [(_CE, "CE"), (_INTERVAL, "95% interval"), (_WAY, "Closed")]:
         scene.add(Text(x, top - 8, title, 13, MUTED, "end"))
     for at, row in enumerate(ranking.itertuples()):
         part = f" ({counted(row.sets, 'set')})" * (row.sets < len(findings.scores.outcomes))
@@ -97,7 +102,7 @@ def _ranking_row(row: Any, name: str, y: float, place: Callable[[float], float])
     yield Disc(place(row.ce), y, 4.5, colour)
     yield Text(_CE, base, numbers.fixed(row.ce), 14, ink, "end", first)
     yield Text(_INTERVAL, base, numbers.interval(row.ce_low, row.ce_high), 13, MUTED, "end")
-    yield Text(_WAY, base, numbers.percent(row.ce_share), 14, ink, "end", first)
+    yield Text(_WAY, base, numbers.percent(row.ce_gap_closed), 14, ink, "end", first)
 
 
 def draw_groups(groups: pd.DataFrame) -> Scene:

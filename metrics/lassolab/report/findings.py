@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from lassolab import analysis
-from lassolab.analysis.scoring import CEILING, Scores
+from lassolab.analysis.scoring import Scores
 from lassolab.core import Progress, StudyData
 
 FITTED, TOLD_K = "*", "†"
@@ -118,8 +118,6 @@ def analyse(
         data, algorithms, labels, against=against, random_state=random_state, progress=progress
     )
     agreement = analysis.Agreement(data, random_state=random_state, progress=progress)
-    if against == "people":  # scoring has found the ceiling already
-        agreement.ceiling = scores.bounds[scores.bounds["method"] == CEILING]
     groups = analysis.compare_groups(agreement)
     scored = replace(data, sets={name: data.sets[name] for name in scores.sweeps}, answers=())
     if against == "people":

@@ -38,11 +38,11 @@ def headline(findings: Findings) -> str:
         return f"{claim}, but a trivial answer does at least as well."
     if (leaders["fitted_sets"] > 0).all():
         return f"{claim}, but on sets that it was fitted to."
-    if not is_known(best.ce_share):
+    if not is_known(best.ce_gap_closed):
         return f"{claim}, with a clustering error of {fixed(best.ce)}."
-    if best.ce_share > 1:
+    if best.ce_gap_closed > 1:
         return f"{claim}, and reaches the ceiling that other people set."
-    return f"{claim}, {percent(best.ce_share)} of the way from floor to ceiling."
+    return f"{claim}, and closes {percent(best.ce_gap_closed)} of the gap."
 
 
 def standfirst(findings: Findings) -> str:

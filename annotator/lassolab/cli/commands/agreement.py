@@ -5,7 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from lassolab.cli.options import narrowing_options, out_option, seed_option, study_argument
+from lassolab.cli.options import (
+    by_option,
+    narrowing_options,
+    out_option,
+    seed_option,
+    study_argument,
+)
 from lassolab.cli.output import print_frame, print_note, progress_bar, save_frame
 
 if TYPE_CHECKING:
@@ -26,6 +32,7 @@ _HIDDEN = {"sets": ["ceiling_f1", "ceiling_entropy", "ceiling_rnia", "consensus_
     "pair of people, or point (its consensus cluster, and how contested it is).",
 )
 @narrowing_options
+@by_option
 @seed_option
 @out_option
 def command(study_path: Path, table: str, seed: int, out: Path | None, **narrowing: Any) -> None:

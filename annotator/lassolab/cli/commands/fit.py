@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from lassolab.analysis.ranking_text import ROLE_TITLES
 from lassolab.cli.options import PATH, narrowing_options, out_option, seed_option, study_argument
 from lassolab.cli.output import (
     interval,
@@ -65,10 +66,10 @@ def command(study_path: Path, model: Path, seed: int, out: Path | None, **option
 def _print_results(ranked: "pd.DataFrame", title: str) -> None:
     rows = [
         (
-            row.method if row.role == "method" else f"{row.method} ({row.role})",
+            row.method if row.role == "method" else f"{row.method} ({ROLE_TITLES[row.role]})",
             row.ce,
             interval(row.ce_low, row.ce_high),
-            percent(row.ce_share),
+            percent(row.ce_gap_closed),
             row.ari,
             interval(row.ari_low, row.ari_high),
             row.f1,
@@ -76,5 +77,5 @@ def _print_results(ranked: "pd.DataFrame", title: str) -> None:
         )
         for row in plain(ranked).itertuples()
     ]
-    columns = ["method", "CE", "95% interval", "way", "ARI", "95% interval", "F1", "entropy"]
+    columns = ["method", "CE", "95% interval", "gap closed", "ARI", "95% interval", "F1", "entropy"]
     print_table(columns, rows, title)

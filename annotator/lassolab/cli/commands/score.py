@@ -8,6 +8,7 @@ import click
 from lassolab.analysis.ranking_text import HEADINGS, ranking_cells
 from lassolab.cli.options import (
     TABLE_FILE,
+    by_option,
     narrowing_options,
     out_option,
     scoring_options,
@@ -27,6 +28,7 @@ from lassolab.cli.targets import refuse_clashes
 @study_argument
 @scoring_options
 @narrowing_options
+@by_option
 @seed_option
 @out_option
 @click.option("--summary", type=TABLE_FILE, metavar="FILE", help="Write the ranking as CSV.")
@@ -34,29 +36,36 @@ def command(
     study_path: Path,
     algorithms: tuple[str, ...],
     labels: tuple[Path, ...],
-    against: str,
+    by: str | None,
     seed: int,
     out: Path | None,
     summary: Path | None,
-    **narrowing: Any,
+    **options: Any,
 ) -> None:
     """Rank clustering methods by how well they agree with people."""
     refuse_clashes([out, summary], labels)
     with progress_bar() as progress:
+        from lassolab import analysis
         from lassolab.analysis import ranking
         from lassolab.study import Study
 
         with Study(study_path) as study:
-            scores = study.scores(
-                algorithms or None, labels, against=against, random_state=seed, progress=progress,
-                **narrowing,
-            )  # fmt: skip
-        ranked = ranking.rank(scores)
+            parts = study.scores_by(
+                by, algorithms or None, labels, random_state=seed, progress=progress, **options
+            )
+        rankings = {value: ranking.rank(scores) for value, scores in parts.items()}
 
-    title = f"{study_path.name}: {ranking.describe(scores)}"
-    print_table(HEADINGS, ranking_cells(ranked), title, figures=set(HEADINGS) - {"method"})
-    click.echo()
-    for note in ranking.notes(scores, ranked):
-        print_note(note)
-    save_frame(scores.rows, out)
-    save_frame(ranked, summary)
+    for at, (value, scores) in enumerate(parts.items()):
+        ranked, part = rankings[value], "" if by is None else f", {by} = {value}"
+        title = f"{study_path.name}{part}: {ranking.describe(scores)}"
+        print_table(HEADINGS, ranking_cells(ranked), title, figures=set(HEADINGS) - {"method"})
+        click.echo()
+        print_note(analysis.verdict(scores, ranked).sentence)
+        last = at == len(parts) - 1
+        for note in (ranking.notes if last else ranking.caveats)(scores, ranked):
+            print_note(note)
+        if not last:
+            click.echo()
+    rows = {value: scores.rows for value, scores in parts.items()}
+    for tables, file in [(rows, out), (rankings, summary)]:
+        save_frame(tables[""] if by is None else analysis.stack(tables, scores.data, by), file)

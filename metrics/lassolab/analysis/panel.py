@@ -1,0 +1,221 @@
+"""A panel of answers to one set, and the search for the single answer that suits them best.
+
+Everything works on cells of points that all the answers treat alike, so the time grows with cells
+and people, and not with points.
+"""
+
+import math
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from lassolab.compute.jit import kernel
+from lassolab.core import UNASSIGNED, Floats, Indices, Labels
+
+_MOST_ROUNDS = 30
+_LARGEST_TABLE = 16_000_000  # overlaps between the panel's clusters and a candidate's
+_SMALLEST_GAIN = 1e-12
+
+
+class Assessment(NamedTuple):
+    """A candidate's score with each answer, higher being better, and a way to improve on it."""
+
+    scores: Floats
+    improve: Callable[[], Labels]
+
+
+class Panel:
+    """Answers to one set, against which candidates are scored. A candidate labels each cell.
+
+    Parameters
+    ----------
+    votes
+        Each answer's cluster for each cell, of shape (answers, cells).
+    sizes
+        The points in each cell.
+    weights
+        Each answer's weight in a mean.
+    """
+
+    def __init__(self, votes: Labels, sizes: Indices, weights: Floats) -> None:
+        self.votes, self.sizes, self.weights = votes, sizes, weights / weights.sum()
+        # A table of overlaps has a row for each cluster of each answer, and at least one each.
+        counts = np.maximum(votes.max(axis=1) + 1, 1)
+        self._ends = np.cumsum(counts)
+        self._starts = self._ends - counts
+        self._answer_of_row = np.repeat(np.arange(len(votes)), counts)
+        rows = np.where(votes >= 0, votes + self._starts[:, None].astype(np.int32), UNASSIGNED)
+        self._rows = np.ascontiguousarray(rows.T, dtype=np.int32)
+        self._cluster_sizes = self._overlaps(np.zeros(len(sizes), np.int32))[:, 0]
+        self._assigned = self._by_answer(self._cluster_sizes)
+        self._joined = self._by_answer(_pairs(self._cluster_sizes))
+
+    def of(self, answers: Indices) -> "Panel":
+        """The panel of some of the answers."""
+        return Panel(self.votes[answers], self.sizes, self.weights[answers])
+
+    def search(
+        self, assess: Callable[[Labels], Assessment], starts: Iterable[Labels], climbs: int = 1
+    ) -> Labels:
+        """Improve on each of the ``climbs`` best starts while that helps, and give the best end.
+
+        The answer with no cluster is always tried, as no small step leads to it.
+        """
+        distinct = {start.tobytes(): start for start in map(self.compact, starts)}
+        tried = [(start, assess(start)) for start in distinct.values()]
+        tried.sort(key=lambda pair: -self._mean(pair[1]))
+        ends = [self._climb(assess, *pair) for pair in tried[:climbs]]
+        nothing = np.full(len(self.sizes), UNASSIGNED, np.int32)
+        ends.append((nothing, assess(nothing)))
+        return max(ends, key=lambda pair: self._mean(pair[1]))[0]
+
+    def compact(self, candidate: Labels) -> Labels:
+        """Number the clusters from 0 by falling size. Too many for a table become unassigned."""
+        sizes = np.bincount(candidate + 1, self.sizes)[1:]
+        most = min(np.count_nonzero(sizes), max(1, _LARGEST_TABLE // self._ends[-1]))
+        numbers = np.full(len(sizes) + 1, UNASSIGNED, np.int32)  # the last is for −1
+        numbers[np.argsort(-sizes, kind="stable")[:most]] = np.arange(most)
+        return numbers[candidate]
+
+    def by_matching(self, candidate: Labels) -> Assessment:
+        """Score by 1 − CE. To improve, match the clusters and let each cell go by the vote."""
+        table = self._overlaps(candidate)
+        partner = np.full(len(table), UNASSIGNED)
+        for start, end in zip(self._starts.tolist(), self._ends.tolist(), strict=True):
+            rows, columns = linear_sum_assignment(table[start:end], maximize=True)
+            partner[start:end][rows] = columns
+        shared = table[np.arange(len(table)), partner] * (partner >= 0)
+        covered = self.sizes[candidate >= 0].sum()
+        union = self._assigned + covered - self._by_answer(table.sum(axis=1))
+        scores = np.where(union > 0, self._by_answer(shared) / np.maximum(union, 1), 1.0)
+
+        def improve() -> Labels:
+            spare = table.shape[1]
+            targets = np.where(shared > 0, partner, UNASSIGNED)
+            # Each answer's largest cluster without a partner stands for one new cluster.
+            unmatched = np.where(shared > 0, 0, self._cluster_sizes)
+            largest = np.lexsort((unmatched, self._answer_of_row))[self._ends - 1]
+            targets[largest[unmatched[largest] > 0]] = spare
+            gains = self.weights / np.maximum(union, 1)
+            return _vote(self._rows, targets, gains, gains * scores, spare + 1)
+
+        return Assessment(scores, improve)
+
+    def by_pairs(self, candidate: Labels) -> Assessment:
+        """Score by ARI. To improve, move each cell to where the mean ARI rises fastest."""
+        table = self._overlaps(candidate, spare=1)
+        sizes = np.bincount(candidate + 1, self.sizes, table.shape[1] + 1)[1:].astype(float)
+        joined, both = _pairs(sizes).sum(), self._by_answer(_pairs(table).sum(axis=1))
+        chance = self._joined / max(math.comb(self.sizes.sum(), 2), 1)
+        span = (self._joined + joined) / 2 - chance * joined
+        identical = (both == joined) & (both == self._joined)
+        span[identical & (span <= 0)] = np.inf
+        scores = np.where(identical, 1.0, (both - chance * joined) / span)
+
+        def improve() -> Labels:
+            gains = self.weights / span
+            cost = float(gains @ (chance + scores * (0.5 - chance)))
+            return _move(self._rows, self.sizes, candidate.copy(), table, sizes, gains, cost)
+
+        return Assessment(scores, improve)
+
+    def _climb(
+        self, assess: Callable[[Labels], Assessment], candidate: Labels, found: Assessment
+    ) -> tuple[Labels, Assessment]:
+        for _ in range(_MOST_ROUNDS):
+            proposal = self.compact(found.improve())
+            if np.array_equal(proposal, candidate):
+                break
+            proposed = assess(proposal)
+            gain = self._mean(proposed) - self._mean(found)
+            simpler = gain > -_SMALLEST_GAIN and proposal.max() < candidate.max()
+            if gain < _SMALLEST_GAIN and not simpler:
+                break
+            candidate, found = proposal, proposed
+        return candidate, found
+
+    def _mean(self, found: Assessment) -> float:
+        return round(float(self.weights @ found.scores), 12)  # so that rounding breaks no tie
+
+    def _overlaps(self, candidate: Labels, spare: int = 0) -> Floats:
+        table = np.zeros((self._ends[-1], max(candidate.max() + 1 + spare, 1)))
+        _count_overlaps(self._rows, self.sizes, candidate, table)
+        return table
+
+    def _by_answer(self, of_rows: Floats) -> Floats:
+        return np.add.reduceat(of_rows, self._starts)
+
+
+def _pairs(sizes: Floats) -> Floats:
+    return sizes * (sizes - 1) / 2
+
+
+@kernel
+def _count_overlaps(rows: Labels, sizes: Indices, candidate: Labels, table: Floats) -> None:
+    for cell in range(len(sizes)):
+        if candidate[cell] >= 0:
+            for row in rows[cell]:
+                if row >= 0:
+                    table[row, candidate[cell]] += sizes[cell]
+
+
+@kernel
+def _vote(rows: Labels, targets: Indices, gains: Floats, losses: Floats, k: int) -> Labels:
+    """Give each cell the cluster with most votes, unless those who left it out lose more."""
+    voted, tally = np.empty(len(rows), np.int32), np.empty(k)
+    for cell in range(len(rows)):
+        tally[:] = 0
+        to_beat = 0.0
+        for answer in range(rows.shape[1]):
+            row = rows[cell, answer]
+            if row < 0:
+                to_beat += losses[answer]
+            elif targets[row] >= 0:
+                tally[targets[row]] += gains[answer]
+        voted[cell] = UNASSIGNED
+        for cluster in range(k):
+            if tally[cluster] > to_beat:
+                voted[cell], to_beat = cluster, tally[cluster]
+    return voted
+
+
+@kernel
+def _move(
+    rows: Labels,
+    sizes: Indices,
+    candidate: Labels,
+    table: Floats,
+    cluster_sizes: Floats,
+    gains: Floats,
+    cost: float,
+) -> Labels:
+    """Move the cells in turn. A joined pair has a ``cost``, and gains from each who joined it."""
+    tally = np.empty(len(cluster_sizes))
+    for cell in range(len(rows)):
+        size, old = sizes[cell], candidate[cell]
+        if old >= 0:
+            cluster_sizes[old] -= size
+        tally[:] = 0
+        within = -cost
+        for answer in range(rows.shape[1]):
+            row = rows[cell, answer]
+            if row >= 0:
+                if old >= 0:
+                    table[row, old] -= size
+                within += gains[answer]
+                for cluster in range(len(tally)):
+                    tally[cluster] += gains[answer] * table[row, cluster]
+        new, to_beat = UNASSIGNED, -within * (size - 1) / 2  # unassigned points form no pairs
+        for cluster in range(len(tally)):
+            gain = tally[cluster] - cost * cluster_sizes[cluster]
+            if gain > to_beat:
+                new, to_beat = cluster, gain
+        candidate[cell] = new
+        if new >= 0:
+            cluster_sizes[new] += size
+            for row in rows[cell]:
+                if row >= 0:
+                    table[row, new] += size
+    return candidate
