@@ -103,7 +103,7 @@ def test_a_clusterer_in_the_working_folder(tmp_path, monkeypatch):
         ("hdbscan:size=3", "no parameter size"),
         ("dbscan:eps=-1", "'eps' parameter"),
         ("no.such.Class", "Cannot load no.such.Class"),
-        ("os.system:command=ls", "is not a clusterer"),
+        ("os.system:command=ls", "os.system has no parameter command"),
         ("pathlib.Path", "is not a clusterer"),
     ],
 )

@@ -7,9 +7,11 @@ import numpy as np
 import psutil
 import pytest
 
+from lassolab.compute.workers import supervisor
+from lassolab.compute.workers.jobs import Usage
 from lassolab.core import Clustering
-from lassolab.study.sweep import run_sweep, supervisor
-from lassolab.study.sweep.jobs import Job, Usage
+from lassolab.study.sweep import run_sweep
+from lassolab.study.sweep.runs import SweepJob
 from tests.sweep.helpers import ACTOR, actor_plan, is_running, starts, wait_until
 from tests.sweep.misbehaving import COMPILE_SECONDS
 
@@ -69,7 +71,7 @@ def test_workers_started_as_on_windows_and_macos(monkeypatch):
     data = pickle.dumps((points, None, Clustering.from_labels([0] * 5 + [1] * 5)))
 
     def run(act, name=ACTOR):
-        job = Job("", "data", name, {"act": act}, None, False, Usage(120, 0.3, 1000))
+        job = SweepJob("", "data", Usage(120, 0.3, 1000), name, {"act": act}, None, False)
         return worker.run(job, data, lambda compiling: None)
 
     worker = supervisor._Worker()

@@ -6,6 +6,8 @@ from typing import Any, TypeAlias
 
 import click
 
+from lassolab.compute.workers.limits import MEMORY_LIMIT, TIME_LIMIT
+
 _Command: TypeAlias = Callable[..., None]
 
 PATH = click.Path(path_type=Path, readable=False)  # the library words the errors
@@ -58,7 +60,8 @@ def scoring_options(command: _Command) -> _Command:
             multiple=True,
             metavar="SPEC",
             help="A method to score, such as kmeans:k=3, average:k=dunn, perceptual, "
-            "hdbscan:min_cluster_size=10 or sklearn.cluster.Birch:threshold=0.1. "
+            "hdbscan:min_cluster_size=10, or the import path of a class or function, such as "
+            "sklearn.cluster.Birch:n_clusters=people. "
             "Repeat it for more. [default: a broad set]",
         ),
         click.option(
@@ -76,6 +79,34 @@ def scoring_options(command: _Command) -> _Command:
             help="The participants' labelings, or the built-in sets' designed labels.",
         ),
     )
+
+
+def limit_options(command: _Command) -> _Command:
+    """Add the limits that a user's own code runs under."""
+    positive = click.FloatRange(0, min_open=True)
+    return _with_options(
+        command,
+        click.option(
+            "--time-limit",
+            type=positive,
+            default=TIME_LIMIT,
+            metavar="S",
+            help=f"Seconds that your own code may take on one set. [default: {TIME_LIMIT:g}]",
+        ),
+        click.option(
+            "--memory-limit",
+            type=positive,
+            default=MEMORY_LIMIT,
+            metavar="MB",
+            help=f"Megabytes that it may add. [default: {MEMORY_LIMIT:g}]",
+        ),
+    )
+
+
+def running_options(command: _Command) -> _Command:
+    """Add the limits, and the choice of a cluster to run on."""
+    text = "Run the methods on a Dask cluster, not on the local cores."
+    return limit_options(click.option("--scheduler", metavar="ADDRESS", help=text)(command))
 
 
 def narrowing_options(command: _Command) -> _Command:

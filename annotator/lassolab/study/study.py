@@ -17,6 +17,8 @@ from lassolab.study.file import StudyFile
 if TYPE_CHECKING:
     import pandas as pd
 
+    from lassolab.algorithms.methods import Methods
+
 # Files of `set,point,cluster`; or for each method's name, a label array for each set's name.
 GivenLabels: TypeAlias = PathLike | Sequence[PathLike] | Mapping[str, Mapping[str, ArrayLike]]
 
@@ -30,7 +32,7 @@ class Study(StudyFile):
 
     def score(
         self,
-        algorithms: str | Sequence[str] | None = None,
+        algorithms: "Methods" = None,
         labels: GivenLabels = (),
         *,
         by: str | None = None,
@@ -43,7 +45,7 @@ class Study(StudyFile):
 
     def ranking(
         self,
-        algorithms: str | Sequence[str] | None = None,
+        algorithms: "Methods" = None,
         labels: GivenLabels = (),
         *,
         by: str | None = None,
@@ -56,13 +58,14 @@ class Study(StudyFile):
 
     def scores(
         self,
-        algorithms: str | Sequence[str] | None = None,
+        algorithms: "Methods" = None,
         labels: GivenLabels = (),
         **options: Any,
     ) -> "analysis.Scores":
-        """Run SPECs on every set, and compare their results and any ``labels`` with each answer.
+        """Run methods on every set, and compare their results and any ``labels`` with each answer.
 
-        With neither, a broad default set of methods runs. The options are the keywords of
+        A method is a SPEC, an estimator or a function from points to labels, and a dict names
+        several. With neither, a broad default set of methods runs. The options are the keywords of
         `lassolab.analysis.score`, such as ``against="designed"``, and of `narrow`.
         """
         return self.scores_by(None, algorithms, labels, **options)[""]
@@ -70,7 +73,7 @@ class Study(StudyFile):
     def scores_by(
         self,
         by: str | None,
-        algorithms: str | Sequence[str] | None = None,
+        algorithms: "Methods" = None,
         labels: GivenLabels = (),
         **options: Any,
     ) -> "dict[str, analysis.Scores]":
@@ -130,7 +133,7 @@ class Study(StudyFile):
     def report(
         self,
         folder: PathLike,
-        algorithms: str | Sequence[str] | None = None,
+        algorithms: "Methods" = None,
         labels: GivenLabels = (),
         *,
         progress: Progress = silent,
@@ -171,16 +174,16 @@ def _stack(
 
 
 def _methods(
-    algorithms: str | Sequence[str] | None,
+    algorithms: "Methods",
     labels: GivenLabels,
     data: StudyData,
     options: Mapping[str, Any],
-) -> tuple[Sequence[str] | None, Mapping[str, Mapping[str, ArrayLike]]]:
-    """The SPECs and the labels as `lassolab.analysis.score` takes them."""
+) -> tuple["Methods", Mapping[str, Mapping[str, ArrayLike]]]:
+    """The methods and the labels as `lassolab.analysis.score` takes them."""
     if labels and options.get("max_points"):
         raise InputError("Labels made elsewhere are for whole sets, so points cannot be sampled.")
     return (
-        [algorithms] if isinstance(algorithms, str) else algorithms,
+        algorithms,
         labels if isinstance(labels, Mapping) else _read_label_files(labels, data),
     )
 

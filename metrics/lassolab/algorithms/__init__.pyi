@@ -1,5 +1,6 @@
-from .methods import cluster as cluster
+from .catalogue import CATALOGUE as CATALOGUE
 from .perceptual import Perceptual as Perceptual
+from .running import cluster as cluster
 from .subspace.clique import Clique as Clique
 from .subspace.doc import Doc as Doc
 from .subspace.fires import Fires as Fires

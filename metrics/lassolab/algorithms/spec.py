@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 from lassolab.core import InputError
 
+KNOWN_K = ("people", "designed")  # as a value, each stands for that k on each set
+
 _WORDS = {"true": True, "false": False, "none": None}
 _NEXT_SETTING = re.compile(r",(?=\s*\w+\s*=)")  # any other comma is part of a value
 

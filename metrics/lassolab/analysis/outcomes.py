@@ -1,16 +1,18 @@
 """Run methods on the sets of a study, ready to be scored."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any
 
 from numpy.typing import ArrayLike
-from threadpoolctl import threadpool_limits
 
-from lassolab.algorithms.methods import Method, Outcome, Task, build_method, source_of_k
-from lassolab.algorithms.selection import ALGORITHMS, PAPER_INDICES, KSweep
+from lassolab.algorithms.catalogue import FLOORS, default_algorithms
+from lassolab.algorithms.methods import Methods, named_methods
+from lassolab.algorithms.running import run_tasks
+from lassolab.algorithms.selection import KSweep
+from lassolab.algorithms.tasks import Outcome, Task
 from lassolab.analysis.people import most_common_k
-from lassolab.compute.slices import map_long_jobs
 from lassolab.core import (
     Clustering,
     InputError,
@@ -20,10 +22,9 @@ from lassolab.core import (
     count_clusters,
     silent,
 )
+from lassolab.core.words import counted
 
-FLOORS = ("one", "singletons", "kmeans:k=2")
-
-Methods: TypeAlias = Sequence[str]
+__all__ = ["FLOORS", "Outcomes", "outcome_notes", "run_methods", "set_tasks"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,17 +50,6 @@ class Outcomes:
     told_k: Mapping[str, str]
 
 
-def default_algorithms(against: str = "people") -> list[str]:
-    """The SPECs that are scored when none is named."""
-    return [
-        "perceptual",
-        *(f"{name}:k={against}" for name in ("kmeans", "average", "gmm")),
-        "hdbscan",
-        *(f"{name}:k={index}" for name in ALGORITHMS for index in PAPER_INDICES),
-        *FLOORS,
-    ]
-
-
 def run_methods(
     data: StudyData,
     sets: Sequence[str],
@@ -70,33 +60,65 @@ def run_methods(
     reserved: Sequence[str] = (),
     random_state: int = 0,
     progress: Progress = silent,
+    **running: Any,
 ) -> Outcomes:
     """Run each method, and the floors, on the named sets. No method may take a reserved name."""
-    named = algorithms or ()
-    if algorithms is None:
-        algorithms = [] if labels else default_algorithms(against)
+    defaults = [] if labels else default_algorithms(against)
+    asked = named_methods(defaults if algorithms is None else algorithms)
+    floors = named_methods(FLOORS)
     given = {name: _given_outcomes(name, by_set, data) for name, by_set in (labels or {}).items()}
-    if taken := given.keys() & {*algorithms, *FLOORS, *reserved}:
+    if taken := given.keys() & {*asked, *FLOORS, *reserved}:
         raise InputError(f"The name {min(taken)!r} is taken by another method. Rename the labels.")
-    methods = {spec: build_method(spec) for spec in [*algorithms, *FLOORS]}
+    for name, method in asked.items():
+        if name in reserved or (name in floors and method.spec != floors[name].spec):
+            raise InputError(f"The name {name!r} is taken by another method. Choose another.")
 
-    def cluster_set(name: str, progress: Progress) -> tuple[dict[str, Outcome], KSweep]:
-        task = _task(data, name, random_state, progress)
-        return _run(methods, task) | {method: given[method][name] for method in given}, task.sweep
+    tasks = set_tasks(data, sets, against, random_state)
+    outcomes = run_tasks(asked | floors, tasks, progress=progress, **running)
+    for name in () if algorithms is None else asked:  # a default that fails is no user's mistake
+        if all(by_method[name].failed for by_method in outcomes.values()):
+            raise InputError(f"{name} failed on every set: {outcomes[sets[0]][name].reason}")
+    told_k = {
+        name: outcome.told_k
+        for by_method in outcomes.values()
+        for name, outcome in by_method.items()
+        if outcome.told_k
+    }
+    for name, by_method in outcomes.items():
+        by_method |= {method: by_set[name] for method, by_set in given.items()}
+    sweeps = {name: task.sweep for name, task in tasks.items()}
+    return Outcomes(outcomes, sweeps, list(asked), list(given), told_k)
 
-    with threadpool_limits(1, user_api="blas"):  # its threads would only spin, waiting for a core
-        results = map_long_jobs(cluster_set, sets, "Clustering sets", progress)
-    outcomes = {name: result[0] for name, result in zip(sets, results, strict=True)}
-    for spec in named:  # a default method that fails is no mistake of the user's
-        if all(by_method[spec].failed for by_method in outcomes.values()):
-            raise InputError(f"{spec} failed on every set: {results[0][0][spec].reason}")
-    return Outcomes(
-        outcomes,
-        {name: result[1] for name, result in zip(sets, results, strict=True)},
-        list(dict.fromkeys(algorithms)),
-        list(given),
-        {spec: whose for spec in methods if (whose := source_of_k(spec))},
+
+def set_tasks(
+    data: StudyData, sets: Sequence[str], against: str, random_state: int
+) -> dict[str, Task]:
+    """Give each named set's points, with the people's k and the designed k."""
+    tasks = {}
+    for name in sets:
+        point_set, answers = data.sets[name], data.answers_by_set.get(name, [])
+        designed = None if point_set.labels is None else count_clusters(point_set.labels) or None
+        tasks[name] = Task(
+            point_set.points, most_common_k(answers), designed, random_state, against
+        )
+    return tasks
+
+
+def outcome_notes(by_set: Mapping[str, Mapping[str, Outcome]]) -> list[str]:
+    """Say which methods worked from a sample, and which warned, with the number of sets."""
+    counts = Counter(
+        (method, outcome.note)
+        for by_method in by_set.values()
+        for method, outcome in by_method.items()
+        if outcome.note
     )
+    alike: dict[tuple[str, int], list[str]] = {}
+    for (method, note), count in counts.items():
+        alike.setdefault((note, count), []).append(method)
+    return [
+        f"On {counted(count, 'set')}, {', '.join(methods)} {note}."
+        for (note, count), methods in alike.items()
+    ]
 
 
 def _given_outcomes(
@@ -112,14 +134,3 @@ def _given_outcomes(
             raise InputError(f"The labels {method!r}, set {name!r}: {error}") from error
         outcomes[name] = Outcome(Clustering.from_labels(checked))
     return outcomes
-
-
-def _task(data: StudyData, name: str, random_state: int, progress: Progress) -> Task:
-    point_set, answers = data.sets[name], data.answers_by_set.get(name, [])
-    designed = None if point_set.labels is None else count_clusters(point_set.labels)
-    return Task(point_set.points, most_common_k(answers), designed or None, random_state, progress)
-
-
-def _run(methods: Mapping[str, Method], task: Task) -> dict[str, Outcome]:
-    with threadpool_limits(1, user_api="openmp"):  # each thread has its own limit
-        return {spec: method(task) for spec, method in methods.items()}

@@ -8,7 +8,7 @@ import pandas as pd
 
 from lassolab.analysis.ceiling import BEST, CEILING
 from lassolab.analysis.narrowing import describe_time_outs
-from lassolab.analysis.outcomes import FLOORS
+from lassolab.analysis.outcomes import FLOORS, outcome_notes
 from lassolab.analysis.scoring import MEASURES, Scores
 from lassolab.analysis.uncertainty import (
     UNDEFINED,
@@ -208,7 +208,7 @@ def caveats(scores: Scores, ranking: pd.DataFrame) -> list[str]:
     if (ranking["rank"].isna() & (ranking["role"] == "method")).any():
         told.append("A method without a result on every set is not ranked.")
     told += filter(None, [small_sample(scores, ranking), partial_ceiling(scores, ranking)])
-    return [*told, *_undefined(scores)]
+    return [*told, *outcome_notes(scores.outcomes), *_undefined(scores)]
 
 
 def small_sample(scores: Scores, ranking: pd.DataFrame) -> str:

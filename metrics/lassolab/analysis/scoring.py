@@ -10,13 +10,14 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from lassolab import metrics
-from lassolab.algorithms.methods import Outcome
+from lassolab.algorithms.methods import Methods
 from lassolab.algorithms.selection import KSweep
+from lassolab.algorithms.tasks import Outcome
 from lassolab.analysis.ceiling import BEST, CEILING, FINDING, Edge, find_ceiling
 from lassolab.analysis.comparing import all_measures
 from lassolab.analysis.covariates import TRIAL_KEY, covariates
 from lassolab.analysis.narrowing import check_answered, narrow
-from lassolab.analysis.outcomes import Methods, run_methods
+from lassolab.analysis.outcomes import run_methods
 from lassolab.core import Answer, Clustering, InputError, Progress, StudyData, silent, track
 from lassolab.core.parameters import SEED, check_parameter, one_of
 
@@ -123,13 +124,15 @@ def score(
     data
         A study, narrowed or not. Timed-out trials are left out unless `narrow` has kept them.
     algorithms
-        SPECs. None means the default set, unless ``labels`` are given.
+        A SPEC, an estimator or a function from points to labels; a list of them; or a dict that
+        names them. None means the default set, unless ``labels`` are given.
     labels
         Results made elsewhere: for each method's name, a label array for each set's name.
     against : {"people", "designed"}
         The participants' answers, or the sets' designed labels.
     **running
-        Where users' code runs, and under which limits. See `run_methods`.
+        ``scheduler``, the address of a Dask cluster to run on; and the ``time_limit`` in seconds
+        and ``memory_limit`` in megabytes of a user's code on one set.
     random_state, progress
         The seed of the methods, the ceiling and the intervals, and where to report progress.
 

@@ -11,6 +11,7 @@ from lassolab.cli.options import (
     by_option,
     narrowing_options,
     out_option,
+    running_options,
     scoring_options,
     seed_option,
     study_argument,
@@ -27,6 +28,7 @@ from lassolab.cli.targets import refuse_clashes
 @click.command("score")
 @study_argument
 @scoring_options
+@running_options
 @narrowing_options
 @by_option
 @seed_option

@@ -106,7 +106,7 @@ def _ends(row: dict[str, Any], measure: str) -> str | None:
 
 
 def _print_statuses(runs: "pd.DataFrame") -> None:
-    from lassolab.study.sweep.jobs import Status
+    from lassolab.compute.workers.jobs import Status
 
     statuses = [status for status in Status if (runs["status"] == status).any()]
     rows = [

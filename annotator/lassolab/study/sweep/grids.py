@@ -2,9 +2,9 @@
 
 import difflib
 import hashlib
-import inspect
 import json
 import math
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from importlib.metadata import version
@@ -12,13 +12,14 @@ from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
-from lassolab.algorithms.estimators import ESTIMATORS, build_estimator
+from lassolab.algorithms.estimators import ESTIMATORS, build_estimator, find_recipe, import_object
 from lassolab.algorithms.spec import Spec
+from lassolab.compute.workers.jobs import Usage
 from lassolab.core import InputError
 from lassolab.core.limits import MAX_RUNS
 from lassolab.study.sweep.data_sets import DataSet
-from lassolab.study.sweep.jobs import Job, Usage
 from lassolab.study.sweep.plan import AlgorithmTable, Plan
+from lassolab.study.sweep.runs import SweepJob
 
 
 class Run(NamedTuple):
@@ -27,7 +28,7 @@ class Run(NamedTuple):
     data: DataSet
     algorithm: str
     spec: str
-    job: Job | None
+    job: SweepJob | None
     reason: str = ""
 
 
@@ -68,7 +69,7 @@ def _expand(plan: Plan, table: AlgorithmTable, sets: Sequence[DataSet], room: in
     combinations = math.prod(map(len, [sets, *table.grid.values()]))
     _check_room(combinations, room)
     limits = Usage(plan.time_limit, plan.cpu_limit or math.inf, plan.memory_limit)
-    describe: Callable[[str, type], tuple[str, bool]] = cache(_describe)
+    describe: Callable[[str], tuple[str, bool]] = cache(_describe)
 
     for values in product(*table.grid.values()):
         params = dict(zip(table.grid, values, strict=True))
@@ -83,13 +84,13 @@ def _expand(plan: Plan, table: AlgorithmTable, sets: Sequence[DataSet], room: in
             except InputError as error:
                 yield Run(data, name, spec, None, str(error))
                 continue
-            code, is_random = describe(name, type(estimator))
+            code, is_random = describe(name)
             seeds = range(table.seeds or plan.seeds) if is_random else [None]
             _check_room(combinations * len(seeds), room)
             for seed in seeds:
                 identity = json.dumps([code, data.fingerprint, params, seed], sort_keys=True)
                 key = hashlib.sha256(identity.encode()).hexdigest()[:32]
-                job = Job(key, data.fingerprint, name, params, seed, plan.accuracy, limits)
+                job = SweepJob(key, data.fingerprint, limits, name, params, seed, plan.accuracy)
                 yield Run(data, name, spec, job)
 
 
@@ -100,7 +101,7 @@ def _check_room(runs: int, room: int) -> None:
 
 def _check_name(name: str) -> str:
     if name.startswith("__main__."):
-        raise InputError(f"workers cannot import {name}. Move the class into a module.")
+        raise InputError(f"workers cannot import {name}. Move it into a module.")
     if "." in name:
         return name
     if name.lower() in ESTIMATORS:
@@ -108,14 +109,19 @@ def _check_name(name: str) -> str:
     close = difflib.get_close_matches(name.lower(), ESTIMATORS, 1)
     near = "".join(f" Did you mean {other}?" for other in close)
     raise InputError(
-        f"a sweep has no algorithm {name!r}.{near} Use one of {', '.join(ESTIMATORS)}, or a class "
-        "such as sklearn.cluster.KMeans."
+        f"a sweep has no algorithm {name!r}.{near} Use one of {', '.join(ESTIMATORS)}, or the "
+        "import path of a class or function, such as sklearn.cluster.KMeans."
     )
 
 
-def _describe(name: str, kind: type) -> tuple[str, bool]:
+def _describe(name: str) -> tuple[str, bool]:
     """A text that changes with the algorithm's code, and whether the algorithm takes a seed."""
     code = f"{name} in lassolab {version('lassolab')}"
-    if name not in ESTIMATORS and (file := getattr(inspect.getmodule(kind), "__file__", None)):
+    if name not in ESTIMATORS and (file := _source_file(name)):
         code += hashlib.sha256(Path(file).read_bytes()).hexdigest()
-    return code, "random_state" in inspect.signature(kind).parameters
+    return code, bool(find_recipe(name).seeds)
+
+
+def _source_file(path: str) -> str | None:
+    module = sys.modules.get(getattr(import_object(path), "__module__", ""))
+    return getattr(module, "__file__", None)

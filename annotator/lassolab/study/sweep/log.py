@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from lassolab.study.sweep.jobs import Job, Record, Status
+from lassolab.compute.workers.jobs import Record, Status
+from lassolab.study.sweep.runs import SweepJob
 
 
 def read_log(path: Path) -> dict[str, Record]:
@@ -20,14 +21,14 @@ def read_log(path: Path) -> dict[str, Record]:
 
 
 @contextmanager
-def appending(path: Path) -> Iterator[Callable[[Job, Record], None]]:
+def appending(path: Path) -> Iterator[Callable[[SweepJob, Record], None]]:
     """Yield a function that adds a record. Once it returns, killing the process loses nothing."""
     with path.open("a+b") as file:
         file.seek(max(file.tell() - 1, 0))
         if file.read(1) not in (b"", b"\n"):  # the last line was cut short
             file.write(b"\n")
 
-        def append(job: Job, record: Record) -> None:
+        def append(job: SweepJob, record: Record) -> None:
             about = {"key": job.key, "with_accuracy": job.with_accuracy}
             file.write(json.dumps(about | record).encode() + b"\n")
             file.flush()
@@ -36,7 +37,7 @@ def appending(path: Path) -> Iterator[Callable[[Job, Record], None]]:
         os.fsync(file.fileno())
 
 
-def answers(record: Record, job: Job, retry: bool) -> bool:
+def answers(record: Record, job: SweepJob, retry: bool) -> bool:
     """Whether a record with the job's key makes it needless to run the job."""
     stops = record.get("stopped_at", {}).items()
     if any(getattr(job.limits, name) > limit for name, limit in stops):

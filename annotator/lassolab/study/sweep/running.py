@@ -6,9 +6,9 @@ from contextlib import closing
 from pathlib import Path
 
 import pandas as pd
-import psutil
 
-from lassolab.compute.threads import thread_count
+from lassolab.compute.workers.jobs import Record, Status, WorkersLost
+from lassolab.compute.workers.runners import run_jobs
 from lassolab.core import InputError, Progress, silent
 from lassolab.core.files import PathLike
 from lassolab.core.parameters import check_parameter, number, optional, whole
@@ -17,10 +17,9 @@ from lassolab.datasets import write_table
 from lassolab.metrics import MEASURES
 from lassolab.study.sweep.data_sets import load_data_sets
 from lassolab.study.sweep.grids import Run, choose, list_runs
-from lassolab.study.sweep.jobs import MEGABYTE, Job, Record, Status
 from lassolab.study.sweep.log import answers, appending, read_log
 from lassolab.study.sweep.plan import read_plan
-from lassolab.study.sweep.runners import run_locally
+from lassolab.study.sweep.runs import SweepJob
 from lassolab.study.sweep.tables import best_and_worst, best_settings
 
 _MEASURED = (*MEASURES, "seconds", "cpu_seconds", "scoring_seconds")
@@ -132,14 +131,13 @@ def _announce(runs: Sequence[Run], n_sets: int, n_jobs: int, n_waiting: int) -> 
 
 
 def _execute(
-    jobs: Sequence[Job], data: Mapping[str, bytes], workers: int | None, scheduler: str | None
-) -> Generator[tuple[Job, Record]]:
-    if scheduler is not None:
-        from lassolab.study.sweep.on_dask import run_on_cluster
-
-        return run_on_cluster(jobs, data, scheduler)
-    fitting = int(psutil.virtual_memory().total / MEGABYTE / jobs[0].limits.megabytes)
-    return run_locally(jobs, data, workers or max(1, min(thread_count(), fitting)))
+    jobs: Sequence[SweepJob], data: Mapping[str, bytes], workers: int | None, scheduler: str | None
+) -> Generator[tuple[SweepJob, Record]]:
+    try:
+        yield from run_jobs(jobs, data, workers, scheduler)
+    except WorkersLost as error:
+        advice = "The finished runs are saved: start the sweep again to go on."
+        raise WorkersLost(f"{error} {advice}") from error
 
 
 def _tabulate(runs: Sequence[Run], records: Mapping[str, Record]) -> pd.DataFrame:

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
+from lassolab.compute.workers.jobs import Status
 from lassolab.core.parameters import check_parameter, one_of
-from lassolab.study.sweep.jobs import Status
 
 _PAIR = ["data", "algorithm"]
 _ABOUT_DATA = ["series", "points", "dimensions", "noise"]

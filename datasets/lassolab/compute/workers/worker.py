@@ -1,6 +1,5 @@
-"""The process that clusters and scores, and tells its supervisor what to count."""
+"""The process that does the jobs, and tells its supervisor what to count."""
 
-import math
 import multiprocessing
 import os
 import pickle
@@ -10,19 +9,14 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import psutil
 from numba.core import event
 
-from lassolab.algorithms.estimators import build_estimator, fit_clustering
-from lassolab.algorithms.spec import Spec
-from lassolab.analysis.comparing import all_measures, why_undefined
-from lassolab.core import Clustering, InputError, Labels, Points
-from lassolab.study.sweep.jobs import MEGABYTE, Job, Stage, Status, Stop, Usage
-
-# A first call also pays for lazy imports and numba's dispatch, which would show in a short run.
-_REPEAT_BELOW_SECONDS = 1.0
+from lassolab.compute.workers.failures import describe_error
+from lassolab.compute.workers.jobs import MEGABYTE, Job, Record, Stage, Status, Stop, Stopped, Usage
+from lassolab.core import InputError
 
 
 class Count(NamedTuple):
@@ -35,16 +29,11 @@ class Count(NamedTuple):
     origin: Usage | None
 
 
-class _Stopped(Exception):
-    def __init__(self, stop: Stop) -> None:
-        self.stop = stop
-
-
 def work(supervisor: Connection) -> None:
     """Do one job after another. Each sends `Count`s and values, and ends with a `Stop` or None."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_supervisor, daemon=True).start()
-    meter = _Meter(supervisor)
+    meter = Meter(supervisor)
     event.register("numba:compiler_lock", meter)  # held to compile, and to load from the cache
     with suppress(EOFError, OSError):
         while True:
@@ -53,61 +42,30 @@ def work(supervisor: Connection) -> None:
                 data = pickle.loads(packed)
             stop = None
             try:
-                _run(job, meter, supervisor, *data)
-            except Exception as error:  # noqa: BLE001 - any failure is this run's result
+                meter.job = job
+                job.run(data, meter)
+            except BaseException as error:  # noqa: BLE001 - any failure is this run's result
                 stop = _as_stop(error)
             supervisor.send(stop)
 
 
-def _run(
-    job: Job,
-    meter: "_Meter",
-    supervisor: Connection,
-    points: Points,
-    classes: Labels | None,
-    hidden: Clustering,
-) -> None:
-    for _ in range(2):
-        estimator = _build(job)
-        with meter.counting(Stage.CLUSTERING, job):
-            found = fit_clustering(estimator, points)
-        if not meter.compiled or meter.used.seconds > _REPEAT_BELOW_SECONDS:
-            break
-    supervisor.send({"seconds": meter.used.seconds, "cpu_seconds": meter.used.cpu_seconds})
-
-    found = Clustering.from_arrays(found.offsets, found.members, found.subspaces, *points.shape)
-    seconds = 0.0
-    # Accuracy is by far the slowest measure. If it is stopped, the others are already sent.
-    for stage in [Stage.SCORING, Stage.ACCURACY][: 1 + job.with_accuracy]:
-        with meter.counting(stage, job):
-            measures = all_measures(hidden, found, classes, with_accuracy=stage is Stage.ACCURACY)
-        seconds += meter.used.seconds
-        defined = {name: value for name, value in measures.items() if not math.isnan(value)}
-        supervisor.send(defined | {"scoring_seconds": seconds, "reason": why_undefined(measures)})
-
-
-def _build(job: Job) -> Any:
-    try:
-        return build_estimator(Spec(job.algorithm, job.params), job.seed or 0)
-    except InputError as error:  # the plan was checked, so this machine is at fault
-        raise _Stopped(Stop(Status.CRASH, str(error))) from error
-
-
-def _as_stop(error: Exception) -> Stop:
+def _as_stop(error: BaseException) -> Stop:
     message = " ".join(str(error).split())
     match error:
-        case _Stopped():
+        case Stopped():
             return error.stop
         case InputError():
             return Stop(Status.REFUSED, message)
         case MemoryError():
             return Stop(Status.MEMORY, "the machine has too little memory")
         case _:
-            return Stop(Status.CRASH, f"{type(error).__name__}: {message}")
+            return Stop(Status.CRASH, describe_error(error))
 
 
-class _Meter(event.Listener):
+class Meter(event.Listener):
     """Measures a stage, less what numba takes meanwhile."""
+
+    job: Job
 
     def __init__(self, supervisor: Connection) -> None:
         self._supervisor = supervisor
@@ -118,7 +76,8 @@ class _Meter(event.Listener):
         self.compiled = False
 
     @contextmanager
-    def counting(self, stage: Stage, job: Job) -> Iterator[None]:
+    def counting(self, stage: Stage) -> Iterator[None]:
+        """Hold what runs in this block to the job's limits."""
         self._stage, self.used, self.compiled = stage, Usage(0, 0, 0), False
         self._resume(stage)
         try:
@@ -126,8 +85,12 @@ class _Meter(event.Listener):
         finally:
             self._pause(stage)
             self._stage = None
-        if stop := job.stop_at(self.used):  # it ended before the supervisor looked
-            raise _Stopped(stop)
+        if stop := self.job.stop_at(self.used):  # it ended before the supervisor looked
+            raise Stopped(stop)
+
+    def send(self, values: Record) -> None:
+        """Add values to the job's record. They stay even if a later stage is stopped."""
+        self._supervisor.send(values)
 
     def on_start(self, event: event.Event) -> None:
         self._depth += 1

@@ -1,4 +1,4 @@
-"""Run jobs on a Dask cluster. Its workers need lassolab, but none of the plan's files."""
+"""Run jobs on a Dask cluster. Its workers need lassolab, but none of the data's files."""
 
 import logging
 import threading
@@ -7,11 +7,11 @@ from collections.abc import Generator, Mapping, Sequence
 from functools import cache
 from importlib.metadata import version
 from itertools import groupby
-from typing import Any
+from typing import Any, TypeVar
 
+from lassolab.compute.workers.jobs import Job, Record, Status, WorkersLost
+from lassolab.compute.workers.runners import Runners
 from lassolab.core.errors import InputError, LassolabError
-from lassolab.study.sweep.jobs import Job, Record, Status
-from lassolab.study.sweep.runners import Runners
 
 try:
     import dask
@@ -24,12 +24,13 @@ except ImportError as error:
     ) from error
 
 _IDLE_SECONDS = 5  # after which a Dask worker lets its supervisors go
-_GO_ON = "The finished runs are saved: start the sweep again to go on."
+
+_Job = TypeVar("_Job", bound=Job)
 
 
 def run_on_cluster(
-    jobs: Sequence[Job], data: Mapping[str, bytes], address: str
-) -> Generator[tuple[Job, Record]]:
+    jobs: Sequence[_Job], data: Mapping[str, bytes], address: str
+) -> Generator[tuple[_Job, Record]]:
     """Yield each job's record as it comes. The runs of a lost Dask worker go to the others."""
     # Dask logs tracebacks for a lost scheduler, which `_record` reports in one sentence.
     with silence_logging_cmgr(logging.CRITICAL), _connect(address) as client:
@@ -50,14 +51,14 @@ def _connect(address: str) -> Any:
         raise InputError(f"Cannot reach a Dask scheduler at {address}: {error}.") from error
 
 
-def _submit(client: Any, jobs: Sequence[Job], data: Mapping[str, bytes]) -> dict[Any, Job]:
-    futures: dict[Any, Job] = {}
+def _submit(client: Any, jobs: Sequence[_Job], data: Mapping[str, bytes]) -> dict[Any, _Job]:
+    futures: dict[Any, _Job] = {}
     for fingerprint, group in groupby(jobs, lambda job: job.data):
         # Scattered data would be lost with its worker. A task's stays with the scheduler.
         with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 PB"}):
             packed = client.submit(bytes, data[fingerprint], pure=False)
         # Dask queues a group of tasks with one input, and deals them out as threads come free.
-        name, batch = f"sweep-{uuid.uuid4().hex}", list(group)
+        name, batch = f"lassolab-{uuid.uuid4().hex}", list(group)
         keys = [(name, number) for number in range(len(batch))]
         sent = client.map(_run, batch, key=keys, data=packed, release=_release())
         futures.update(zip(sent, batch, strict=True))
@@ -73,7 +74,7 @@ def _record(future: Any, address: str) -> Record:
         raise
     except Exception as error:
         cause = " ".join(str(error).split())
-        raise LassolabError(f"The cluster at {address} failed: {cause} {_GO_ON}") from error
+        raise WorkersLost(f"The cluster at {address} failed: {cause}") from error
 
 
 _runners = Runners()

@@ -1,4 +1,4 @@
-"""Run jobs under their limits on this machine, through supervisors that are used again."""
+"""Run jobs under their limits, through supervisors that are used again."""
 
 import logging
 import os
@@ -11,9 +11,12 @@ from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import TypeVar
 
-from lassolab.core.errors import LassolabError
-from lassolab.study.sweep.jobs import Job, Record
+import psutil
+
+from lassolab.compute.threads import thread_count
+from lassolab.compute.workers.jobs import MEGABYTE, Job, Record, WorkersLost
 
 # One thread a run makes the times comparable, and the runs fill the cores.
 _THREAD_VARIABLES = (
@@ -25,11 +28,31 @@ _THREAD_VARIABLES = (
     "VECLIB_MAXIMUM_THREADS",
 )
 
+_Job = TypeVar("_Job", bound=Job)
 
-def run_locally(
-    jobs: Sequence[Job], data: Mapping[str, bytes], workers: int
-) -> Generator[tuple[Job, Record]]:
-    """Yield each job's record as it comes. Closing the generator stops the runs under way."""
+
+def run_jobs(
+    jobs: Sequence[_Job],
+    data: Mapping[str, bytes],
+    workers: int | None = None,
+    scheduler: str | None = None,
+) -> Generator[tuple[_Job, Record]]:
+    """Yield each job's record as it comes. Closing the generator stops the runs under way.
+
+    Without a Dask scheduler's address, so many ``workers`` run here: by default one a core, if
+    that many memory limits fit the machine.
+    """
+    if scheduler is not None:
+        from lassolab.compute.workers.on_dask import run_on_cluster
+
+        return run_on_cluster(jobs, data, scheduler)
+    fitting = int(psutil.virtual_memory().total / MEGABYTE / jobs[0].limits.megabytes)
+    return _run_locally(jobs, data, workers or max(1, min(thread_count(), fitting)))
+
+
+def _run_locally(
+    jobs: Sequence[_Job], data: Mapping[str, bytes], workers: int
+) -> Generator[tuple[_Job, Record]]:
     runners, cancelled = Runners(), threading.Event()
     pool = ThreadPoolExecutor(workers)
     try:
@@ -64,10 +87,7 @@ class Runners:
             else:
                 self._idle.append(supervisor)
                 return record
-        raise LassolabError(
-            "The process that supervises the runs ended twice without an answer. "
-            "The finished runs are saved: start the sweep again to go on."
-        )
+        raise WorkersLost("The process that supervises the runs ended twice without an answer.")
 
     def close(self) -> None:
         """End the supervisors that have no job."""
@@ -87,18 +107,19 @@ class _Supervisor:
 
     def __init__(self) -> None:
         environment = dict.fromkeys(_THREAD_VARIABLES, "1")
+        environment["PYTHONHASHSEED"] = "0"  # or the order of a set of texts would differ each time
         environment["PYTHONPATH"] = os.pathsep.join(str(Path(at).absolute()) for at in sys.path)
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", f"{__package__}.supervisor"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | environment,
-            process_group=0,  # or a signal to the sweep's group could pass for a run's crash
+            process_group=0,  # or a signal to the caller's group could pass for a run's crash
         )
         assert self._process.stdin
         assert self._process.stdout
         self._jobs, self._replies = self._process.stdin, self._process.stdout
-        self._data = ""
+        self._data: str | None = None
 
     def run(self, job: Job, data: bytes, is_cancelled: Callable[[], bool]) -> Record:
         pickle.dump((job, None if job.data == self._data else data), self._jobs)

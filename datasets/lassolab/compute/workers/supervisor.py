@@ -1,4 +1,4 @@
-"""The process that keeps one worker within its limits, and ends it when the sweep is gone.
+"""The process that keeps one worker within its limits, and ends it when the caller is gone.
 
 It runs no algorithm itself, so nothing that a run does can keep it from acting. It reads pickled
 jobs from standard input, and answers each with a record. Meanwhile it writes a pulse, which says
@@ -19,7 +19,7 @@ from typing import Any, BinaryIO
 
 import psutil
 
-from lassolab.study.sweep.jobs import MEGABYTE, Job, Record, Stage, Status, Stop, Usage
+from lassolab.compute.workers.jobs import MEGABYTE, Job, Record, Stage, Status, Stop, Usage
 
 _LOOK_SECONDS = 0.02
 _PULSE_SECONDS = 0.2
@@ -31,7 +31,7 @@ _START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 
 def main() -> None:
     """Supervise until standard input ends or standard output breaks."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the sweep's to act on
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the caller's to act on
     jobs, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb", buffering=0)
     with open(os.devnull, "r+b") as nowhere:  # noqa: PTH123 - an algorithm may print or read
         os.dup2(nowhere.fileno(), 0)
@@ -51,12 +51,14 @@ def main() -> None:
 
 
 def _reply(replies: BinaryIO, message: Record | bool) -> None:
-    replies.write(pickle.dumps(message))
+    unsent = memoryview(pickle.dumps(message))
+    while unsent:
+        unsent = unsent[replies.write(unsent) :]
 
 
 class _Worker:
     def __init__(self) -> None:
-        from lassolab.study.sweep.worker import work
+        from lassolab.compute.workers.worker import work
 
         context: Any = multiprocessing.get_context(_START_METHOD)
         self._pipe, far_end = context.Pipe()
@@ -65,7 +67,7 @@ class _Worker:
         far_end.close()
         self._process = psutil.Process(self._child.pid)
         self._descendants: list[psutil.Process] = []
-        self._data = ""
+        self._data: str | None = None
 
     def is_fit(self) -> bool:
         """Whether it can take another job. If not, it has been ended."""
@@ -79,7 +81,7 @@ class _Worker:
         self._pipe.send((job, None if job.data == self._data else data))
         self._data = job.data
         record: Record = {"status": Status.OK}
-        stage, origin = Stage.CLUSTERING, None
+        stage, origin = Stage("starting"), None
         heard = pulsed = time.monotonic()
         while True:
             if self._has_spoken(_LOOK_SECONDS) or not self._child.is_alive():
@@ -145,10 +147,10 @@ class _Worker:
 
 
 def _stopped(job: Job, stage: Stage, stop: Stop) -> Record:
-    record: Record = {"reason": f"{stage}: {stop.cause}"}
+    record: Record = {"reason": f"{stage.name}: {stop.cause}", "stage": stage.name}
     if stop.limit:
         record["stopped_at"] = {stop.limit: getattr(job.limits, stop.limit)}
-    return record if stage is Stage.ACCURACY else record | {"status": stop.status}
+    return record if stage.optional else record | {"status": stop.status}
 
 
 if __name__ == "__main__":

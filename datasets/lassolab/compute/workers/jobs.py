@@ -1,12 +1,18 @@
-"""What passes between a sweep, its supervisors and their workers."""
+"""What passes between a caller, its supervisors and their workers."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+from lassolab.core import LassolabError
+
+if TYPE_CHECKING:
+    from lassolab.compute.workers.worker import Meter
 
 MEGABYTE = 10**6
 
-# A run's status, measures and times, by their columns in the table of runs.
+# A run's ``status``, the values that it sent, and the ``reason`` if it was stopped.
 Record: TypeAlias = dict[str, Any]
 
 
@@ -22,12 +28,11 @@ class Status(StrEnum):
     WAITING = "waiting"
 
 
-class Stage(StrEnum):
-    """The parts of a run. Each has the limits to itself."""
+class Stage(NamedTuple):
+    """A part of a run, which has the limits to itself. A run is OK without an optional one."""
 
-    CLUSTERING = "clustering"
-    SCORING = "scoring"
-    ACCURACY = "measuring accuracy"
+    name: str
+    optional: bool = False
 
 
 class Usage(NamedTuple):
@@ -50,17 +55,32 @@ class Stop(NamedTuple):
     limit: str = ""
 
 
+class Stopped(Exception):
+    """Ends a run from within its worker."""
+
+    def __init__(self, stop: Stop) -> None:
+        self.stop = stop
+
+
+class WorkersLost(LassolabError):
+    """The processes that run the jobs are gone, through no fault of a job."""
+
+
 @dataclass(frozen=True)
-class Job:
-    """One run to do. ``key`` stands for all that decides its result, and ``data`` for its data."""
+class Job(ABC):
+    """One run to do. ``key`` stands for all that decides its result, and ``data`` for its data.
+
+    The supervisor unpickles it too, which imports its class's module once for all workers. So
+    users' objects travel in it as bytes.
+    """
 
     key: str
     data: str
-    algorithm: str
-    params: dict[str, Any]
-    seed: int | None
-    with_accuracy: bool
     limits: Usage
+
+    @abstractmethod
+    def run(self, data: Any, meter: "Meter") -> None:
+        """Do the work in a worker, in stages that the meter counts, and send it the results."""
 
     def stop_at(self, used: Usage) -> Stop | None:
         """The stop that is due after this much use, if one is."""
