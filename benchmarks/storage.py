@@ -28,7 +28,9 @@ from lassolab.storage import SaveError, merging, reading
 from lassolab.storage.packing import pack_action, pack_labels, unpack_set
 from lassolab.storage.records import Contents, ParticipantRow, TrialRow, now
 from lassolab.study.file import StudyFile
-from lassolab.study.participation.session import Enrolment, Station
+from lassolab.study.participation.admission import Enrolment
+from lassolab.study.participation.events import Act, Continue
+from lassolab.study.participation.station import Station
 
 PEOPLE, STROKES, VERTICES = 1000, 4, 50
 
@@ -85,13 +87,14 @@ def saver(study: StudyFile) -> Callable[[], float]:
     """Enrol someone, and return a function that saves a stroke of theirs and times that."""
     station = Station(study)
     session = station.enrol(Enrolment(station.suggest_code(), station.protocol()))
-    trial, numbers = session.current_trial(), itertools.count()
+    session.send(Continue("instructions"))
+    numbers = itertools.count()
 
     def save() -> float:
         start, number = time.perf_counter(), next(numbers)
         while True:
             with suppress(SaveError):
-                session.record(trial, number, _stroke)
+                session.send(Act(0, number, _stroke))
                 return time.perf_counter() - start
 
     return save

@@ -11,13 +11,14 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial import ConvexHull
 
-from lassolab.annotator.labeling import Labeling
 from lassolab.core import Action, ActionKind
 from lassolab.datasets import load
 from lassolab.desktop.application import application
 from lassolab.desktop.researcher.window import ResearcherWindow
 from lassolab.study import Protocol, Study
-from lassolab.study.participation.session import Enrolment, Station
+from lassolab.study.participation.admission import Enrolment
+from lassolab.study.participation.events import Act, Finish
+from lassolab.study.participation.station import Station
 from tests.researcher.driver import Researcher
 
 HERE = Path(__file__).parent
@@ -44,22 +45,21 @@ def simulate(path):
         group = "children" if number % 3 == 0 else "adults"
         session = station.enrol(Enrolment(f"sim-{number:02}", station.protocol(), group))
         for done in range(30):
-            trial = session.current_trial()
+            trial = session.current.trial
             labels = designed[trial.key.set]
             if labels.max() > 1 and random.random() < (0.6 if group == "children" else 0.25):
                 labels = np.where(labels == random.integers(1, labels.max() + 1), 0, labels)
             parts = [trial.points[labels == k] for k in np.unique(labels[labels >= 0])]
             parts.sort(key=lambda part: -np.ptp(part, axis=0).prod())
-            actions = []
             for k, part in enumerate(parts):
                 loop = loop_round(part, np.ptp(trial.points) / 50, random)
                 times = np.linspace(0, 1.2, len(loop))
-                actions.append(Action(ActionKind.LASSO, k, loop, times, 2.5 * (k + 1), "mouse"))
-                session.record(trial, k, actions[-1])
+                cluster = session.current.labeling.next_cluster
+                action = Action(ActionKind.LASSO, cluster, loop, times, 2.5 * (k + 1), "mouse")
+                session.send(Act(done, k, action))
             if done == {12: 21, 17: 14, 18: 5}.get(number):
                 break
-            drawn = Labeling.of(trial.points, actions).labels
-            session.finish(trial, drawn, n_actions=len(actions), seconds=2.5 * len(actions) + 2)
+            session.send(Finish(done, len(parts), 2.5 * len(parts) + 2))
     study.exclude("sim-06", "did not understand the task")
     study.exclude("sim-02", "interrupted", set=SHOWN)
     return study

@@ -16,7 +16,7 @@ from lassolab.desktop.canvas import Canvas
 from lassolab.desktop.researcher import open_study, replay
 from lassolab.desktop.researcher.gallery import Gallery
 from tests.researcher.people import HALVES, QUARTERS, label
-from tests.storage.simulated import copy_of
+from tests.storage.simulated import copy_of, record
 from tests.window.driver import Driver, pixels_of, wait_until
 from tests.window.heaps import BLANK, BOTTOM, HEAPS, TOP, answers, around, by_heap
 
@@ -37,7 +37,7 @@ def clusters_drawn(view, row):
 
 def test_the_grid_shows_progress_and_no_answer(research, study):
     session = label(study, "Di", HALVES, trials=0)
-    session.record(session.current_trial(), 0, Action(ActionKind.LASSO, 0, TOP))
+    record(session, Action(ActionKind.LASSO, 0, TOP))
     user = research(study)
     assert spoken(user.page.grid) == [
         *("Ann, a: finished", "Ann, b: finished", "Bo, a: finished", "Bo, b: finished"),
@@ -76,8 +76,8 @@ def test_replay_goes_stroke_by_stroke(research, study, monkeypatch):
     monkeypatch.setattr(replay, "_REST", 0.01)
     session = label(study, "Di", HALVES, trials=0)
     log = [Action(ActionKind.LASSO, 0, BOTTOM, np.arange(4) / 50), Action(ActionKind.UNDO)]
-    for number, action in enumerate([*log, Action(ActionKind.LASSO, 1, TOP, np.arange(4) / 50)]):
-        session.record(session.current_trial(), number, action)
+    for action in [*log, Action(ActionKind.LASSO, 1, TOP, np.arange(4) / 50)]:
+        record(session, action)
     user = research(study)
     user.cell("Di", "a", twice=True)
     canvas, seen = user.front.canvas, []

@@ -8,7 +8,10 @@ import numpy as np
 
 from lassolab.core import Action, ActionKind, PointSet
 from lassolab.study.file import StudyFile
-from lassolab.study.participation.session import Enrolment, Station
+from lassolab.study.participation.admission import Enrolment
+from lassolab.study.participation.events import Act, Continue, Finish, Note, Rating
+from lassolab.study.participation.station import Station
+from lassolab.study.participation.steps import Break, Instructions, Rate, TimeUp
 from lassolab.study.protocol import Protocol
 
 
@@ -36,14 +39,55 @@ def enrol(study, code, group="", **answers):
     return station.enrol(Enrolment(code, station.protocol(), group, answers))
 
 
+def on_set(session):
+    """Go past any page that comes before the next set, and return that trial's state."""
+    while isinstance(step := session.step, TimeUp | Break | Instructions):
+        session.send(Continue(step.name, step.trial))
+    return session.current
+
+
+def record(session, action):
+    current = on_set(session)
+    session.send(Act(current.trial.index, len(current.actions), action))
+
+
+def record_note(session, kind="resume", elapsed=0.0):
+    session.send(Note(on_set(session).trial.index, kind, elapsed))
+
+
+def loop_round(points, members):
+    """One stroke round just these points: a speck round each, reached there and back."""
+    speck = 1e-6 * np.ptp(points) * np.array([(-1, -1), (2, -1), (-1, 2), (-1, -1)])
+    home = points.min(axis=0) - np.ptp(points) * np.array([0.1234, 0.0567])
+    return np.vstack([home, *(np.vstack([each + speck, home]) for each in points[members])])
+
+
+def draw(session, members, **fields):
+    """Make a cluster of the points with these numbers."""
+    current = on_set(session)
+    vertices, cluster = loop_round(current.trial.points, members), current.labeling.next_cluster
+    fields = {"elapsed": 1.5 + cluster, "device": "mouse", "canvas": (800, 600), **fields}
+    times = np.arange(len(vertices)) / 60
+    record(session, Action(ActionKind.LASSO, cluster, vertices, times, **fields))
+
+
+def finish(session, labels=(), seconds=4.25, confidence=1):
+    """Draw the clusters of any labels, and finish the trial."""
+    for cluster in sorted(set(labels) - {-1}):
+        draw(session, np.flatnonzero(np.equal(labels, cluster)), elapsed=0.0)
+    current = on_set(session)
+    if isinstance(session.send(Finish(current.trial.index, len(current.actions), seconds)), Rate):
+        session.send(Rating(current.trial.index, confidence))
+
+
 def answer(session, trials=10**6, seed=0):
-    """Finish trials, with two strokes and random labels in each."""
+    """Finish trials, with two strokes round random points in each."""
     rng = np.random.default_rng(seed)
-    while trials and (trial := session.current_trial()):
-        for number in range(len(trial.actions), 2):
-            session.record(trial, number, stroke(number, seed))
-        labels = rng.integers(-1, 3, len(trial.points))
-        session.finish(trial, labels, n_actions=2, seconds=4.25)
+    while trials and (current := on_set(session)):
+        n = len(current.trial.points)
+        for _ in range(len(current.actions), 2):
+            draw(session, rng.permutation(n)[: rng.integers(1, min(n, 8) + 1)])
+        finish(session)
         trials -= 1
     return session
 

@@ -141,8 +141,8 @@ def test_the_default_study_has_its_own_copy_of_the_built_in_sets(tmp_path):
         assert (stored.separable, stored.tags) == (original.separable, original.tags)
     session = enrol(study, "A")
     assert session.settings.instructions
-    assert session.current_trial().practice
-    assert session.n_trials == 31
+    assert session.current.trial.practice
+    assert session.state.n_trials == 31
 
 
 def test_new_takes_files_folders_and_built_in_names(tmp_path, lassolab):
@@ -188,9 +188,9 @@ import sys
 from lassolab.cli import main
 main(["status", sys.argv[1]], standalone_mode=False)
 assert "pydantic" not in sys.modules
-from lassolab.study.participation.session import Enrolment, Station, StudyFile
+from lassolab.study.participation.station import Enrolment, Station, StudyFile
 station = Station(StudyFile.create(sys.argv[2]))
-station.enrol(Enrolment("A", station.protocol())).current_trial()
+station.enrol(Enrolment("A", station.protocol())).current
 assert not {"alembic", "pandas", "scipy", "numba", "sklearn"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script, study.path, tmp_path / "new.db"], check=True)

@@ -10,7 +10,7 @@ import pytest
 from lassolab.core import Action, ActionKind
 from lassolab.study.exchange import tidy_writer
 from lassolab.study.file import StudyFile
-from tests.storage.simulated import answer, answers, enrol, files, new_study, point_sets
+from tests.storage.simulated import answer, answers, enrol, files, new_study, point_sets, record
 
 
 def table(path):
@@ -51,7 +51,7 @@ def test_one_process_labels_while_another_exports(study, tmp_path):
 def test_vertices_keep_every_digit_and_may_lack_times(study, tmp_path):
     vertices = np.array([(0.1 + 0.2, -5e-324), (1e22, 1e-7), (1e9 + 2e-7, -3.0)])
     session = enrol(study, 'null],["')
-    session.record(session.current_trial(), 0, Action(ActionKind.LASSO, 0, vertices))
+    record(session, Action(ActionKind.LASSO, 0, vertices))
     answer(session, trials=1)
     study.export(tmp_path / "out")
     first = [row for row in table(tmp_path / "out" / "vertices.csv") if row["stroke"] == "1"]

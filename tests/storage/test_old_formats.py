@@ -8,7 +8,7 @@ import pytest
 from lassolab.core import Exclusion
 from lassolab.storage import schema
 from lassolab.study.file import StudyFile
-from lassolab.study.participation.session import Station
+from lassolab.study.participation.station import Station
 from tests.storage.simulated import answer, answers, enrol, sql
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -50,9 +50,9 @@ def test_the_first_format_opens_whole(first):
 
 def test_work_goes_on_in_the_first_format(first, study, tmp_path):
     child = Station(first).interrupted()
-    trial = child.current_trial()
+    current = child.current
     assert (child.settings.child_mode, child.settings.instructions) == (True, "Second version.")
-    assert (trial.number, trial.elapsed, trial.actions[0].device) == (2, 7.5, "touch")
+    assert (current.trial.number, current.elapsed, current.actions[0].device) == (2, 7.5, "touch")
     answer(child)
     answer(enrol(first, "new", "children", age="6"))
     assert first.export(tmp_path / "out", "arff") == 7

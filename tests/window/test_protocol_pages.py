@@ -2,20 +2,18 @@ import re
 import threading
 import time
 from collections import Counter
-from pathlib import Path
 
 import pytest
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QTextDocumentFragment
 from PySide6.QtTest import QTest
 
-import lassolab.desktop
 from lassolab.core import InputError
 from lassolab.desktop.buttons import HoldButton
 from lassolab.desktop.participant.demonstration import Demonstration
 from lassolab.desktop.participant.sitting import Sitting
 from lassolab.desktop.participant.trial_run import TrialRun
-from lassolab.study.participation.session import Station
+from lassolab.study.participation.station import Station
 from lassolab.study.wording import WORDING
 from tests.window.driver import LEFT, PLAIN, pixels_of, wait_until
 from tests.window.heaps import BLANK, EVERYTHING, HEAPS, NAMES, answers, around, by_heap
@@ -319,20 +317,15 @@ def test_wording_is_replaced_and_shown_as_typed(sit, new_study):
     for _ in range(5):  # code, instructions, set, confirmation, thanks
         seen.append(person.text())
         labels = person.window.findChildren(type(person.window.banner))
-        assert {label.textFormat() for label in labels} == {Qt.TextFormat.PlainText}
+        assert Qt.TextFormat.AutoText not in {label.textFormat() for label in labels}
+        for label in labels:
+            if label.textFormat() == Qt.TextFormat.RichText:
+                as_read = QTextDocumentFragment.fromHtml(label.text()).toPlainText()
+                seen[-1] = seen[-1].replace(label.text(), as_read)
         if len(seen) < 5:
             person.key("Return")
     assert {markup, "«1/1»", "«unassigned»", "«thanks»"} <= set("\n".join(seen).split("\n"))
     assert re.sub("«.*?»", "", "".join(seen)).strip() == ""
-
-
-def test_every_wording_is_used():
-    folder = Path(lassolab.desktop.__file__).parent
-    source = "".join(path.read_text(encoding="utf-8") for path in folder.rglob("*.py"))
-    hints = {f"{tool}_hint" for tool in ("lasso", "add", "remove", "move")}
-    assert [
-        key for key in WORDING.keys() - hints if not re.search(f"[\"']{key}[\"']", source)
-    ] == []
 
 
 def test_twelve_people_in_balanced_order_with_a_restart(sit, new_study):

@@ -3,7 +3,7 @@ from contextlib import closing, contextmanager
 
 import pytest
 
-from lassolab.study.participation.session import Session
+from lassolab.storage import collecting
 from tests.window.driver import wait_until
 from tests.window.heaps import BLANK, TOP, answers, around, by_heap
 
@@ -118,7 +118,7 @@ def test_a_person_withdrawn_in_mid_set_stays_withdrawn(sit, study):
 def test_an_unforeseen_error_is_never_shown_as_a_save(sit, study, monkeypatch):
     person = sit(study)
     canvas = person.canvas
-    monkeypatch.setattr(Session, "record", lambda *_: 1 / 0)
+    monkeypatch.setattr(collecting, "store", lambda *_: 1 / 0)
     person.lasso(TOP)
     assert "division by zero" in person.text()
     assert canvas.labels.tolist() == BLANK

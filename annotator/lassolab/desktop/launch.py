@@ -33,7 +33,7 @@ def open_default_study() -> None:
     check_display()
     with _starting():
         from lassolab.study.file import StudyFile
-        from lassolab.study.participation.session import Station
+        from lassolab.study.participation.station import Station
 
     path = default_study_path()
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -4,7 +4,15 @@ from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QKeyCombination, QSize, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QScroller, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QScrollArea,
+    QScroller,
+    QVBoxLayout,
+    QWidget,
+)
 
 from lassolab.desktop.buttons import Button, Kind
 from lassolab.desktop.theme import label
@@ -15,10 +23,29 @@ CHILD_BUTTON = 104
 
 _MARGIN, _PADDING = 24, 40
 
+_TEXT_STYLE = "<style>img { max-width: 100% } td, th { padding: 2px 10px }</style>"
+
+# What the keys from Q to M give on the usual Russian, Greek, Hebrew and Arabic layouts, so that
+# Y, N and Z work there too. A space stands where a layout has no letter.
+_LATIN = "QWERTYUIOPASDFGHJKLZXCVBNM"
+_LAYOUTS = (
+    "ЙЦУКЕНГШЩЗФЫВАПРОЛДЯЧСМИТЬ",
+    "  ΕΡΤΥΘΙΟΠΑΣΔΦΓΗΞΚΛΖΧΨΩΒΝΜ",
+    "  קראטוןםפשדגכעיחלךזסבהנמצ",
+    "ضصثقفغعهخحشسيبلاتنمئءؤر ىة",
+)
+_LATIN_KEYS = {
+    ord(letter): ord(latin)
+    for layout in _LAYOUTS
+    for letter, latin in zip(layout, _LATIN, strict=True)
+    if letter != " "
+}
+
 
 def key_name(event: QKeyEvent) -> str:
     """A key press as text such as "Ctrl+Z". The keypad counts as the main keys."""
-    key = Qt.Key.Key_Return if event.key() == Qt.Key.Key_Enter else Qt.Key(event.key())
+    key = Qt.Key(_LATIN_KEYS.get(event.key(), event.key()))
+    key = Qt.Key.Key_Return if key == Qt.Key.Key_Enter else key
     modifiers = event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
     return QKeySequence(QKeyCombination(modifiers, key)).toString()
 
@@ -41,6 +68,17 @@ class Page(QWidget):
             (focused or keyed)[-1].press_by_key()  # a question, being newest, comes first
         else:
             event.ignore()
+
+
+def rich_text(html: str, settings: Settings, *, centred: bool = False) -> QLabel:
+    """A label for what `Protocol.html` made. Its links open a browser, except from a kiosk."""
+    made = label(role="body", centred=centred)
+    made.setTextFormat(Qt.TextFormat.RichText)
+    direction = "rtl" if settings.right_to_left else "ltr"
+    made.setText(f'{_TEXT_STYLE}<div dir="{direction}">{html}</div>')
+    made.setOpenExternalLinks(not settings.kiosk)
+    made.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)  # it holds untranslated words
+    return made
 
 
 def scrolling(content: QWidget) -> QScrollArea:

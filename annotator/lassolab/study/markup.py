@@ -18,6 +18,7 @@ MAX_PICTURE_BYTES = 2 * 2**20
 MAX_PICTURE_SIDE = 8000
 
 _FORMATS = "PNG", "JPEG", "GIF"
+_LINK_SCHEMES = "https://", "http://", "mailto:"  # any other could start a program
 
 
 def to_html(text: str, addresses: Mapping[str, str]) -> str:
@@ -38,13 +39,18 @@ def to_html(text: str, addresses: Mapping[str, str]) -> str:
     """
     parser = _parser()
     tokens = parser.parse(text)
-    for image in _images(tokens):
+    for image in _inline(tokens, "image"):
         description = escape(image.content)
         address = addresses.get(_name_of(image))
         image.type = "html_inline"  # which the renderer passes on as it is
         image.content = (
             f'<img src="{escape(address)}" alt="{description}">' if address else description
         )
+    for link in _inline(tokens, "link_open"):
+        if str(link.attrs["href"]).lower().startswith(_LINK_SCHEMES):
+            link.attrs |= {"target": "_blank", "rel": "noopener noreferrer"}
+        else:
+            link.attrs = {}
     return str(parser.renderer.render(tokens, parser.options, {}))
 
 
@@ -56,7 +62,8 @@ def picture_names(text: str) -> list[str]:
     >>> picture_names("Like this: ![a loop](images/loop.png)")
     ['images/loop.png']
     """
-    return list(map(_name_of, _images(_parser().parse(text)))) if "![" in text else []
+    images = _inline(_parser().parse(text), "image") if "![" in text else []
+    return list(map(_name_of, images))
 
 
 def read_picture(folder: Path, name: str) -> str:
@@ -109,8 +116,8 @@ def _parser() -> "MarkdownIt":
     return MarkdownIt("js-default", {"html": False, "breaks": True}).disable("code")
 
 
-def _images(tokens: Iterable["Token"]) -> list["Token"]:
-    return [child for token in tokens for child in token.children or () if child.type == "image"]
+def _inline(tokens: Iterable["Token"], kind: str) -> list["Token"]:
+    return [child for token in tokens for child in token.children or () if child.type == kind]
 
 
 def _name_of(image: "Token") -> str:

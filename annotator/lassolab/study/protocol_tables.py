@@ -251,7 +251,7 @@ class Online(Table):
     personal_links: bool = False
     max_people: Annotated[Count | None, CanBeOff] = None
     least_screen: Annotated[tuple[Count, Count] | None, CanBeOff] = None
-    drop_out_minutes: _Positive = 30.0
+    drop_out_minutes: Annotated[_Positive, Field(le=1_000_000)] = 30.0
     completion_code: str = ""
     completion_url: str = ""
     decline_code: str = ""

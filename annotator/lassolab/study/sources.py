@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TypeAlias
 
+import numpy as np
+
 from lassolab.core import InputError, PointSet, Progress, silent, track
 from lassolab.core.files import PathLike
 from lassolab.core.limits import MAX_SETS
@@ -13,7 +15,7 @@ from lassolab.storage.packing import pack_set
 from lassolab.storage.reading import SetEntry
 from lassolab.storage.records import ProtocolRow, SetRow
 from lassolab.study.participation.order import sets_to_show
-from lassolab.study.protocol import PRACTICE_SET, Protocol, read_protocol
+from lassolab.study.protocol import CHECK_SET, PRACTICE_SET, Protocol, read_protocol
 
 SetSource: TypeAlias = PathLike | PointSet
 
@@ -48,9 +50,9 @@ def gather_sets(
 def prepare_protocol(
     source: PathLike | Protocol, present: Sequence[SetEntry]
 ) -> tuple[Protocol, list[SetRow]]:
-    """Check a protocol against a study's sets, and find the practice sets that it still lacks."""
+    """Check a protocol against a study's sets, and find the practice and check sets it lacks."""
     if isinstance(source, Protocol):
-        return _with_practice(source, Path(), present)
+        return _with_practice(source.with_pictures(Path()), Path(), present)
     protocol = read_protocol(source)
     try:
         return _with_practice(protocol, Path(source).parent, present)
@@ -67,15 +69,20 @@ def _with_practice(
     protocol: Protocol, folder: Path, present: Sequence[SetEntry]
 ) -> tuple[Protocol, list[SetRow]]:
     known = {entry.name: entry for entry in present}
-    wanted = dict.fromkeys(name for each in protocol.all_settings() for name in each.practice)
-    rows = {
-        name: pack_set(_practice_set(name, folder), practice=True)
-        for name in wanted
+    wanted = {
+        name: setting
+        for setting in ("practice", "checks")
+        for each in protocol.all_settings()
+        for name in getattr(each, setting)
         if name not in known
+    }
+    rows = {
+        name: pack_set(_unscored_set(name, folder, setting), practice=True)
+        for name, setting in wanted.items()
     }
     for name, row in rows.items():
         if known.setdefault(row.name, entry_of(row)).id != row.id:
-            raise InputError(f"practice: {name} differs from the study's set {row.name!r}.")
+            raise InputError(f"{wanted[name]}: {name} differs from the study's set {row.name!r}.")
     names = {name: row.name for name, row in rows.items()}
     protocol = Protocol.from_json(ProtocolRow.of(protocol.to_json()).renaming(names).definition)
     for group in protocol.groups or [""]:
@@ -83,14 +90,26 @@ def _with_practice(
     return protocol, list(rows.values())
 
 
-def _practice_set(name: str, folder: Path) -> PointSet:
+def _unscored_set(name: str, folder: Path, setting: str) -> PointSet:
     if name == PRACTICE_SET:
         return PointSet(name, builtin.practice_set().points)
+    if name == CHECK_SET:
+        return _check_set()
     if (folder / name).is_file():
         return read_set(folder / name, None, "Name two of them x and y")
     if name.lower() in builtin.NAMES:
         return builtin.load(name)
-    raise InputError(f"practice: {name!r} is no set of the study, no built-in set and no file.")
+    raise InputError(f"{setting}: {name!r} is no set of the study, no built-in set and no file.")
+
+
+def _check_set() -> PointSet:
+    """Three small discs, far apart. Each is filled evenly, as a sunflower's head is."""
+    seeds = np.arange(40) + 0.5
+    angles, radii = seeds * np.pi * (3 - np.sqrt(5)), np.sqrt(seeds / len(seeds))
+    disc = radii[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])
+    middles = np.array([(0, 1), (9, 0), (5, 8)])
+    points = (middles[:, None] + disc).reshape(-1, 2).round(3)  # the same on every system
+    return PointSet(CHECK_SET, points, np.arange(3, dtype=np.int32).repeat(len(seeds)))
 
 
 def _expand(source: SetSource) -> Sequence[Path | PointSet]:

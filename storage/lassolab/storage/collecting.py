@@ -1,144 +1,146 @@
-"""What a participant's window writes. Each call may be repeated, and is stored once."""
+"""What taking part reads and writes, inside the caller's transaction. A repeat is stored once."""
 
-from collections.abc import Callable, Mapping
-from datetime import UTC, datetime, timedelta
-from typing import TypeAlias
+from collections.abc import Iterable
+from typing import NamedTuple
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection
 
-from lassolab.core import InputError, Labels
+from lassolab.core import InputError
 from lassolab.core.limits import MAX_PARTICIPANTS
-from lassolab.storage import schema
-from lassolab.storage.database import Database
 from lassolab.storage.errors import ConflictError
-from lassolab.storage.packing import app_version, pack_labels
-from lassolab.storage.reading import SetEntry, set_entries
 from lassolab.storage.records import (
+    PARTICIPANT_STAGES,
+    TRIAL_STAGES,
     ActionRow,
     EventRow,
     ParticipantRow,
     ProtocolRow,
-    TrialKey,
     TrialRow,
-    now,
-    stamp,
 )
-from lassolab.storage.rows import fetch, insert, put, study_row, update_study
+from lassolab.storage.rows import driver, fetch, fetch_one, insert, put
 
-# From the study's sets, and how many of the person's group hold each slot: their slot and trials.
-Planner: TypeAlias = Callable[
-    [list[SetEntry], Mapping[int, int]], tuple[int | None, list[TrialRow]]
-]
-
-# In milliseconds. The window would sooner say that a save is late, and try again.
-_SAVE_BUSY_TIMEOUT = "busy_timeout = 2000"
+# Someone who came by a link, has sets left, and has saved nothing since the time given.
+_DROPPED_OUT = "(token_hash != '' AND stage = '' AND active_at < ?)"
 
 
-def enrol(
-    database: Database, person: ParticipantRow, protocol: ProtocolRow, plan: Planner
-) -> ParticipantRow:
-    """Store a person and their trials. Planning under the lock keeps two windows in balance."""
-    people = schema.participants.c
-    with database.writing(_SAVE_BUSY_TIMEOUT) as db:
-        for known in fetch(db, ParticipantRow, code=person.code):
-            if known.id == person.id:
-                return known
-            raise InputError(f"The code {person.code!r} is already in use in {database.path}.")
-        if db.execute(select(func.count(people.id))).scalar_one() >= MAX_PARTICIPANTS:
-            raise InputError(f"A study can have at most {MAX_PARTICIPANTS:,} participants.")
-        taken = select(people.slot, func.count()).where(people.group == person.group)
-        slots = db.execute(taken.where(people.slot.is_not(None)).group_by(people.slot)).all()
-        slot, trials = plan(set_entries(db), dict(slots))
-        person = person._replace(slot=slot)
-        insert(db, [protocol], existing="keep")
-        insert(db, [person])
-        insert(db, trials)
-        update_study(db, last_participant=person.id)
-    return person
+class WithdrawnError(ConflictError):
+    """The person is no longer in the study."""
 
 
-def append_action(database: Database, action: ActionRow) -> None:
-    """Add to a trial's log, unless someone else has added to it since the caller read it."""
-    key = TrialKey(*action[:3])
-    with database.writing(_SAVE_BUSY_TIMEOUT) as db:
-        trial = _trial(db, key)
-        if fetch(db, ActionRow, **key._asdict(), number=action.number) == [action]:
-            return
-        _check_turn(trial, action.number)
-        insert(db, [action])
-        trial = trial._replace(
-            n_actions=action.number + 1,
-            canvas_width=action.canvas_width or trial.canvas_width,
-            canvas_height=action.canvas_height or trial.canvas_height,
-        )
-        _advance(db, trial, action.elapsed)
+class Place(NamedTuple):
+    """What a person is dealt: their condition, their order of levels, and their order of sets."""
+
+    levels: str  # JSON, of the factors that vary between people
+    level_slot: int | None
+    slot: int | None
 
 
-def finish_trial(
-    database: Database,
-    key: TrialKey,
-    labels: Labels,
-    n_actions: int,
-    seconds: float,
-    confidence: int | None,
-    timed_out: bool,
-    canvas: tuple[int, int] | None,
+class Work(NamedTuple):
+    """A person's rows, with the logs of their unfinished trials."""
+
+    person: ParticipantRow
+    trials: list[TrialRow]
+    actions: list[ActionRow]
+    events: list[EventRow]
+
+
+class Save(NamedTuple):
+    """The rows that one event changes."""
+
+    person: ParticipantRow  # of which only the stage and the answers count
+    at: str
+    n_actions: int = 0  # that the trial had before
+    trial: TrialRow | None = None
+    action: ActionRow | None = None
+    event: EventRow | None = None
+
+
+def work_of(db: Connection, person: ParticipantRow) -> Work:
+    """All that is needed to go on with a person."""
+    work = Work(person, fetch(db, TrialRow, participant=person.id), [], [])
+    for trial in work.trials:
+        if not trial.finished and (trial.started_at or trial.stage or trial.n_actions):
+            work.actions.extend(fetch(db, ActionRow, **trial.key._asdict()))
+            work.events.extend(fetch(db, EventRow, **trial.key._asdict()))
+    return work
+
+
+def places_taken(db: Connection, group: str, active_since: str) -> dict[Place, int]:
+    """How many of a group hold each place. Those who dropped out or were excluded hold none."""
+    query = f"""SELECT levels, level_slot, slot, count(*) FROM participants
+                WHERE [group] = ? AND excluded = '' AND NOT {_DROPPED_OUT} GROUP BY 1, 2, 3"""
+    counted = driver(db).execute(query, (group, active_since))
+    return {Place(levels, level_slot, slot): n for levels, level_slot, slot, n in counted}
+
+
+def count_online(db: Connection, active_since: str) -> int:
+    """How many people came by a link, and have finished or are at work."""
+    query = f"SELECT count(*) FROM participants WHERE token_hash != '' AND NOT {_DROPPED_OUT}"
+    return int(driver(db).execute(query, (active_since,)).fetchone()[0])
+
+
+def add_person(
+    db: Connection, person: ParticipantRow, protocol: ProtocolRow, trials: Iterable[TrialRow]
 ) -> None:
-    """Store the labels that a log of this length led to."""
-    packed = pack_labels(labels)
-    rating = None if confidence is None else int(confidence)
-    with database.writing(_SAVE_BUSY_TIMEOUT) as db:
-        trial = _trial(db, key)
-        if (trial.labels, trial.n_actions, trial.confidence) == (packed, n_actions, rating):
-            return
-        _check_turn(trial, n_actions)
-        if canvas is not None:
-            trial = trial._replace(canvas_width=int(canvas[0]), canvas_height=int(canvas[1]))
-        trial = trial._replace(
-            labels=packed,
-            stage="finished",
-            finished_at=now(),
-            confidence=rating,
-            timed_out=bool(timed_out),
-        )
-        _advance(db, trial, float(seconds))
+    """Store a newcomer, the version of the protocol that they saw, and their planned trials."""
+    if fetch_one(db, ParticipantRow, code=person.code):
+        raise InputError(f"The code {person.code!r} is already in use.")
+    if driver(db).execute("SELECT count(*) FROM participants").fetchone()[0] >= MAX_PARTICIPANTS:
+        raise InputError(f"A study can have at most {MAX_PARTICIPANTS:,} participants.")
+    insert(db, [protocol], existing="keep")
+    insert(db, [person])
+    insert(db, trials)
 
 
-def add_pause(database: Database, pause: EventRow) -> None:
-    """Note a gap in the work, and the time that the trial has had."""
-    with database.writing(_SAVE_BUSY_TIMEOUT) as db:
-        trial = _trial(db, TrialKey(*pause[:3]))
-        insert(db, [pause], existing="keep")
-        if not trial.finished:
-            _advance(db, trial, pause.elapsed)
+def store(db: Connection, save: Save) -> None:
+    """Store an event's rows, unless someone else has gone on with the trial since it was read."""
+    person = fetch_one(db, ParticipantRow, id=save.person.id)
+    if person is None:
+        raise WithdrawnError("This participant is no longer in the study.")
+    if save.trial is not None and not _store_trial(db, save, save.trial):
+        return
+    if PARTICIPANT_STAGES.index(save.person.stage) > PARTICIPANT_STAGES.index(person.stage):
+        person = person._replace(stage=save.person.stage, answers=save.person.answers)
+    put(db, person._replace(active_at=save.at))
 
 
-def set_aside(database: Database, participant: str) -> None:
-    """Forget that this person was the last to work here."""
-    with database.writing(_SAVE_BUSY_TIMEOUT) as db:
-        if study_row(db).last_participant == participant:
-            update_study(db, last_participant=None)
-
-
-def _trial(db: Connection, key: TrialKey) -> TrialRow:
-    for trial in fetch(db, TrialRow, **key._asdict()):
-        return trial
-    raise ConflictError("This participant is no longer in the study.")
-
-
-def _check_turn(trial: TrialRow, n_actions: int) -> None:
-    if trial.finished or trial.n_actions != n_actions:
-        raise ConflictError(
-            "This participant's work has been continued in another window. "
-            "Close this one, and go on there."
-        )
-
-
-def _advance(db: Connection, trial: TrialRow, elapsed: float) -> None:
-    trial = trial._replace(
-        started_at=trial.started_at or stamp(datetime.now(UTC) - timedelta(seconds=elapsed)),
-        seconds=max(trial.seconds or 0.0, elapsed),
-        app_version=app_version(),
+def _store_trial(db: Connection, save: Save, trial: TrialRow) -> bool:
+    """Whether it was news."""
+    stored = fetch_one(db, TrialRow, **trial.key._asdict())
+    if stored is None:
+        raise WithdrawnError("This participant is no longer in the study.")
+    is_ahead = stored.finished or TRIAL_STAGES.index(stored.stage) > TRIAL_STAGES.index(trial.stage)
+    if is_ahead or stored.n_actions != save.n_actions:
+        if not _is_stored(db, save, trial, stored):
+            raise ConflictError("This participant's work has been continued in another window.")
+        return False
+    if save.action is not None:
+        insert(db, [save.action])
+    if save.event is not None:
+        insert(db, [save.event], existing="keep")
+    seconds = [each for each in (stored.seconds, trial.seconds) if each is not None]
+    put(
+        db,
+        trial._replace(
+            seconds=max(seconds, default=None),
+            # The researcher may have decided on it meanwhile.
+            excluded=stored.excluded,
+            decided_at=stored.decided_at,
+            exclusion_history=stored.exclusion_history,
+        ),
     )
-    put(db, trial)
-    update_study(db, last_participant=trial.participant)
+    return True
+
+
+def _is_stored(db: Connection, save: Save, trial: TrialRow, stored: TrialRow) -> bool:
+    """Whether a trial that has gone further already holds all the work that this save does."""
+    if save.action is not None:
+        return fetch(db, ActionRow, **trial.key._asdict(), number=save.action.number) == [
+            save.action
+        ]
+    if trial.finished:
+        outcome = trial.n_actions, trial.labels, trial.confidence
+        return outcome == (stored.n_actions, stored.labels, stored.confidence)
+    if trial.stage == "rating":
+        return stored.n_actions == trial.n_actions
+    return stored.n_actions >= trial.n_actions

@@ -1,7 +1,7 @@
 """The pages that ask for something: a participant's code, and the protocol's questions."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
@@ -10,8 +10,10 @@ from PySide6.QtWidgets import QGridLayout, QLineEdit, QVBoxLayout, QWidget
 from lassolab.desktop.buttons import Button
 from lassolab.desktop.icons import Picture
 from lassolab.desktop.pages import CardPage, step_button
-from lassolab.desktop.theme import label
+from lassolab.desktop.theme import label, set_role
+from lassolab.study.participation.admission import groups_to_choose
 from lassolab.study.protocol import Protocol, Settings
+from lassolab.study.protocol_tables import MAX_ANSWER_LENGTH, Question, format_number
 
 _LETTERS_IN_A_ROW = 70
 _MOST_COLUMNS = 6
@@ -74,9 +76,7 @@ class CodePage(CardPage):
         body = [_field(settings.say("code"), self.code), label(settings.say("code_hint"), "muted")]
         groups = None
         if protocol.groups and not group:
-            names = {name: name for name in protocol.groups}
-            if len(names) == 1:  # the common settings are then the others' whole protocol
-                names[""] = settings.say("no_group")
+            names = {name: name or settings.say("no_group") for name in groups_to_choose(protocol)}
             groups = Choices(names)
             body.append(_field(settings.say("group"), groups))
         go = step_button(
@@ -98,27 +98,52 @@ class CodePage(CardPage):
 
 
 class QuestionsPage(CardPage):
-    """All the questions on one page. It goes on only when the required ones are answered."""
+    """All the questions on one page. It goes on only when every answer will do.
 
-    def __init__(self, settings: Settings, done: Callable[[dict[str, str]], object]) -> None:
-        self._questions = settings.questions
+    Parameters
+    ----------
+    title
+        A key of the wording.
+    """
+
+    def __init__(
+        self,
+        settings: Settings,
+        title: str,
+        questions: Sequence[Question],
+        done: Callable[[dict[str, str]], object],
+    ) -> None:
+        self._questions = questions
         self._inputs: dict[str, Choices | QLineEdit] = {}
-        fields = []
-        for question in settings.questions:
-            entry: Choices | QLineEdit
-            if question.choices:
-                entry = Choices({choice: choice for choice in question.choices})
-                entry.changed.connect(self._check)
-            else:
-                entry = QLineEdit()
-                entry.textChanged.connect(self._check)
-            entry.setAccessibleName(question.text)
-            self._inputs[question.name] = entry
-            note = "" if question.required else f" {settings.say('optional')}"
-            fields.append(_field(question.text + note, entry))
+        self._ranges: dict[str, QWidget] = {}
+        fields = [self._field_for(question, settings) for question in questions]
         self._next = step_button(settings, "next", lambda: done(self._answers()), icon="next")
-        super().__init__(settings.say("questions"), fields, [self._next])
+        super().__init__(settings.say(title), fields, [self._next])
+        if isinstance(first := self._inputs[questions[0].name], QLineEdit):
+            self.setFocusProxy(first)
         self._check()
+
+    def _field_for(self, question: Question, settings: Settings) -> QWidget:
+        entry: Choices | QLineEdit
+        if question.choices:
+            entry = Choices({choice: choice for choice in question.choices})
+            entry.changed.connect(self._check)
+        else:
+            entry = QLineEdit(maxLength=MAX_ANSWER_LENGTH)
+            entry.textChanged.connect(self._check)
+        entry.setAccessibleName(question.text)
+        self._inputs[question.name] = entry
+        caption = (
+            question.text if question.required else f"{question.text} {settings.say('optional')}"
+        )
+        if question.min is None or question.max is None:
+            return _field(caption, entry)
+        entry.setInputMethodHints(Qt.InputMethodHint.ImhFormattedNumbersOnly)
+        hint = settings.say(
+            "range", min=format_number(question.min), max=format_number(question.max)
+        )
+        self._ranges[question.name] = label(hint, "muted")
+        return _field(caption, entry, self._ranges[question.name])
 
     def _answers(self) -> dict[str, str]:
         return {
@@ -128,10 +153,13 @@ class QuestionsPage(CardPage):
 
     def _check(self) -> None:
         answers = self._answers()
-        self._next.setEnabled(all(answers[q.name] for q in self._questions if q.required))
+        wrong = {each.name for each in self._questions if each.check(answers[each.name]) is None}
+        self._next.setEnabled(not wrong)
+        for name, hint in self._ranges.items():
+            set_role(hint, "error" if answers[name] and name in wrong else "muted")
 
 
-def _field(caption: str, entry: QWidget) -> QWidget:
+def _field(caption: str, entry: QWidget, hint: QWidget | None = None) -> QWidget:
     entry.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)  # it holds untranslated words
     field = QWidget()
     column = QVBoxLayout(field)
@@ -139,4 +167,6 @@ def _field(caption: str, entry: QWidget) -> QWidget:
     column.setSpacing(8)
     column.addWidget(label(caption, "strong"))
     column.addWidget(entry)
+    if hint is not None:
+        column.addWidget(hint)
     return field

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from lassolab.core import LassolabError
-from lassolab.study.participation.session import SaveError
+from lassolab.storage import SaveError
 
 _T = TypeVar("_T")
 _log = logging.getLogger(__name__)

@@ -1,7 +1,5 @@
 """The frame round a participant's pages: kiosk mode, news of saving, and closing safely."""
 
-import unicodedata
-
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QStackedLayout, QWidget
@@ -13,9 +11,11 @@ from lassolab.desktop.pages import CardPage, Page, key_name, step_button
 from lassolab.desktop.participant.saver import Saver
 from lassolab.study.protocol import Settings
 
-STAFF_KEYS = "Ctrl+Shift+Q"
+# On a Mac, Qt's Ctrl is Cmd, and the system takes Cmd+Shift+Q for Log Out.
+STAFF_KEYS = "Ctrl+Shift+K", "Ctrl+Shift+Q"
 
 _CLOSING_KEYS = ("Esc", "Ctrl+Q", "Ctrl+W")
+_LEFT_TO_RIGHT, _RIGHT_TO_LEFT = Qt.LayoutDirection.LeftToRight, Qt.LayoutDirection.RightToLeft
 _BANNER_WIDTH = 848
 _SIZE, _LEAST_SIZE = (1280, 860), (760, 460)  # the least fits a laptop at 200% scaling
 
@@ -35,9 +35,11 @@ class Shell(QWidget):
     staying = Signal()  # it did not close after all
     closed = Signal()
 
-    def __init__(self, settings: Settings, parent: QWidget | None = None) -> None:
+    def __init__(
+        self, settings: Settings, parent: QWidget | None = None, *, preview: bool = False
+    ) -> None:
         super().__init__(parent, Qt.WindowType.Window)
-        self.settings = settings
+        self.settings, self._preview = settings, preview
         self.saver = Saver(self)
         self.saver.delayed.connect(self._show_delay)
         self.saver.recovered.connect(self._hide_delay)
@@ -47,7 +49,6 @@ class Shell(QWidget):
         self._guard: Page | None = None
         self._kept: Page | None = None
 
-        self.setWindowTitle("lassolab")
         self.setWindowIcon(window_icon())
         theme.apply_theme(self)
         self.setMinimumSize(*_LEAST_SIZE)
@@ -66,8 +67,13 @@ class Shell(QWidget):
 
     def adopt(self, settings: Settings) -> None:
         """Take on a participant's settings."""
+        if self._preview:  # the researcher must be able to close it
+            settings = settings.model_copy(update={"kiosk": False})
         self.settings = settings
-        self.setLayoutDirection(_direction(settings))
+        self.setWindowTitle(
+            f"lassolab · {settings.say('preview')}" if self._preview else "lassolab"
+        )
+        self.setLayoutDirection(_RIGHT_TO_LEFT if settings.right_to_left else _LEFT_TO_RIGHT)
         if settings.kiosk and not self.isFullScreen():
             self.setGeometry(self.screen().geometry())  # a bare X server ignores the next line
         if settings.kiosk:
@@ -101,7 +107,7 @@ class Shell(QWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         name = key_name(event)
-        if name == STAFF_KEYS:
+        if name in STAFF_KEYS:
             self.leave()
         elif name in _CLOSING_KEYS and not event.isAutoRepeat():
             self.close()
@@ -175,12 +181,6 @@ class Shell(QWidget):
         self._drop_guard()
         close = step_button(self.settings, "close", self._close_now, keys=())
         self.show_page(_warning(self.settings.say("stopped"), cause, [close]))
-
-
-def _direction(settings: Settings) -> Qt.LayoutDirection:
-    """Mirror the pages if the buttons are worded in a script such as Arabic or Hebrew."""
-    kinds = set(map(unicodedata.bidirectional, settings.say("finish") + settings.say("next")))
-    return Qt.LayoutDirection.RightToLeft if kinds & {"R", "AL"} else Qt.LayoutDirection.LeftToRight
 
 
 def _warning(title: str, text: str, buttons: list[Button]) -> Page:

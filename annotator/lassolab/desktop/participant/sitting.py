@@ -1,4 +1,4 @@
-"""One participant's way from the instructions to the thanks."""
+"""Shows the steps of one participant's session, from the instructions to the thanks."""
 
 import time
 from collections.abc import Callable
@@ -6,90 +6,145 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QSize, Qt, Signal
 
+from lassolab.annotator.view import Scatter
 from lassolab.desktop import theme
 from lassolab.desktop.buttons import Button
 from lassolab.desktop.icons import Picture
-from lassolab.desktop.pages import ENTER, CardPage, step_button
+from lassolab.desktop.pages import ENTER, CardPage, rich_text, step_button
 from lassolab.desktop.participant.demonstration import Demonstration
+from lassolab.desktop.participant.forms import QuestionsPage
 from lassolab.desktop.participant.shell import Shell
 from lassolab.desktop.participant.trial_page import TrialPage
-from lassolab.desktop.participant.trial_run import Prepared, TrialRun
-from lassolab.study.participation.session import Pause, Session, Trial
+from lassolab.desktop.participant.trial_run import TrialRun
+from lassolab.study.participation.events import Answers, Continue, Event
+from lassolab.study.participation.session import Session
+from lassolab.study.participation.station import Station
+from lassolab.study.participation.steps import (
+    Break,
+    Debrief,
+    Draw,
+    Instructions,
+    Questions,
+    Rate,
+    Thanks,
+    TimeUp,
+)
+from lassolab.study.protocol import Settings
 
 _ROUND_FILM = QSize(150, 304)  # for the card, its button and a line of text
 
 
 class Sitting(QObject):
-    """Shows a session's trials in a shell, with what comes before, between and after them."""
+    """Shows a session's step in a shell, and reports what the person does on it."""
 
     ended = Signal()  # the station is free for the next person
 
-    def __init__(self, shell: Shell, session: Session) -> None:
+    def __init__(self, shell: Shell, station: Station, session: Session) -> None:
         super().__init__(shell)
-        self._shell, self._session, self._settings = shell, session, session.settings
+        self._shell, self._station, self._session = shell, station, session
+        self._settings = session.settings
         self._page: TrialPage | None = None
+        self._page_settings: Settings | None = None
         self._run: TrialRun | None = None
         self._working = False  # whether a trial is on screen, and not paused
+        self._moving_on = False  # whether the page on screen waits to be replaced
+        self._returning = session.state.begun
         self._links = [
             shell.leaving.connect(self._stop),
             shell.staying.connect(self._stay),
             shell.saver.failed.connect(self._abandon),
         ]
         shell.adopt(session.settings)
-        self._load(None, self._arrive)
+        self._move_on()
 
-    def _load(self, after: Trial | None, then: Callable[[Prepared], object]) -> None:
-        def prepare() -> Prepared | None:
-            trial = self._session.next_trial(after)
-            return None if trial is None else Prepared.of(trial)
+    def _report(self, event: Event) -> None:
+        """Leave a page."""
+        if not self._moving_on:
+            self._shell.saver.run(self._session.send_later(event))
+            self._move_on()
 
-        def arrived(found: Prepared | None) -> None:
-            self._shell.unsetCursor()
-            then(found) if found else self._thank()
+    def _move_on(self) -> None:
+        """Show the step, once all that led to it is saved. Its set is prepared off this thread."""
+        state = self._session.state
 
+        def prepare() -> Scatter | None:
+            if isinstance(state.step, Thanks):
+                self._station.restore()
+            if state.current is None or not isinstance(state.step, Draw | Rate):
+                return None
+            return Scatter(state.current.trial.to_view(state.current.trial.points))
+
+        self._working, self._moving_on = False, True
         self._shell.setCursor(Qt.CursorShape.BusyCursor)
-        self._shell.saver.run(prepare, arrived, saves=False)
+        self._shell.saver.run(prepare, self._show_step, saves=False)
 
-    def _arrive(self, prepared: Prepared) -> None:
-        if self._session.begun:
-            resume = Pause("resume", prepared.trial.elapsed)
-            self._shell.saver.run(partial(self._session.record_pause, prepared.trial, resume))
-            self._approach(prepared)
-        elif self._settings.instructions or self._settings.child_mode:
-            self._instruct(partial(self._approach, prepared))
-        else:
-            self._approach(prepared)
+    def _show_step(self, scatter: Scatter | None) -> None:
+        self._moving_on = False
+        self._shell.unsetCursor()
+        match step := self._session.step:
+            case TimeUp():
+                go_on = partial(self._report, Continue(step.name, step.trial))
+                self._tell("time_up", "time_up", self._next_button(go_on))
+            case Break():
+                self._offer_rest(step)
+            case Instructions():
+                self._instruct(partial(self._report, Continue(step.name, step.trial)))
+            case Draw() | Rate():
+                assert scatter is not None
+                self._begin(scatter)
+            case Questions():
+                self._ask(step)
+            case Debrief():
+                self._debrief(step)
+            case Thanks():
+                self._thank()
 
     def _instruct(self, then: Callable[[], object]) -> None:
-        text, go = self._settings.instructions, self._next_button(then)
-        if self._settings.child_mode:  # any text is for an adult to read aloud
-            body = [theme.label(text, "body", centred=True)] if text else []
+        state = self._session.state
+        settings, go = state.settings_of(state.index), self._next_button(then)
+        html = state.protocol.html(settings.instructions)
+        if settings.child_mode:  # any text is for an adult to read aloud
+            body = [rich_text(html, settings, centred=True)] if html else []
             film = Demonstration(self._shell.size() - _ROUND_FILM)
             page = CardPage("", body, [go], picture=film, width=film.width() + _ROUND_FILM.width())
         else:
-            page = CardPage(self._settings.say("instructions"), [theme.label(text, "body")], [go])
+            page = CardPage(settings.say("instructions"), [rich_text(html, settings)], [go])
         self._shell.show_page(page)
 
-    def _approach(self, prepared: Prepared) -> None:
-        if not prepared.trial.break_before:
-            self._begin(prepared)
-            return
+    def _offer_rest(self, step: Break) -> None:
         began = time.monotonic()
 
         def rested() -> None:
-            rest = Pause("break", seconds=time.monotonic() - began)
-            self._shell.saver.run(partial(self._session.record_pause, prepared.trial, rest))
-            self._begin(prepared)
+            self._report(Continue(step.name, step.trial, seconds=time.monotonic() - began))
 
         self._tell("break", "break", self._next_button(rested))
 
-    def _begin(self, prepared: Prepared) -> None:
-        self._page = self._page or TrialPage(self._settings)
+    def _ask(self, step: Questions) -> None:
+        def answered(answers: dict[str, str]) -> None:
+            self._report(Answers(answers))
+
+        self._shell.show_page(
+            QuestionsPage(self._settings, "questions_after", step.questions, answered)
+        )
+
+    def _debrief(self, step: Debrief) -> None:
+        body = [rich_text(self._session.state.protocol.html(step.text), self._settings)]
+        go = self._next_button(partial(self._report, Continue(step.name)))
+        self._shell.show_page(CardPage(self._settings.say("debrief"), body, [go]))
+
+    def _begin(self, scatter: Scatter) -> None:
+        state = self._session.state
+        settings = state.settings_of(state.index)
         if self._run is not None:
             self._run.deleteLater()
-        self._run = TrialRun(self._page, self._session, self._shell.saver, prepared)
-        self._run.finished.connect(partial(self._finished, prepared.trial))
+        if self._page is None or settings is not self._page_settings:
+            self._page, self._page_settings = TrialPage(settings), settings
+        self._run = TrialRun(self._page, self._session, self._shell.saver, scatter)
+        self._run.finished.connect(self._move_on)
         self._run.asked.connect(self._interrupt)
+        if self._returning:
+            self._returning = False
+            self._run.note("resume")
         self._work()
 
     def _work(self) -> None:
@@ -99,13 +154,6 @@ class Sitting(QObject):
         if not self._shell.is_leaving:  # a set that arrives now is not seen, so it uses no time
             self._working = True
             self._run.start_clock()
-
-    def _finished(self, trial: Trial, timed_out: bool) -> None:
-        self._working = False
-        self._load(trial, self._say_time_is_up if timed_out else self._approach)
-
-    def _say_time_is_up(self, following: Prepared) -> None:
-        self._tell("time_up", "time_up", self._next_button(partial(self._approach, following)))
 
     def _stop(self) -> None:
         if self._working and self._run is not None:
@@ -119,7 +167,7 @@ class Sitting(QObject):
         self._work()
 
     def _stay(self) -> None:
-        if self._shell.page is self._page and not self._working:
+        if self._shell.page is self._page and not (self._working or self._moving_on):
             self._resume()
 
     def _abandon(self) -> None:
@@ -146,7 +194,7 @@ class Sitting(QObject):
     def _end(self) -> None:
         for link in self._links:
             QObject.disconnect(link)
-        self._shell.saver.run(self._session.set_aside)
+        self._shell.saver.run(partial(self._station.set_aside, self._session))
         self.ended.emit()
         self.deleteLater()
 

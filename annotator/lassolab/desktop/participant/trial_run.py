@@ -1,10 +1,11 @@
 """One trial, from its first stroke to its finish. Nothing is shown as done before it is saved."""
 
+import math
 import time
 from collections import deque
 from dataclasses import replace
 from functools import partial
-from typing import Literal, NamedTuple, Self
+from typing import Literal
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -16,23 +17,14 @@ from lassolab.desktop import theme
 from lassolab.desktop.participant.lasso_canvas import Stroke
 from lassolab.desktop.participant.saver import Saver
 from lassolab.desktop.participant.trial_page import TOOLS, TrialPage
-from lassolab.study.participation.session import Pause, Session, Trial
+from lassolab.study.participation.events import Act, Event, Finish, Note, NoteKind, Rating
+from lassolab.study.participation.session import Session
+from lassolab.study.participation.steps import Rate
+from lassolab.study.participation.trial import TrialState
 
 _TICK_MS = 100
+_BANK_SECONDS = 2.0  # under a time limit, the most that a crash gives back
 _WAITING_MS = 150  # a save that takes longer has its stroke drawn as waiting
-
-
-class Prepared(NamedTuple):
-    """A trial with the slow part of its set-up done, which happens off the window's thread."""
-
-    trial: Trial
-    labeling: Labeling
-    scatter: Scatter
-
-    @classmethod
-    def of(cls, trial: Trial) -> Self:
-        labeling = Labeling.of(trial.points, trial.actions)
-        return cls(trial, labeling, Scatter(trial.to_view(trial.points)))
 
 
 class TrialRun(QObject):
@@ -42,22 +34,20 @@ class TrialRun(QObject):
     waits. The saved one follows as the actions are committed, and only it is drawn.
     """
 
-    finished = Signal(bool)  # whether time ran out; the finish is queued, and not yet saved
+    finished = Signal()  # the finish is queued, and not yet saved
     asked = Signal(str)  # "pause" or "demonstrate"
 
-    def __init__(self, page: TrialPage, session: Session, saver: Saver, prepared: Prepared) -> None:
+    def __init__(self, page: TrialPage, session: Session, saver: Saver, scatter: Scatter) -> None:
         super().__init__(page)
         self._page, self._canvas, self._session, self._saver = page, page.canvas, session, saver
-        self.trial = prepared.trial
-        self._latest = self._saved = prepared.labeling
-        self._n_actions = len(self.trial.actions)
+        self.trial = self._state.trial
+        self._latest = self._saved = self._state.labeling
         self._waiting: deque[Action] = deque()
         self._stage: Literal["drawing", "confirming", "rating", "over"] = "drawing"
         self._tool = "lasso"
         self._chosen: int | None = None
-        self._banked = self.trial.elapsed
+        self._banked = self._state.elapsed
         self._running_since: float | None = None
-        self._timed_out = False
 
         self._ticker = QTimer(self, interval=_TICK_MS)
         self._ticker.timeout.connect(self._tick)
@@ -72,15 +62,22 @@ class TrialRun(QObject):
             self._canvas.tapped.connect(self._tapped),
         ]
         self._canvas.cancel_stroke()
-        self._canvas.set_points(prepared.scatter, self._saved.labels)
+        self._canvas.set_points(scatter, self._saved.labels)
         page.show_trial(self.trial)
         self._show_controls()
+        self._show_step()
+
+    @property
+    def _state(self) -> TrialState:
+        assert self._session.current is not None
+        return self._session.current
 
     @property
     def elapsed(self) -> float:
         """Seconds on screen, without pauses."""
         since = self._running_since
-        return self._banked + (0.0 if since is None else time.monotonic() - since)
+        used = self._banked + (0.0 if since is None else time.monotonic() - since)
+        return min(used, self.trial.time_limit or math.inf)
 
     def start_clock(self) -> None:
         if self._running_since is None and self._stage in ("drawing", "confirming"):
@@ -94,11 +91,13 @@ class TrialRun(QObject):
         self._ticker.stop()
         self._canvas.cancel_stroke()
 
-    def note(self, kind: Literal["stop", "resume"]) -> None:
+    def note(self, kind: NoteKind) -> None:
         """Record a gap in the work."""
         if self._stage != "over":
-            pause = Pause(kind, self.elapsed)
-            self._saver.run(partial(self._session.record_pause, self.trial, pause))
+            self._send(Note(self.trial.index, kind, self.elapsed))
+
+    def _send(self, event: Event) -> None:
+        self._saver.run(self._session.send_later(event))
 
     def _command(self, name: str, device: str) -> None:
         if name in ("pause", "demonstrate") and self._stage != "over" and not self._canvas.drawing:
@@ -121,14 +120,13 @@ class TrialRun(QObject):
     def _act(self, action: Action) -> None:
         if action.kind in (ActionKind.ADD, ActionKind.DELETE):
             action = replace(action, cluster=self._chosen)
-        before, self._latest = self._latest, self._latest.after(action)
-        if self._latest.next_cluster > before.next_cluster:
-            self._chosen = before.next_cluster
+        if self._latest.after(action).next_cluster > self._latest.next_cluster:
+            self._chosen = self._latest.next_cluster
             action = replace(action, cluster=self._chosen)
         action = replace(action, elapsed=self.elapsed, canvas=self._canvas_size())
-        record = partial(self._session.record, self.trial, self._n_actions, action)
-        self._saver.run(record, partial(self._committed, self._latest))
-        self._n_actions += 1
+        save = self._session.send_later(Act(self.trial.index, len(self._state.actions), action))
+        self._latest = self._state.labeling
+        self._saver.run(save, partial(self._committed, self._latest))
         self._waiting.append(action)
         if not self._waiting_timer.isActive():
             self._waiting_timer.start()
@@ -165,7 +163,7 @@ class TrialRun(QObject):
             self._end_drawing()
             return
         self._stage = "confirming"
-        anyway = None if self._session.settings.assign_all else self._end_drawing
+        anyway = self._end_drawing if self._state.can_finish else None
         self._page.prompt.confirm(unassigned, self._back_to_drawing, anyway)
         self._show_picture()
         self._show_controls()
@@ -175,36 +173,31 @@ class TrialRun(QObject):
         left = max(0.0, self.trial.time_limit - self.elapsed)
         self._page.show_time(left, self.trial.time_limit)
         if not left:
-            self._timed_out = True
             self._end_drawing()
+        elif self.elapsed - self._state.elapsed > _BANK_SECONDS:
+            self.note("tick")
 
     def _end_drawing(self) -> None:
         self.stop_clock()
-        if steps := self._session.settings.confidence:
+        self._send(Finish(self.trial.index, len(self._state.actions), self.elapsed))
+        self._show_step()
+
+    def _rate(self, confidence: int) -> None:
+        self._send(Rating(self.trial.index, confidence))
+        self._show_step()
+
+    def _show_step(self) -> None:
+        if self._session.state.index != self.trial.index:
+            self._stage = "over"
+            self._show_controls()
+            for link in self._links:
+                QObject.disconnect(link)
+            self.finished.emit()
+        elif isinstance(step := self._session.step, Rate):
             self._stage = "rating"
-            self._page.prompt.rate(steps, self._finish)
+            self._page.prompt.rate(step.steps, self._rate)
             self._show_picture()
             self._show_controls()
-        else:
-            self._finish(None)
-
-    def _finish(self, confidence: int | None) -> None:
-        self._stage = "over"
-        self._show_controls()
-        for link in self._links:
-            QObject.disconnect(link)
-        finish = partial(
-            self._session.finish,
-            self.trial,
-            self._latest.labels,
-            n_actions=self._n_actions,
-            seconds=self.elapsed,
-            confidence=confidence,
-            timed_out=self._timed_out,
-            canvas=self._canvas_size(),
-        )
-        self._saver.run(finish)
-        self.finished.emit(self._timed_out)
 
     def _show_picture(self) -> None:
         self._canvas.set_labels(self._saved.labels, faded=self._stage == "confirming")

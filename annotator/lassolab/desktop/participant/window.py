@@ -1,8 +1,7 @@
-"""The participant's window, and its front desk: the code, consent, assent and questions."""
+"""The participant's window, and its front desk, which shows the steps of an `Admission`."""
 
-from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 from PySide6.QtWidgets import QWidget
 
@@ -10,13 +9,30 @@ from lassolab.core import InputError
 from lassolab.desktop import theme
 from lassolab.desktop.buttons import Button
 from lassolab.desktop.icons import Picture
-from lassolab.desktop.pages import CardPage, Page, step_button
+from lassolab.desktop.pages import CardPage, Page, rich_text, step_button
 from lassolab.desktop.participant.forms import CodePage, QuestionsPage
 from lassolab.desktop.participant.shell import Shell
 from lassolab.desktop.participant.sitting import Sitting
 from lassolab.study.file import StudyFile
-from lassolab.study.participation.session import Enrolment, Session, Station
-from lassolab.study.protocol import Protocol
+from lassolab.study.participation.admission import Admission, Enrolled, check_code
+from lassolab.study.participation.refusal import Refusal
+from lassolab.study.participation.session import Session
+from lassolab.study.participation.station import Station
+from lassolab.study.participation.steps import (
+    Agree,
+    AskCode,
+    AskGroup,
+    Declined,
+    Questions,
+    Thanks,
+)
+
+
+class _Arrival(NamedTuple):
+    """Someone who gave a code: as a newcomer, and as the known person whom they may be."""
+
+    admission: Admission
+    known: Session | None
 
 
 class ParticipantWindow(Shell):
@@ -24,10 +40,16 @@ class ParticipantWindow(Shell):
 
     Parameters
     ----------
+    study
+        The open study.
     code
         Of the first person. A known code goes straight back to its set. Without one, it is asked.
     group
         Of every new person. Without one, it is asked, if there are groups.
+    parent
+        The window that it belongs to.
+    preview
+        Whether to show the study as a participant would see it, and store nothing.
 
     Raises
     ------
@@ -41,35 +63,55 @@ class ParticipantWindow(Shell):
         code: str | None = None,
         group: str = "",
         parent: QWidget | None = None,
+        *,
+        preview: bool = False,
     ) -> None:
-        station = Station(study)
-        protocol = station.protocol()
+        station = Station(study, preview=preview)
         known = None if code is None else station.find(code)
         if known and group and group != known.group:
             own = f"the group {known.group!r}" if known.group else "no group"
             raise InputError(f"{known.code} is in {own}, not in {group!r}. Leave the group out.")
-        super().__init__(known.settings if known else protocol.settings(group), parent)
+        settings = known.settings if known else station.protocol().settings(group)
+        super().__init__(settings, parent, preview=preview)
         self._station, self._group = station, group
         if known:
             self._seat(known)
         elif code is None:
             self._welcome()
-        elif protocol.groups and not group:
-            self._ask_code(protocol, code, None)
         else:
-            self._admit(Enrolment(code, protocol, group))
+            self._receive(self._look_up(code, group or None))
 
     def _welcome(self) -> None:
-        def look_up() -> tuple[Protocol, str, Session | None]:
-            protocol = self._station.protocol()
-            protocol.settings(self._group)  # an edit may have taken the group away
-            return protocol, self._station.suggest_code(), self._station.interrupted()
+        def look_up() -> tuple[Admission, str, Session | None]:
+            station = self._station
+            return (
+                self._newcomer(self._group or None),
+                station.suggest_code(),
+                station.interrupted(),
+            )
 
         self.show_page(Page())
         self.saver.run(look_up, lambda found: self._ask_code(*found))
 
-    def _ask_code(self, protocol: Protocol, suggestion: str, interrupted: Session | None) -> None:
-        self.adopt(protocol.settings(self._group))
+    def _newcomer(self, group: str | None) -> Admission:
+        """The protocol is read afresh, as it may have been edited while the window waited."""
+        protocol = self._station.protocol()
+        protocol.settings(self._group)  # an edit may have taken the group away
+        admission = Admission(protocol, group=self._group or None)
+        try:
+            return admission if group is None else admission.with_group(group)
+        except Refusal:  # the groups have changed, so they are asked again
+            return admission
+
+    def _look_up(self, code: str, group: str | None) -> _Arrival:
+        admission = self._newcomer(group).with_code(code)
+        code = check_code(code, admission.settings)
+        return _Arrival(admission, self._station.find(code) or self._station.find_alike(code))
+
+    def _ask_code(
+        self, admission: Admission, suggestion: str, interrupted: Session | None = None
+    ) -> CodePage:
+        self.adopt(admission.protocol.settings(self._group))
 
         def go_on(session: Session) -> None:
             if not self.saver.busy:  # or the code being looked up would be seated as well
@@ -77,62 +119,92 @@ class ParticipantWindow(Shell):
 
         def start(code: str, group: str | None) -> None:
             if not self.saver.busy:
-                self.saver.run(partial(look_up, code), partial(found, code, group), page.refuse)
+                self.saver.run(partial(self._look_up, code, group), found, page.refuse)
 
-        def look_up(code: str) -> Session | None:
-            session = self._station.find(code)
-            if session and session.current_trial() is None:
-                raise InputError(self.settings.say("code_finished", code=session.code))
-            return session
-
-        def found(code: str, group: str | None, session: Session | None) -> None:
-            if session and group and group != session.group and not self._group:
-                page.refuse(self.settings.say("code_taken", code=session.code))
-            elif session:
-                self._ask_if_back(session)
-            elif group is None:
+        def found(arrival: _Arrival) -> None:
+            if objection := self._objection(arrival):
+                page.refuse(objection)
+            elif arrival.known or not isinstance(arrival.admission.step, AskGroup):
+                self._receive(arrival)
+            elif arrival.admission.protocol == admission.protocol:
                 page.refuse(self.settings.say("choose_group"))
             else:
-                self._admit(Enrolment(code, protocol, group))
+                self._admit(arrival.admission)
 
         resume = None
         if interrupted:
             caption = self.settings.say("resume", code=interrupted.code)
             resume = Button(caption, partial(go_on, interrupted), moves_on=True)
-        page = CodePage(protocol, suggestion, self._group, start, resume)
+        page = CodePage(admission.protocol, suggestion, self._group, start, resume)
         self.show_page(page)
+        return page
 
-    def _ask_if_back(self, session: Session) -> None:
+    def _objection(self, arrival: _Arrival) -> str:
+        """Why a code cannot be used, if it is someone's who cannot be this person."""
+        known, group = arrival.known, arrival.admission.group
+        if known is None or known.code != arrival.admission.code:
+            return ""
+        if isinstance(known.step, Thanks):
+            return self.settings.say("code_finished", code=known.code)
+        if group and group != known.group and not self._group:
+            return self.settings.say("code_taken", code=known.code)
+        return ""
+
+    def _receive(self, arrival: _Arrival) -> None:
         """A newcomer who was given a used code would see, and add to, someone else's work."""
-        say = partial(self.settings.say, code=session.code)
-        seat = partial(self._seat, session)
+        admission, known = arrival
+        if known is None:
+            self._admit(admission)
+            return
+        say = partial(self.settings.say, code=known.code, typed=admission.code)
+        is_alike = known.code != admission.code
         buttons = [
-            step_button(self.settings, "other_code", self._welcome, kind="plain", keys=["N"]),
-            Button(say("resume"), seat, kind="primary", keys=["Y"], moves_on=True),
+            step_button(self.settings, "other_code", self._welcome, kind="plain", keys=["N"])
         ]
-        body = [theme.label(say("code_known"), "body", centred=True)]
+        if is_alike:
+            start = partial(self._admit, admission)
+            buttons.append(Button(say("new_person"), start, moves_on=True))
+        seat = partial(self._seat, known)
+        buttons.append(Button(say("resume"), seat, kind="primary", keys=["Y"], moves_on=True))
+        body = [theme.label(say("code_alike" if is_alike else "code_known"), "body", centred=True)]
         self.show_page(CardPage(say("welcome_back"), body, buttons, picture=Picture("lasso", 88)))
 
-    def _admit(self, enrolment: Enrolment) -> None:
-        """Ask all that comes before enrolling. Until the last step, nothing is stored."""
-        self.adopt(enrolment.protocol.settings(enrolment.group))
-        ask = partial(self._ask_questions, enrolment)
-        self._ask_to_agree("consent", partial(self._ask_to_agree, "assent", ask))
+    def _admit(self, admission: Admission) -> None:
+        """Show the step. Until the last one, nothing is stored."""
+        self.adopt(admission.settings)
+        match step := admission.step:
+            case AskCode() | AskGroup():
+                self._ask_code(admission, admission.code or "")
+            case Agree():
+                self._ask_to_agree(admission, step)
+            case Questions():
+                self.show_page(
+                    QuestionsPage(
+                        self.settings,
+                        "questions",
+                        step.questions,
+                        lambda answers: self._admit(admission.answer(answers)),
+                    )
+                )
+            case Declined():
+                self._declined()
+            case Enrolled():
+                self.show_page(Page())
+                self.saver.run(partial(self._station.enrol, step.enrolment), self._seat)
 
-    def _ask_to_agree(self, step: str, then: Callable[[], object]) -> None:
+    def _ask_to_agree(self, admission: Admission, step: Agree) -> None:
         settings = self.settings
-        if not (text := getattr(settings, step)):
-            then()
-            return
+        agree = partial(self._admit, admission.agree(step.kind))
+        decline = partial(self._admit, admission.decline())
         # Enter agrees to nothing, as it may be left over from the page before.
-        yes, no = ("agree", "decline") if step == "assent" else ("", "")
+        yes, no = ("agree", "decline") if step.kind == "assent" else ("", "")
         buttons = [
-            step_button(settings, "decline", self._declined, icon=no, kind="plain", keys=["N"]),
-            step_button(settings, "agree", then, icon=yes, keys=["Y"]),
+            step_button(settings, "decline", decline, icon=no, kind="plain", keys=["N"]),
+            step_button(settings, "agree", agree, icon=yes, keys=["Y"]),
         ]
-        picture = Picture("smile", 120) if step == "assent" and settings.child_mode else None
-        body = [theme.label(text, "body", centred=picture is not None)]
-        self.show_page(CardPage(settings.say(step), body, buttons, picture=picture))
+        picture = Picture("smile", 120) if step.kind == "assent" and settings.child_mode else None
+        body = [rich_text(admission.protocol.html(step.text), settings, centred=bool(picture))]
+        self.show_page(CardPage(settings.say(step.kind), body, buttons, picture=picture))
 
     def _declined(self) -> None:
         buttons = [step_button(self.settings, "next_person", self._welcome, kind="plain", keys=())]
@@ -141,17 +213,6 @@ class ParticipantWindow(Shell):
         title = self.settings.say("declined")
         self.show_page(CardPage(title, (), buttons, picture=Picture("smile", 88)))
 
-    def _ask_questions(self, enrolment: Enrolment) -> None:
-        if self.settings.questions:
-            self.show_page(QuestionsPage(self.settings, partial(self._enrol, enrolment)))
-        else:
-            self._enrol(enrolment, {})
-
-    def _enrol(self, enrolment: Enrolment, answers: dict[str, str]) -> None:
-        self.show_page(Page())
-        enrol = partial(self._station.enrol, replace(enrolment, answers=answers))
-        self.saver.run(enrol, self._seat)
-
     def _seat(self, session: Session) -> None:
         self.show_page(Page())
-        Sitting(self, session).ended.connect(self._welcome)
+        Sitting(self, self._station, session).ended.connect(self._welcome)

@@ -1,99 +1,135 @@
-"""Plan one person's trials: which sets, in what order, and how each is turned."""
+"""Plan one person's trials: which sets, under which levels, in what order, and how turned."""
 
+import json
+import math
 import random
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from typing import TypeVar
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
+from typing import NamedTuple
 
 from lassolab.core import InputError
+from lassolab.storage.collecting import Place
 from lassolab.storage.reading import SetEntry
-from lassolab.storage.records import PRACTICE, TrialRow
-from lassolab.study.protocol import Settings
+from lassolab.storage.records import PRACTICE, ParticipantRow, TrialRow
+from lassolab.study.participation.assignment import Dealer, Share, latin_row, shuffled
+from lassolab.study.protocol import Protocol, Settings
 
-_Item = TypeVar("_Item")
+MAX_TRIALS = 100_000  # for one person
+
+
+class SetsToShow(NamedTuple):
+    """The ids of the practice sets, of the check sets, and of the sets that count."""
+
+    practice: list[str]
+    checks: list[str]
+    scored: list[str]
 
 
 def plan_trials(
-    settings: Settings, seed: int, participant: str, sets: list[SetEntry], slots: Mapping[int, int]
-) -> tuple[int | None, list[TrialRow]]:
-    """Return a person's slot and trials.
+    protocol: Protocol,
+    seed: int,
+    person: ParticipantRow,
+    sets: Sequence[SetEntry],
+    taken: Mapping[Place, int],
+    share: Share | None = None,
+) -> tuple[Place, list[TrialRow]]:
+    """Return a person's place and trials.
 
-    They follow from the seed, the person's id, and how many of their group hold each slot.
+    They follow from the seed, the person's id, and how many of their group hold each place.
     """
-    practice, pool = sets_to_show(settings, sets)
-    chance = random.Random(f"{seed} {participant}")
+    settings = protocol.settings(person.group)
+    practice, checks, pool = sets_to_show(settings, sets)
+    within = protocol.conditions("within")
     count = settings.sets_per_person or len(pool)
-    slot, chosen = None, pool
-    if settings.order == "balanced" or count < len(pool):
-        slot = _least_used_slot(len(pool), slots, chance)
-        columns = _shuffled(pool, random.Random(seed))  # the same square for everyone
-        chosen = [columns[i] for i in latin_row(len(pool), slot)[:count]]
+    if count * len(within) * settings.showings > MAX_TRIALS:
+        raise InputError(f"The protocol would give one person over {MAX_TRIALS:,} sets.")
+    chance = random.Random(f"{seed} {person.id}")
+    place = Dealer(taken, share, chance).place(
+        [pack_levels(levels) for levels in protocol.conditions("between")],
+        n_blocks=len(within),
+        n_sets=len(pool) if settings.order == "balanced" or count < len(pool) else None,
+    )
+    chosen = pool
+    if place.slot is not None:
+        columns = shuffled(pool, random.Random(seed))  # the same square for everyone
+        chosen = [columns[i] for i in latin_row(len(pool), place.slot)[:count]]
     if settings.order == "fixed":
         chosen = sorted(chosen, key={each: i for i, each in enumerate(pool)}.__getitem__)
-
-    trials: list[TrialRow] = []
-    for showing in range(1, settings.showings + 1):
-        if settings.order == "shuffled":
-            chosen = _shuffled(chosen, chance)
-            if trials and chosen[0] == trials[-1].set:  # never the same set twice running
-                chosen = chosen[1:] + chosen[:1]
-        for each in chosen:
-            done, every = len(trials), settings.break_every
-            turned = settings.rotate and showing > 1
-            trials.append(
-                TrialRow(
-                    participant,
-                    each,
-                    showing,
-                    position=done + 1,
-                    mirrored=settings.mirror and showing % 2 == 0,
-                    rotation=90 * (1 + int(3 * chance.random())) if turned else 0,
-                    break_before=bool(every and done and done % every == 0),
-                )
-            )
-    places = enumerate(practice, start=1 - len(practice))
-    return slot, [TrialRow(participant, each, PRACTICE, place) for place, each in places] + trials
-
-
-def sets_to_show(settings: Settings, sets: list[SetEntry]) -> tuple[list[str], list[str]]:
-    """The ids of the practice sets, and of the sets that count. Refuses what cannot be run."""
-    known = {entry.name: entry for entry in sets}
-    names = settings.sets or [
-        entry.name for entry in sets if not entry.practice and entry.name not in settings.practice
+    blocks = [
+        pack_levels(json.loads(place.levels) | within[i])
+        for i in latin_row(len(within), place.level_slot or 0)
     ]
-    for name in (*settings.practice, *names):
+    trials = _with_checks(list(_scored(settings, person.id, chosen, blocks, chance)), checks)
+    every = settings.break_every
+    trials = [
+        trial._replace(position=done + 1, break_before=bool(every and done and done % every == 0))
+        for done, trial in enumerate(trials)
+    ]
+    practising = [
+        TrialRow(person.id, each, PRACTICE, position, levels=blocks[0])
+        for position, each in enumerate(practice, start=1 - len(practice))
+    ]
+    return place, practising + trials
+
+
+def sets_to_show(settings: Settings, sets: Sequence[SetEntry]) -> SetsToShow:
+    """Find the sets that these settings show. Refuses what cannot be run."""
+    known = {entry.name: entry for entry in sets}
+    unscored = {*settings.practice, *settings.checks}
+    names = settings.sets or [
+        entry.name for entry in sets if not entry.practice and entry.name not in unscored
+    ]
+    for name in (*settings.practice, *settings.checks, *names):
         if name not in known:
             raise InputError(f"The protocol names the set {name!r}, which the study lacks.")
     for name in names:
-        if known[name].practice or name in settings.practice:
-            raise InputError(f"The set {name!r} is for practice, so it cannot be under `sets`.")
+        if known[name].practice or name in unscored:
+            raise InputError(
+                f"The set {name!r} is for practice or a check, so it cannot be under `sets`."
+            )
     if not names:
-        raise InputError("The study has no sets to show, other than for practice.")
+        raise InputError("The study has no sets to show, other than for practice or checks.")
     if (settings.sets_per_person or 0) > len(names):
         raise InputError(
             f"sets_per_person is {settings.sets_per_person}, but there are only {len(names)} sets."
         )
-    return [known[name].id for name in settings.practice], [known[name].id for name in names]
+    lists = settings.practice, settings.checks, names
+    return SetsToShow(*([known[name].id for name in each] for each in lists))
 
 
-def latin_row(n: int, slot: int) -> list[int]:
-    """A row of Williams's square, in which each set also follows each other set equally often.
-
-    An odd ``n`` needs the reversed rows too, which are the slots from ``n`` on.
-    """
-    row = [(slot + ((place + 1) // 2 if place % 2 else -(place // 2))) % n for place in range(n)]
-    return row[::-1] if slot >= n else row
+def pack_levels(levels: Mapping[str, str]) -> str:
+    """Levels as JSON, in one spelling, so that equal conditions compare equal."""
+    return json.dumps(dict(levels), ensure_ascii=False, sort_keys=True)
 
 
-def _least_used_slot(n: int, slots: Mapping[int, int], chance: random.Random) -> int:
-    """Ties fall by chance, so that stations do not start alike."""
-    uses: Counter[int] = Counter()
-    for slot, people in slots.items():
-        uses[slot % n] += people
-    row = min(_shuffled(range(n), chance), key=uses.__getitem__)
-    return row + n * (n % 2 and uses[row] % 2)
+def _scored(
+    settings: Settings, participant: str, sets: list[str], blocks: list[str], chance: random.Random
+) -> Iterator[TrialRow]:
+    """All the sets under each condition in turn, and all of that again for each repeat."""
+    for showing, (repeat, levels) in enumerate(product(range(settings.showings), blocks), start=1):
+        if settings.order == "shuffled":
+            last, sets = sets[-1], shuffled(sets, chance)
+            if showing > 1 and sets[0] == last:  # never the same set twice running
+                sets = sets[1:] + sets[:1]
+        turned = settings.rotate and repeat > 0
+        for each in sets:
+            yield TrialRow(
+                participant,
+                each,
+                showing,
+                mirrored=settings.mirror and repeat % 2 == 1,
+                rotation=90 * (1 + int(3 * chance.random())) if turned else 0,
+                levels=levels,
+            )
 
 
-def _shuffled(items: Sequence[_Item], chance: random.Random) -> list[_Item]:
-    # Of a generator's methods, only random() is promised to repeat in every version of Python.
-    return sorted(items, key=lambda _: chance.random())
+def _with_checks(trials: list[TrialRow], checks: list[str]) -> list[TrialRow]:
+    """Spread the checks evenly. Each has the levels of the trial before it."""
+    spread = list(trials)
+    for number, check in reversed(list(enumerate(checks, start=1))):
+        place = math.ceil(len(trials) * number / (len(checks) + 1))
+        before = trials[place - 1]
+        spread.insert(
+            place, TrialRow(before.participant, check, PRACTICE, levels=before.levels, check=True)
+        )
+    return spread

@@ -7,9 +7,10 @@ import pytest
 
 from lassolab.core import InputError
 from lassolab.storage.reading import SetEntry
+from lassolab.storage.records import ParticipantRow
 from lassolab.study.file import StudyFile
 from lassolab.study.participation.order import plan_trials
-from lassolab.study.participation.session import Station
+from lassolab.study.participation.station import Station
 from lassolab.study.protocol import Protocol, read_protocol
 from tests.storage.simulated import answer, copy_of, enrol, new_study, point_sets, sql
 
@@ -18,8 +19,9 @@ def plans(n_sets, people, seed=0, prefix="p", **settings):
     sets = [SetEntry(f"s{i}", f"s{i}", 5, False) for i in range(n_sets)]
     slots, made = Counter(), []
     for person in range(people):
-        slot, trials = plan_trials(Protocol(**settings), seed, f"{prefix}{person}", sets, slots)
-        slots.update([] if slot is None else [slot])
+        row = ParticipantRow(f"{prefix}{person}", "")
+        place, trials = plan_trials(Protocol(**settings), seed, row, sets, slots)
+        slots[place] += 1
         made.append(trials)
     return made
 
@@ -54,7 +56,7 @@ def test_stations_do_not_all_start_alike():
 def test_copies_of_one_file_draw_their_own_first_order(tmp_path):
     master = new_study(tmp_path / "s.db", point_sets(30), order="balanced", seed=1)
     stations = [copy_of(master, tmp_path / f"{i}.db") for i in range(6)]
-    assert len({enrol(each, "P01").current_trial().key.set for each in stations}) > 1
+    assert len({enrol(each, "P01").current.trial.key.set for each in stations}) > 1
 
 
 def test_a_shuffle_follows_from_the_seed_and_the_id():
@@ -132,7 +134,7 @@ def test_mistakes_are_named(text, cause, tmp_path, lassolab):
 def test_an_empty_protocol_goes_straight_to_the_first_set(tmp_path):
     (tmp_path / "p.toml").touch()
     session = enrol(StudyFile.create(tmp_path / "s.db", "eye", tmp_path / "p.toml"), "A")
-    assert (session.settings.instructions, session.n_trials) == ("", 1)
+    assert (session.settings.instructions, session.state.n_trials) == ("", 1)
 
 
 def test_practice_may_be_a_file_or_a_set_of_the_study(tmp_path):
@@ -140,7 +142,7 @@ def test_practice_may_be_a_file_or_a_set_of_the_study(tmp_path):
     (tmp_path / "p.toml").write_text('practice = ["warm.csv", "set1"]')
     study = StudyFile.create(tmp_path / "s.db", point_sets(), tmp_path / "p.toml")
     study.rename_set("warm", "easy")
-    assert enrol(study, "A").current_trial().points.tolist() == [[1, 2], [3, 5]]
+    assert enrol(study, "A").current.trial.points.tolist() == [[1, 2], [3, 5]]
     answer(Station(study).find("A"))
     data = study.load()
     assert [a.set for a in data.answers] == list(data.sets) == ["set0", "set2"]
