@@ -48,7 +48,7 @@ TABLES: dict[type, Table] = {
 }
 
 
-def fetch(db: Connection, kind: type[Row], **equal: object) -> list[Row]:
+def fetch(db: Connection, kind: type[Row], /, **equal: object) -> list[Row]:
     """The rows whose columns have these values, by key. A damaged one raises `DamageError`."""
     stored = driver(db).execute(_select(kind, tuple(equal)), tuple(equal.values()))
     rows, damaged = checked(kind, stored.fetchall())
@@ -57,7 +57,7 @@ def fetch(db: Connection, kind: type[Row], **equal: object) -> list[Row]:
     return rows
 
 
-def fetch_one(db: Connection, kind: type[Row], **equal: object) -> Row | None:
+def fetch_one(db: Connection, kind: type[Row], /, **equal: object) -> Row | None:
     """The first row that `fetch` finds, if any."""
     return next(iter(fetch(db, kind, **equal)), None)
 
