@@ -1,5 +1,7 @@
 import pytest
 
+from lassolab.formats import text_rows
+
 
 @pytest.fixture
 def saved(tmp_path):
@@ -11,3 +13,11 @@ def saved(tmp_path):
         return path
 
     return save
+
+
+@pytest.fixture(params=["short", "long"])
+def either_parser(request, monkeypatch):
+    """Long tables go through another parser, in blocks. Make it take the short ones too."""
+    if request.param == "long":
+        monkeypatch.setattr(text_rows, "SHORT_BYTES", 1)
+        monkeypatch.setattr(text_rows, "_BLOCK_BYTES", 20)

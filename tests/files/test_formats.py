@@ -35,6 +35,7 @@ TRUE = "Free text\r\n1 0 1 2 4 0 \r\n\r\n0 1 1 3 2 3 4\r\n"
 CLUSTERS = [Cluster([0, 4], [0, 2]), Cluster([2, 3, 4], [1, 2])]
 
 
+@pytest.mark.usefixtures("either_parser")
 def test_arff_classes_keep_their_declared_order(saved):
     path = saved(ARFF, "a.arff")
     assert read_points(path).points.tolist() == [[1.5, 2], [3, 4], [5, 6], [7, 8], [9, 10]]
@@ -114,6 +115,7 @@ def spoil(text, rng):
     ],
     ids=["true", "arff", "points", "labels"],
 )
+@pytest.mark.usefixtures("either_parser")
 def test_spoilt_files_are_read_or_refused_but_never_crash(saved, read, text, name):
     rng, n_read = random.Random(0), 0
     for _ in range(100):

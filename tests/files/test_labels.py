@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from lassolab.core import InputError, PointSet
-from lassolab.formats.label_columns import AmbiguousZeroError
 from lassolab.formats.label_files import read_labels, read_set_labels, write_labels
+from lassolab.formats.options import AmbiguousZeroError
 
 
 @pytest.mark.parametrize(
@@ -33,6 +33,7 @@ from lassolab.formats.label_files import read_labels, read_set_labels, write_lab
     ],
 )
 @pytest.mark.parametrize("n", [None, 4])
+@pytest.mark.usefixtures("either_parser")
 def test_labels_are_the_same_however_saved(saved, text, n):
     assert read_labels(saved(text), n=n).tolist() == [0, -1, 1, 0]
 
@@ -81,6 +82,7 @@ def test_the_number_of_points_explains_an_empty_line(saved):
         ("x,y\n1,2\n3,4\n", None, "no column named cluster"),
     ],
 )
+@pytest.mark.usefixtures("either_parser")
 def test_faults_are_named(saved, text, n, message):
     with pytest.raises(InputError, match=rf"table\.csv.*{message}"):
         read_labels(saved(text), n=n)

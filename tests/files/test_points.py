@@ -64,7 +64,7 @@ AS_SAVED = {
     "R write.csv": '"","V1","V2"\n"1",1.5,-2.25\n"2",3,40.125\n"3",-0.5,6\n',
     "R, read and saved": '"","X","a","b"\n"1",1,1.5,-2.25\n"2",2,3,40.125\n"3",3,-0.5,6\n',
     "R write.table": '"x" "y"\n"4" 1.5 -2.25\n"7" 3 40.125\n"9" -0.5 6\n',
-    "extra columns": 'y,note,z,x\n-2.25,"a;\nb",1,1.5\n40.125,,NA,3\n6,é,2,-0.5\n',
+    "extra columns": 'y,note,w,x\n-2.25,"a;\nb",1,1.5\n40.125,,NA,3\n6,é,2,-0.5\n',
     "empty named column": "id,a,b,note\n5,1.5,-2.25,\n6,3,40.125,\n8,-0.5,6,\n",
     "quoted numbers": re.sub(r"[^,\n]+", r'"\g<0>"', CLEAN),
     "rows in another order": "point,x,y\n2,-0.5,6\n0,1.5,-2.25\n1,3,40.125\n",
@@ -74,6 +74,7 @@ AS_SAVED = {
 
 
 @pytest.mark.parametrize("way", AS_SAVED)
+@pytest.mark.usefixtures("either_parser")
 def test_points_are_the_same_however_saved(saved, way):
     assert read_points(saved(AS_SAVED[way])).points.tolist() == POINTS
 
@@ -98,7 +99,10 @@ def test_points_are_the_same_however_saved(saved, way):
         ("1.5;2.5\n3,4\n5,6\n7,8\n", 'line 1: column 1 is "1.5;2.5"'),
         ("a,b,c\n1,2,5%\n3,4,6%\n", 'line 2: c is "5%"'),
         ("[[1,2,3,4],\n[3,4,5,6]]\n", r'line 1: column 1 is "\[\[1"'),
-        (",x,y\n0,1,2\n1,3,4\nMean,2,3\n", "line 4: this row sums up the others"),
+        (
+            ",x,y\n0,1,2\n1,3,4\nMean,2,3\n",
+            'line 4: the row "Mean" may sum up the others.* --footer 1',
+        ),
         ("30 2\n" + "1.5 2\n" * 30, "line 1: this may count the rows and columns"),
         ("2019,2020\n1.5,2.5\n3.5,4.5\n", "line 1: this may be a header"),
         ("x,y\n1,2\n3,4,5\n6,7\n", "line 3: there are 3 cells"),
@@ -110,7 +114,7 @@ def test_points_are_the_same_however_saved(saved, way):
         ("x;y\n1,5;2\n2.5;6\n", "line 3: .* other decimal mark"),
         ("0,1\n1.5,2.5\n3.5,4.5\n", "line 1: this may be a header"),
         ("point,x,y\n0,1,2\n0,3,4\n", "line 3: point 0 of the set is listed twice"),
-        ("set,point,x,y\na,0,1,2\nb,0,3,4\n", "line 3: .* another set"),
+        ("set,point,x,y\na,0,1,2\nb,0,3,4\n", "has 2 sets.* --part a"),
         ("a,b\n1,\n2,\n", "only one column of numbers: b is empty"),
         ("x,y,x\n1,2,3\n", "2 columns named x"),
         ("x,y\n", "no rows"),
@@ -120,6 +124,7 @@ def test_points_are_the_same_however_saved(saved, way):
         ("x,y,note\n1,2,é\n".encode("cp1252"), "line 2: this is not UTF-8"),
     ],
 )
+@pytest.mark.usefixtures("either_parser")
 def test_faults_name_the_file_the_line_and_the_cause(saved, text, message):
     with pytest.raises(InputError, match=rf"table\.csv.*{message}"):
         read_points(saved(text))
@@ -136,7 +141,7 @@ def test_a_fault_far_down_has_its_true_line(saved, last, message):
 def test_text_far_down_spoils_only_its_own_column(saved):
     rows = "".join(f"p{i},{i}.5,{i},{i:03}\n" for i in range(500))
     path = saved(f"name,x,y,z\n{rows}\nlast,1,2,NA\n")
-    assert read_points(path).points[-2:].tolist() == [[499.5, 499], [1, 2]]
+    assert read_points(path, ["x", "y"]).points[-2:].tolist() == [[499.5, 499], [1, 2]]
     table = read_table(path)
     assert [table.text(name)[7] for name in table.names] == ["p7", "7.5", "7", "007"]
     assert np.isnan(table.numbers("z", allow_empty=True)).tolist() == [False] * 500 + [True]
@@ -197,7 +202,7 @@ def test_points_round_trip_exactly(tmp_path_factory, suffix, points):
     path = tmp_path_factory.getbasetemp() / f"trip{suffix}"
     labels = np.array([0, -1, 1, 0, 2], dtype=np.int32)[: len(points)]
     write_points(PointSet("it's", points, labels), path)
-    found = read_points(path)
+    found = read_points(path, "all" if suffix == ".npy" else None)
     assert found.points.tolist() == points.tolist()
     assert suffix == ".npy" or found.labels.tolist() == labels.tolist()
 
@@ -226,7 +231,7 @@ def test_npy_is_never_unpickled(tmp_path, saved):
 
 def test_npy_faults_name_the_point(tmp_path):
     np.save(tmp_path / "a.npy", [[1, 2], [np.nan, 4]])
-    with pytest.raises(InputError, match=r"a\.npy: Point 1"):
+    with pytest.raises(InputError, match=r"a\.npy, row 2: column 1 is missing"):
         read_points(tmp_path / "a.npy")
 
 

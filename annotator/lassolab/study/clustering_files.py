@@ -1,5 +1,7 @@
 """The whole job of ``lassolab cluster``, as one call."""
 
+from typing import Unpack
+
 import numpy as np
 import pandas as pd
 
@@ -12,6 +14,7 @@ from lassolab.datasets import write_labels, write_true
 from lassolab.datasets.enlarge import Source, find_set
 from lassolab.formats.file_bytes import file_format
 from lassolab.formats.label_columns import cluster_cells
+from lassolab.formats.options import ReadOptions
 
 
 def cluster_file(
@@ -21,14 +24,39 @@ def cluster_file(
     *,
     random_state: int = 0,
     progress: Progress = silent,
+    **reading: Unpack[ReadOptions],
 ) -> pd.DataFrame:
     """Cluster a file of points or a built-in set with a SPEC, and write ``out`` if it is given.
+
+    Parameters
+    ----------
+    points
+        A file, the name of a built-in set, a DataFrame or an array.
+    algorithm
+        A SPEC, such as ``"kmeans:k=3"``.
+    out
+        A .csv file, or a .true file for subspace clusters.
+    random_state
+        One seed gives one result.
+    progress
+        Is told how far the work is.
+    **reading
+        How to read the file: see `ReadOptions`.
 
     Returns
     -------
     DataFrame
         ``point`` and ``cluster``, which counts from 1 and is empty if the point is unassigned.
-        A point that is in several clusters has a row for each.
+        A point that is in several clusters has a row for each. Points with ids get ``id`` too.
+
+    Examples
+    --------
+    >>> cells = pd.DataFrame({"x": [0, 1, 9], "y": [0, 1, 9]}, index=["a", "b", "c"])
+    >>> cluster_file(cells, "average:k=2")
+       point  cluster id
+    0      0        1  a
+    1      1        1  b
+    2      2        2  c
     """
     as_true = out is not None and file_format(out) == ".true"
     if out is not None:
@@ -38,7 +66,7 @@ def cluster_file(
                 f"Cannot write {out}: subspace clusters have dimensions and may overlap, which "
                 "point,cluster cannot hold. End the name in .true."
             )
-    source = find_set(points)
+    source = find_set(points, **reading)
     designed_k = None if source.labels is None else count_clusters(source.labels) or None
     found = cluster(
         source.points,
@@ -51,10 +79,12 @@ def cluster_file(
         n, d = source.points.shape
         write_true(Clustering.from_arrays(found.offsets, found.members, found.subspaces, n, d), out)
     elif out is not None:
-        write_labels(found.to_labels(), out)
+        write_labels(found.to_labels(), out, source.ids)
     left = np.flatnonzero(found.depth == 0)
     labels = np.repeat([*range(len(found)), UNASSIGNED], [*found.sizes, len(left)]).astype(np.int32)
     frame = pd.DataFrame(
         {"point": np.append(found.members, left), "cluster": cluster_cells(labels)}
     )
+    if source.ids is not None:
+        frame["id"] = source.ids[frame["point"]]
     return frame.sort_values("point", kind="stable", ignore_index=True)

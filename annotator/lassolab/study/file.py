@@ -6,14 +6,15 @@ start-up short.
 
 import os
 import secrets
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, Unpack
 
 from lassolab.compute.garbage import gc_paused
-from lassolab.core import Answer, InputError, PointSet, Progress, StudyData, silent
+from lassolab.core import Answer, Axes, InputError, PointSet, Progress, StudyData, silent
 from lassolab.core.files import PathLike, writing_file
+from lassolab.formats.options import ReadOptions, Zero
 from lassolab.storage import Database, curating, merging, reading
 from lassolab.storage.merging import MergeSummary
 from lassolab.storage.packing import unpack_study
@@ -23,9 +24,8 @@ from lassolab.storage.records import Contents, ParticipantRow, ProtocolRow, SetR
 if TYPE_CHECKING:
     import pandas as pd
 
-    from lassolab.formats.label_columns import Zero
+    from lassolab.study.new_sets import Attributes, SetSources
     from lassolab.study.protocol import Protocol
-    from lassolab.study.sources import SetSource
 
 AFTER_WITHDRAWAL = (
     "Older copies still hold the data: other stations' files, backups, exports and reports. "
@@ -52,29 +52,39 @@ class StudyFile:
     def create(
         cls,
         path: PathLike,
-        sets: "SetSource | Iterable[SetSource] | None" = None,
+        sets: "SetSources | None" = None,
         protocol: "PathLike | Protocol | None" = None,
         *,
-        columns: Sequence[str] | None = None,
+        axes: Axes | None = None,
+        attributes: "Attributes | None" = None,
         progress: Progress = silent,
+        **options: Unpack[ReadOptions],
     ) -> Self:
         """Make a study. An existing file is never overwritten.
 
         Parameters
         ----------
         sets
-            Files, folders, names of built-in sets or `PointSet` values. By default, the 30.
+            Files, folders, names of built-in sets, DataFrames, arrays or `PointSet` values; or a
+            dict that names them. By default, the 30 built-in sets.
         protocol
             A TOML file or a `Protocol`. By default, instructions and one practice set.
-        columns
-            The two coordinates, for files that have more.
+        axes : "shared" or "each"
+            One scale for x and y, or each stretched to run from 0 to 1. By default shared, but a
+            file that would show as a flat line is refused.
+        attributes
+            Your own columns about the sets: a table with a column ``set``, or a dict by set.
+        **options
+            How to read the files, such as ``columns=["length", "width"]``: see `ReadOptions`.
         """
         from lassolab.datasets import builtin
-        from lassolab.study.sources import gather_sets
+        from lassolab.study.new_sets import gather_sets
 
         _refuse_existing(Path(path))
         sources = map(builtin.load, builtin.NAMES) if sets is None else sets
-        with _creating(Path(path), gather_sets(sources, columns, progress), protocol):
+        with _creating(
+            Path(path), gather_sets(sources, axes, attributes, progress, options), protocol
+        ):
             pass
         return cls(path)
 
@@ -125,15 +135,17 @@ class StudyFile:
 
     def add_sets(
         self,
-        sets: "SetSource | Iterable[SetSource]",
+        sets: "SetSources",
         *,
-        columns: Sequence[str] | None = None,
+        axes: Axes | None = None,
+        attributes: "Attributes | None" = None,
         progress: Progress = silent,
+        **options: Unpack[ReadOptions],
     ) -> MergeSummary:
         """Add sets, given as for `create`. People who are already enrolled keep their trials."""
-        from lassolab.study.sources import gather_sets
+        from lassolab.study.new_sets import gather_sets
 
-        added = Contents("the new sets", gather_sets(sets, columns, progress))
+        added = Contents("the new sets", gather_sets(sets, axes, attributes, progress, options))
         return merging.merge_contents(self.database, [added], append_sets=True, progress=progress)
 
     @property

@@ -1,10 +1,13 @@
 """Make a set bigger, or add outliers to it, as Santos and Embrechts propose."""
 
 import os
+from dataclasses import replace
+from itertools import count, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, Unpack, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lassolab.compute.threads import thread_count
 from lassolab.core import (
@@ -25,11 +28,13 @@ from lassolab.core.files import PathLike
 from lassolab.core.limits import MAX_POINTS
 from lassolab.core.parameters import SEED, check_parameter, number, whole
 from lassolab.datasets.builtin import load
+from lassolab.formats.options import ReadOptions
 
 if TYPE_CHECKING:
+    import pandas as pd
     from scipy.spatial import KDTree
 
-Source: TypeAlias = PointSet | PathLike | Points
+Source: TypeAlias = "PointSet | PathLike | Points | pd.DataFrame"
 
 _NEIGHBOURHOOD = 5  # points whose spacings are pooled, so that a stray point gets no wide cloud
 _BATCH = 50_000
@@ -37,22 +42,30 @@ _CLEARANCE = 0.06  # between an outlier and the set, as a share of the set's lon
 _MARGIN = 0.2  # round the set's box, likewise; it exceeds the clearance, so there is always room
 
 
-def find_set(source: Source) -> PointSet:
-    """Return the set that is meant by a built-in name, a file's path, an array or a `PointSet`."""
-    if isinstance(source, str | os.PathLike):
-        path = Path(source)
-        if str(source) == path.stem and not path.is_file():
-            return load(path.stem)
+def find_set(source: Source, **reading: Unpack[ReadOptions]) -> PointSet:
+    """The set that is meant by a built-in name, a path, a DataFrame, an array or a `PointSet`."""
+    is_path = isinstance(source, str | os.PathLike)
+    if isinstance(source, str | os.PathLike) and _is_bare_name(source):
+        source = load(str(source))
+    if isinstance(source, PointSet):
+        if reading.get("columns"):
+            raise InputError(f"The set {source.name} is no table, so it has no columns to choose.")
+        found = source
+    elif is_path or reading or hasattr(source, "columns"):
         from lassolab.formats.point_files import read_points
 
-        source = read_points(path)
-    if not isinstance(source, PointSet):
-        source = PointSet("points", source)
-    points = check_points(source.points)
+        found = read_points(source, **reading)
+    else:
+        found = PointSet("points", cast(Points, source))
+    points = check_points(found.points)
     if len(points) == 0:
-        raise InputError(f"The set {source.name} has no points.")
-    labels = None if source.labels is None else check_labels(source.labels, n=len(points))
-    return PointSet(source.name, points, labels, source.separable, source.tags)
+        raise InputError(f"The set {found.name} has no points.")
+    labels = None if found.labels is None else check_labels(found.labels, n=len(points))
+    return replace(found, points=points, labels=labels)
+
+
+def _is_bare_name(source: PathLike) -> bool:
+    return str(source) == Path(source).stem and not Path(source).is_file()
 
 
 def enlarge(
@@ -73,12 +86,21 @@ def enlarge(
     spread : float
         The scatter's standard deviation, in units of the local distance between distinct points.
         That unit is at most a tenth of each column's range, so a constant column stays constant.
+    random_state : int or None
+        One seed gives one result.
+    progress : callable
+        Is told how far the work is.
 
     Returns
     -------
     PointSet
         Each new point has its parent's label. Every old point is parent to as many new ones as
-        any other, give or take one, so the clusters keep their shares.
+        any other, give or take one, so the clusters keep their shares. It has no ids.
+
+    Examples
+    --------
+    >>> enlarge("rings", 1000).points.shape
+    (1000, 2)
     """
     old = find_set(source)
     n_old = len(old.points)
@@ -95,7 +117,7 @@ def enlarge(
     scatter = rng.standard_normal((n - n_old, points.shape[1]))
     points[n_old:] += scatter * deviation.take(parents[n_old:], axis=0)
     labels = None if old.labels is None else old.labels[parents]
-    return PointSet(old.name, points, labels, tags=old.tags)
+    return PointSet(old.name, points, labels, tags=old.tags, class_names=old.class_names)
 
 
 def add_outliers(
@@ -105,11 +127,22 @@ def add_outliers(
 
     They are uniform over the set's box, widened on all sides by 20% of its longest side, and none
     is within 6% of that side of a point of the set. If the set has no labels, its points get 0.
+    If it has ids, theirs are outlier-1, outlier-2, …
 
     Parameters
     ----------
     source : PointSet, built-in name, path or array
     n : int
+        The number of outliers.
+    random_state : int or None
+        One seed gives one result.
+    progress : callable
+        Is told how far the work is.
+
+    Examples
+    --------
+    >>> add_outliers("rings", 2).labels[-3:].tolist()
+    [1, -1, -1]
     """
     old = find_set(source)
     check_parameter("The number of outliers", n, whole(0, MAX_POINTS - len(old.points)))
@@ -132,7 +165,22 @@ def add_outliers(
     progress("Placing outliers", n, n)
     labels = np.zeros(len(old.points), np.int32) if old.labels is None else old.labels
     labels = np.append(labels, np.full(n, UNASSIGNED, np.int32))
-    return PointSet(old.name, np.concatenate(batches), labels, tags=old.tags)
+    return PointSet(
+        old.name,
+        np.concatenate(batches),
+        labels,
+        tags=old.tags,
+        class_names=old.class_names,
+        ids=_outlier_ids(old, n),
+    )
+
+
+def _outlier_ids(old: PointSet, n: int) -> NDArray[Any] | None:
+    if old.ids is None:
+        return None
+    taken = set(old.ids.tolist())
+    free = (name for number in count(1) if (name := f"outlier-{number}") not in taken)
+    return np.array([*old.ids.tolist(), *islice(free, n)], object)
 
 
 def _tree(points: Points) -> "KDTree":

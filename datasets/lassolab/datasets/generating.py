@@ -1,7 +1,7 @@
 """The whole job of ``lassolab generate``, as one call."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import pandas as pd
 
@@ -10,6 +10,7 @@ from lassolab.core.files import PathLike, refuse_overwriting, writing_file
 from lassolab.datasets.enlarge import Source, add_outliers, enlarge, find_set
 from lassolab.datasets.synthetic import make_subspace_data
 from lassolab.formats.file_names import name_of_file
+from lassolab.formats.options import ReadOptions
 from lassolab.formats.point_files import point_frame, write_points
 from lassolab.formats.true_files import write_true
 
@@ -28,6 +29,7 @@ def generate(
     noise: float | None = None,
     random_state: int | None = 0,
     progress: Progress = silent,
+    **reading: Unpack[ReadOptions],
 ) -> pd.DataFrame:
     """Make a data set, and write it to ``out`` if that is given.
 
@@ -37,13 +39,29 @@ def generate(
         A set goes through `enlarge` (``points``, ``spread``) and `add_outliers` (``outliers``).
         "subspace" calls `make_subspace_data` (``points``, ``dimensions``, ``overlap``, ``noise``)
         and writes its hidden clusters beside ``out``, as a .true file.
+    out
+        A .csv, .arff or .npy file.
+    points, spread, outliers, dimensions, overlap, noise
+        As in those functions.
+    random_state
+        One seed gives one result.
+    progress
+        Is told how far the work is.
+    **reading
+        How to read a file: see `ReadOptions`.
 
     Returns
     -------
     DataFrame
         The coordinates and, if there are labels, ``cluster``: from 1, and empty for an outlier.
+
+    Examples
+    --------
+    >>> generate("rings", points=1000, outliers=10).shape
+    (1010, 3)
     """
     if is_subspace(source):
+        _refuse("is for files", **reading)
         _refuse("is for 2-D sets; subspace data has noise", outliers=outliers, spread=spread)
         given = _given(n_objects=points, n_dims=dimensions, overlap=overlap, noise=noise)
         data = make_subspace_data(**given, random_state=random_state)
@@ -54,7 +72,7 @@ def generate(
                 write_points(made, out, progress=progress)
     else:
         _refuse("is for subspace data only", dimensions=dimensions, overlap=overlap, noise=noise)
-        made = find_set(source)
+        made = find_set(source, **reading)
         if points is None:
             _refuse("needs a number of points to enlarge the set to", spread=spread)
         else:
@@ -80,10 +98,10 @@ def true_path(out: PathLike) -> Path:
     return Path(out).with_name(f"{name_of_file(out)}.true")
 
 
-def _given(**options: float | None) -> dict[str, Any]:
+def _given(**options: object) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
-def _refuse(why: str, **options: float | None) -> None:
+def _refuse(why: str, **options: object) -> None:
     if given := list(_given(**options)):
         raise InputError(f"The option {given[0]} {why}.")

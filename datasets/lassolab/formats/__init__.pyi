@@ -3,8 +3,13 @@ from .clustbench import write_clustbench as write_clustbench
 from .label_files import read_labels as read_labels
 from .label_files import read_set_labels as read_set_labels
 from .label_files import write_labels as write_labels
+from .options import ReadOptions as ReadOptions
+from .options import UnclearFileError as UnclearFileError
+from .point_files import column_names as column_names
 from .point_files import numeric_columns as numeric_columns
 from .point_files import read_points as read_points
+from .point_files import read_sets as read_sets
+from .point_files import write_labelled_table as write_labelled_table
 from .point_files import write_points as write_points
 from .table_writer import write_table as write_table
 from .tables import read_table as read_table

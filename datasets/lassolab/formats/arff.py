@@ -2,33 +2,33 @@
 
 import re
 from itertools import chain
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from lassolab.core import UNASSIGNED, InputError, PointSet, Progress, limits, silent
 from lassolab.core.files import PathLike
+from lassolab.formats.cells import escape
+from lassolab.formats.declarations import DeclaredTable
 from lassolab.formats.file_bytes import error_at, read_text, write_bytes
-from lassolab.formats.table_layout import Layout
+from lassolab.formats.label_columns import class_column, written_names
+from lassolab.formats.table_layout import Layout, split_rows
 from lassolab.formats.table_writer import format_rows
 from lassolab.formats.tables import Table
+from lassolab.formats.text_rows import TextRows
 
 _QUOTED = r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*\""""
 _TYPE = r"\{.*\}|\b(?:real|numeric|integer|string|date)\b"
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*({_TYPE})", re.I)
 _VALUE = re.compile(rf"{_QUOTED}|[^,\s](?:[^,]*[^,\s])?")
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
+_TOKEN = re.compile(rf"(?<![^,\s])({_QUOTED})|%[^\r\n]*|(?<![^,\s])\?(?![^,\s])")
+_BARE = re.compile(r"[\w.-]+", re.A)
+_ESCAPED = {"t": "\t", "n": " ", "r": " "}  # a cell stays on its line
 _COMMENT = re.compile(rf"({_QUOTED})|%[^\r\n]*")
 
 
-class Arff(NamedTuple):
-    table: Table
-    numeric: list[int]  # the places of the attributes that are declared to be numbers
-    classes: dict[int, list[str]]  # the declared values of each nominal attribute
-
-
-def read_arff(path: PathLike) -> Arff:
+def read_arff(path: PathLike, part: str | None = None) -> DeclaredTable:
     """Read an ARFF file's declarations, and its rows as a table."""
     text = read_text(path)
     names: list[str] = []
@@ -51,33 +51,39 @@ def read_arff(path: PathLike) -> Arff:
         raise InputError(f'{path} is not an ARFF file: it has no "@data" line.')
     if not names:
         raise error_at(path, number, "no attribute is declared above this line.")
-    body = _uncomment(text[match.end() :])
+    body = _as_csv(text[match.end() :], any("?" in values for values in classes.values()))
     if body.lstrip().startswith("{"):
         raise InputError(f"{path} is sparse ARFF. Save it with every value written out.")
-    first_row = body.lstrip()[:10_000].partition("\n")[0]
-    separator = "," if "," in first_row or len(names) == 1 else " "  # the format allows both
-    quote = min("\"'", key=lambda mark: body.index(mark) if mark in body else len(body))
-    layout = Layout(names, number + 1, separator, quote=quote)
-    table = Table(path, ("\n" * number + body).encode(), layout, limits.MAX_POINTS)
+    first_lines = body.lstrip()[:100_000].splitlines()[:-1][:8]
+    separator = "," if "," in body.lstrip()[:10_000].partition("\n")[0] or len(names) == 1 else " "
+    layout = Layout(names, number + 1, separator, list(split_rows(path, first_lines, separator)))
+    table = Table.of_text(TextRows(path, body.encode(), 0, layout), limits.MAX_POINTS)
     if len(names) - 1 in classes and (short := table.text(len(names) - 1) == "").any():
         raise table.error(
             int(short.argmax()), f'{names[-1]} is missing. Write "?" if it is unknown.'
         )
-    return Arff(table, numeric, classes)
+    named = class_column(table)
+    class_place = max(classes, default=None) if named is None else named
+    return DeclaredTable(table, numeric, True, classes, class_place)
 
 
 def write_arff(point_set: PointSet, path: PathLike, progress: Progress = silent) -> None:
-    """Write points, and their labels as the class: clusters from 1, and −1 for unassigned."""
+    """Write points with any ids, and their labels as the class, in which −1 is unassigned."""
     frame = pd.DataFrame(point_set.points)
-    name = re.sub(r"['\\]", r"\\\g<0>", " ".join(point_set.name.splitlines()))
-    lines = [f"@relation '{name}'"]
+    lines = [f"@relation {_quote(point_set.name)}"]
     lines += [f"@attribute {column} real" for column in coordinate_names(frame.shape[1])]
+    if point_set.ids is not None:
+        frame["id"] = [_quote(str(name)) for name in point_set.ids.tolist()]
+        lines.append("@attribute id string")
     if (labels := point_set.labels) is not None:
-        frame["class"] = np.where(labels == UNASSIGNED, UNASSIGNED, labels + 1)
-        declared = sorted(frame["class"].unique().tolist(), key=lambda c: (c == UNASSIGNED, c))
-        lines.append(f"@attribute class {{{','.join(map(str, declared))}}}")
+        names = [_quote(n) if not _BARE.fullmatch(n) else n for n in written_names(point_set)]
+        values = np.array([*names, str(UNASSIGNED)], object)
+        frame["class"] = values[labels]
+        used = sorted(np.unique(labels).tolist(), key=lambda label: label == UNASSIGNED)
+        lines.append(f"@attribute class {{{','.join(values[used])}}}")
     header = "\n".join([*lines, "@data\n"])
-    write_bytes(path, chain([header.encode()], format_rows(frame, ",", progress)))
+    rows = format_rows(frame, ",", progress, quoted=True)
+    write_bytes(path, chain([header.encode()], rows))
 
 
 def coordinate_names(n_dims: int) -> list[str]:
@@ -89,5 +95,24 @@ def _uncomment(text: str) -> str:
     return _COMMENT.sub(r"\1", text) if "%" in text else text
 
 
+def _as_csv(body: str, has_question_mark: bool) -> str:
+    """Drop the comments, and quote as CSV does. Only a bare ? is a missing value."""
+
+    def respell(token: re.Match[str]) -> str:
+        if token[1]:
+            return '"' + escape(_unquote(token[1])).replace('"', '""') + '"'
+        return "" if token[0].startswith("%") else "<NA>" if has_question_mark else "?"
+
+    return _TOKEN.sub(respell, body) if any(mark in body for mark in "%'\"?") else body
+
+
 def _unquote(word: str) -> str:
-    return word[1:-1].strip() if re.fullmatch(_QUOTED, word) else word
+    if not re.fullmatch(_QUOTED, word):
+        return word
+    return re.sub(
+        r"\\(.)", lambda escaped: _ESCAPED.get(escaped[1], escaped[1]), word[1:-1]
+    ).strip()
+
+
+def _quote(text: str) -> str:
+    return "'" + re.sub(r"['\\]", r"\\\g<0>", " ".join(text.splitlines())) + "'"

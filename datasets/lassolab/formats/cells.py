@@ -1,6 +1,8 @@
 """What one cell's text means: a number, a missing value, or text that is safe in a spreadsheet."""
 
+import math
 import re
+from typing import Any
 
 MISSING = frozenset(
     {"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None", "?"}
@@ -8,6 +10,7 @@ MISSING = frozenset(
 
 _NUMBER = re.compile(r"[-+−]?((\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|inf|infinity)", re.I | re.A)
 _THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}([.,'’ \xa0\u202f]\d{3})+([.,]\d+)?", re.A)
+_GROUPING = re.compile(r"[.,'’ \xa0\u202f]")
 _ERROR = re.compile(r"#[A-Z/0]+[!?]|Err:\d+")
 _SPOILT = re.compile(
     r"""[^\w\#]* \d+ ([.,]\d*)? \W*                 # 5%, <0.1, [2
@@ -45,6 +48,25 @@ def resembles_number(cell: str) -> bool:
     return any(form.fullmatch(cell) for form in (_NUMBER, _THOUSANDS, _ERROR, _SPOILT))
 
 
+def stands_for_number(cell: str) -> bool:
+    """Whether this is a number, a spoilt one, or a sign that one is missing."""
+    return cell in MISSING or cell == "-" or resembles_number(cell)
+
+
+def has_fraction(cell: str) -> bool:
+    """Whether this is a number that is not whole."""
+    return is_number(cell) and to_number(cell) % 1 > 0
+
+
+def without_thousands(cell: str, decimal: str) -> str:
+    """Remove the thousands separators of a number whose decimal mark is known."""
+    whole, mark, fraction = cell.partition(decimal)
+    if not may_group_thousands(whole) or _GROUPING.search(fraction):
+        return cell
+    groups = _GROUPING.split(whole)
+    return "".join(groups) + mark + fraction if len(groups[-1]) == 3 else cell
+
+
 def proves_decimal(cell: str, mark: str) -> bool:
     """Whether the mark can only be a decimal mark here: in 1,5 or 0,125, but not in 1,125."""
     return mark in cell and is_number(cell) and not may_group_thousands(cell)
@@ -58,6 +80,22 @@ def escape(text: str) -> str:
 def unescape(cell: str) -> str:
     """Undo `escape`. Any other cell only loses the spaces round it."""
     return cell[1:] if cell.startswith(_ESCAPE) and _needs_escape(cell[1:]) else cell.strip()
+
+
+def unescape_all(column: list[Any]) -> list[str]:
+    """`unescape` for a million cells, which seldom need it."""
+    if _ESCAPE in "".join(column):
+        return list(map(unescape, column))
+    return list(map(str.strip, column))
+
+
+def spell(value: object) -> str:
+    """A value from a workbook or a typed table as a cell: 7.0 is 7, and a missing one is empty."""
+    if isinstance(value, float):
+        return "" if math.isnan(value) else repr(value).removesuffix(".0")
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    return "" if value is None else str(value)
 
 
 def _needs_escape(text: str) -> bool:

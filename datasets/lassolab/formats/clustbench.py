@@ -55,7 +55,7 @@ def read_clustbench(folder: PathLike, *, progress: Progress = silent) -> StudyDa
         name = index[path.name][0] if path.name in index else name_of_file(path)
         if stem in by_stem or name in sets:
             raise InputError(f'{path} is a second file for the set "{name}". Keep one.')
-        by_stem[stem] = sets[name] = PointSet(name, read_points(path).points)
+        by_stem[stem] = sets[name] = PointSet(name, read_points(path, "all").points)
     label_files = [m for path in files if (m := CLUSTBENCH_LABELS.fullmatch(path.name))]
     label_files.sort(key=lambda match: (match["stem"], int(match["number"])))
     answers: dict[tuple[str, str, int], Answer] = {}

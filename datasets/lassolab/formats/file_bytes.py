@@ -2,8 +2,10 @@
 
 import codecs
 import gzip
+import io
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from lassolab.core import InputError, limits
@@ -11,6 +13,10 @@ from lassolab.core.files import PathLike, writing_file
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 
+_TEXT_SUFFIXES = {
+    *("", *TABLE_SUFFIXES, ".tab", ".dat", ".data", ".lrn", ".cls", ".pa"),
+    *(".arff", ".json", ".jsonl", ".toml", ".true"),
+}
 _UNCHECKED_BYTES = 2**27  # of a gzipped file, held in memory before its whole size is known
 
 
@@ -28,18 +34,25 @@ def check_suffix(path: PathLike, suffixes: Sequence[str] = TABLE_SUFFIXES) -> No
 
 def read_bytes(path: PathLike) -> bytes:
     """Read a file, and unpack it if its name ends in ``.gz``."""
+    with opened(path) as file:
+        check_size(path, Path(path).stat().st_size)
+        if not _is_gzipped(Path(path)):
+            return file.read()
+        start = file.read(_UNCHECKED_BYTES)
+        check_size(path, file.seek(limits.MAX_FILE_BYTES + 1))  # unpacks, but keeps nothing
+        file.seek(min(file.tell(), len(start)))
+        return start + file.read()
+
+
+@contextmanager
+def opened(path: PathLike) -> Iterator[io.BufferedIOBase]:
+    """Open a file to read, unpacking it if its name ends in ``.gz``, and word what goes wrong."""
     path = Path(path)
     if path.is_dir():
         raise InputError(f"{path} is a folder. Give the name of a file.")
     try:
-        check_size(path, path.stat().st_size)
-        if not _is_gzipped(path):
-            return path.read_bytes()
-        with gzip.open(path) as file:
-            start = file.read(_UNCHECKED_BYTES)
-            check_size(path, file.seek(limits.MAX_FILE_BYTES + 1))  # unpacks, but keeps nothing
-            file.seek(min(file.tell(), len(start)))
-            return start + file.read()
+        with gzip.open(path) if _is_gzipped(path) else path.open("rb") as file:
+            yield file
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(f"{path} is damaged, or is not a gzip file: {error}.") from error
     except OSError as error:
@@ -48,14 +61,19 @@ def read_bytes(path: PathLike) -> bytes:
 
 def read_utf8(path: PathLike) -> bytes:
     """Read UTF-8 text as bytes, which is how the table parser wants it, less a byte-order mark."""
-    data = read_bytes(path).removeprefix(codecs.BOM_UTF8)
+    return check_utf8(path, read_bytes(path))
+
+
+def check_utf8(path: PathLike, data: bytes, lines_above: int = 0) -> bytes:
+    """Return whole lines of a file less a byte-order mark, or refuse them if they are not text."""
+    data = data.removeprefix(codecs.BOM_UTF8)
     try:
         if not data.isascii():  # spares a copy of a large file
             data.decode()
     except UnicodeDecodeError as error:
-        raise _not_utf8(path, data.count(b"\n", 0, error.start)) from error
+        raise _not_utf8(path, lines_above + data.count(b"\n", 0, error.start)) from error
     if b"\0" in data:  # a parser written in C would end the cell there
-        raise _not_utf8(path, data.count(b"\n", 0, data.index(b"\0")))
+        raise _not_utf8(path, lines_above + data.count(b"\n", 0, data.index(b"\0")))
     return data
 
 
@@ -94,7 +112,18 @@ def _is_gzipped(path: Path) -> bool:
     return path.suffix.lower() == ".gz"
 
 
+def unknown_format(path: PathLike) -> InputError:
+    """An error that names a format which cannot be read, and those that can."""
+    return InputError(
+        f"{path} is a {file_format(path)} file, which lassolab cannot read here. Points and labels "
+        "may be CSV or other separated text, .xlsx, .arff, .parquet, .json, .npy, .npz, .mat or "
+        ".h5ad."
+    )
+
+
 def _not_utf8(path: PathLike, lines_above: int) -> InputError:
+    if file_format(path) not in _TEXT_SUFFIXES:
+        return unknown_format(path)
     return error_at(
         path,
         lines_above + 1,

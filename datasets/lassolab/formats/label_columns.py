@@ -1,33 +1,27 @@
 """A table's column of clusters, and its column of point numbers."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
-from typing import Literal, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from lassolab.core import UNASSIGNED, Indices, InputError, Labels
-from lassolab.formats.cells import MISSING, is_error, is_number, to_number
+from lassolab.core import UNASSIGNED, Indices, InputError, Labels, PointSet
+from lassolab.formats.cells import MISSING, is_error, is_number, spell, to_number
+from lassolab.formats.options import AmbiguousZeroError as AmbiguousZeroError
+from lassolab.formats.options import UnclearFileError
+from lassolab.formats.options import Zero as Zero
 from lassolab.formats.table_layout import CLASS_NAMES
 from lassolab.formats.tables import Column, Table
 
-Zero: TypeAlias = Literal["cluster", "noise"]  # what the label 0 means
+Meaning: TypeAlias = float | str  # of a cell that names a cluster
 
 
-class AmbiguousZeroError(InputError):
-    """The bare list in ``source`` holds a 0, which may be a cluster or noise."""
-
-    def __init__(self, source: str) -> None:
-        super().__init__(source)
-        self.source = source
-
-    def __str__(self) -> str:
-        return (
-            f"{self.source} holds the label 0, which some programs use for a cluster and others "
-            "for noise. Say which with --zero cluster or --zero noise "
-            '(in Python, zero="cluster" or "noise").'
-        )
+class Classes(NamedTuple):
+    labels: Labels
+    names: tuple[str, ...]  # what the file calls each label
 
 
 def class_column(table: Table) -> int | None:
@@ -36,8 +30,20 @@ def class_column(table: Table) -> int | None:
 
 
 def cluster_numbers(
-    table: Table, column: Column, *, zero: Zero | None = "cluster", declared: Sequence[str] = ()
+    table: Table, column: Column, *, zero: Zero | None = "cluster", letter_case: str | None = None
 ) -> Labels:
+    """The labels of `read_classes`."""
+    return read_classes(table, column, zero=zero, letter_case=letter_case).labels
+
+
+def read_classes(
+    table: Table,
+    column: Column,
+    *,
+    zero: Zero | None = "cluster",
+    letter_case: str | None = None,
+    declared: Sequence[str] = (),
+) -> Classes:
     """Number a column's clusters 0, 1, … Empty cells, NA and −1 are unassigned.
 
     Numbers come first, in their order, and then names in theirs (c2 before c10). If the classes
@@ -45,23 +51,49 @@ def cluster_numbers(
     """
     text = table.text(column)
     spelt = text.categories.tolist()
-    missing = MISSING.difference(declared) | {"?"}  # a declared class may be named NA
-    meanings = [_meaning(cell, missing) for cell in spelt]
-    if declared:
-        known = {*declared, *MISSING}
+    if declared:  # each is a class of its own, even NA, or 1.0 beside 1
+        known: dict[str, Meaning] = dict.fromkeys(MISSING, UNASSIGNED)
+        known |= {name: UNASSIGNED if name == "-1" else name for name in declared}
         bad, why = [cell not in known for cell in spelt], "which is not a declared class"
     else:
-        bad = list(map(_is_no_cluster, meanings))
+        known = {cell: _meaning(cell) for cell in spelt}
+        bad = [_is_no_cluster(known[cell]) for cell in spelt]
         why = "but a cluster is a whole number or a name, and an unassigned point is empty or -1"
-    table.refuse(np.array(bad, dtype=bool)[text.codes], column, why)
-    if zero is None and 0 in meanings and UNASSIGNED not in meanings:
+    if any(bad):
+        table.refuse(np.array(bad)[text.codes], column, why)
+    if not declared and letter_case != "keep":
+        known |= _first_spellings(table, column, known, letter_case)
+    if zero is None and 0 in known.values() and UNASSIGNED not in known.values():
         raise AmbiguousZeroError(str(table.path))
-    unassigned = {UNASSIGNED, 0} if zero == "noise" else {UNASSIGNED}
-    listed = dict.fromkeys(_meaning(name, missing) for name in declared)
-    ordered = listed or sorted(set(meanings), key=_natural_order)
-    number = {meaning: i for i, meaning in enumerate(m for m in ordered if m not in unassigned)}
-    numbers = np.array([number.get(meaning, UNASSIGNED) for meaning in meanings], dtype=np.int32)
-    return np.asarray(numbers.take(text.codes))
+    unassigned = {UNASSIGNED, 0, "0"} if zero == "noise" else {UNASSIGNED}
+    ordered = [known[name] for name in declared] or sorted(known.values(), key=_natural_order)
+    number = {m: i for i, m in enumerate(m for m in dict.fromkeys(ordered) if m not in unassigned)}
+    numbers = np.array([number.get(known[cell], UNASSIGNED) for cell in spelt], dtype=np.int32)
+    return Classes(np.asarray(numbers.take(text.codes)), tuple(map(spell, number)))
+
+
+def written_names(point_set: PointSet) -> list[str]:
+    """What to write for each label: the classes' own names, or else numbers from 1."""
+    count = 0 if point_set.labels is None else int(point_set.labels.max(initial=UNASSIGNED)) + 1
+    own = [*point_set.class_names, *[""] * (count - len(point_set.class_names))]
+    taken, names = set(own), []
+    for number, name in enumerate(own, 1):
+        spelt = name or str(number)
+        while not name and spelt in taken:  # another class is called by this number
+            spelt = f"cluster {spelt}"
+        names.append(spelt)
+    return names
+
+
+def class_cells(point_set: PointSet) -> Any:
+    """A set's labels as a table holds them: by name, unless a name would be misread."""
+    assert point_set.labels is not None
+    names = written_names(point_set)
+    meanings = set(map(_meaning, names)) - {UNASSIGNED}
+    misread = len(meanings) < len(names) or any(map(_is_no_cluster, meanings))
+    if misread or names == [str(label + 1) for label in range(len(names))]:
+        return cluster_cells(point_set.labels)
+    return pd.Categorical.from_codes(point_set.labels, names)
 
 
 def cluster_cells(labels: Labels) -> pd.arrays.IntegerArray:
@@ -90,20 +122,38 @@ def order_by_point(table: Table, rows: Indices, points: Indices, n: int, whose: 
     return ordered
 
 
-def _meaning(cell: str, missing: frozenset[str]) -> float | str:
+def _meaning(cell: str) -> Meaning:
     """1 and 1.0 are one cluster, but 007 is a name."""
-    if cell in missing:
+    if cell in MISSING:
         return float(UNASSIGNED)
-    return to_number(cell) if is_number(cell) and not re.match(r"0\d|\d{16}", cell) else cell
+    if is_number(cell) and not re.match(r"0\d|\d{16}", cell):
+        return to_number(cell)
+    return unicodedata.normalize("NFC", cell)
 
 
-def _is_no_cluster(meaning: float | str) -> bool:
+def _first_spellings(
+    table: Table, column: Column, known: dict[str, Meaning], letter_case: str | None
+) -> dict[str, Meaning]:
+    """Join names that differ only in letter case, if the user said so."""
+    first: dict[str, str] = {}
+    joined: dict[str, Meaning] = {}
+    for cell, name in known.items():
+        if isinstance(name, str) and first.setdefault(name.casefold(), name) != name:
+            joined[cell] = first[name.casefold()]
+            if letter_case is None:
+                row = int((table.text(column) == cell).argmax())
+                why = f'and "{joined[cell]}" above. They may be one class or two'
+                raise UnclearFileError(table.path, table.quote(row, column, why), "letter_case")
+    return joined
+
+
+def _is_no_cluster(meaning: Meaning) -> bool:
     if isinstance(meaning, str):
         return is_error(meaning)
     return meaning < UNASSIGNED or not meaning.is_integer()
 
 
-def _natural_order(meaning: float | str) -> tuple[bool, float | str, list[str]]:
+def _natural_order(meaning: Meaning) -> tuple[bool, Meaning, list[str]]:
     if isinstance(meaning, float):
         return False, meaning, []
     return True, re.sub(r"\d+", lambda digits: digits[0].zfill(20), meaning), [meaning]

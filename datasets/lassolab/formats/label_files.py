@@ -1,121 +1,257 @@
 """Read and write files that give each point a cluster."""
 
+import os
 import re
 import unicodedata
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from lassolab.core import UNASSIGNED, Clustering, InputError, Labels, PointSet, check_labels
 from lassolab.core.files import PathLike
 from lassolab.formats.file_bytes import file_format
-from lassolab.formats.label_columns import (
-    AmbiguousZeroError,
-    Zero,
-    cluster_cells,
-    cluster_numbers,
-    order_by_point,
-)
-from lassolab.formats.npy_files import read_npy
-from lassolab.formats.point_files import PointTable
+from lassolab.formats.label_columns import cluster_cells, cluster_numbers, order_by_point
+from lassolab.formats.options import ReadOptions, UnclearFileError, Zero
+from lassolab.formats.point_files import one_set
+from lassolab.formats.point_ids import check_ids, join_ids
+from lassolab.formats.point_table import PointTable
+from lassolab.formats.table_files import TYPED_SUFFIXES, TableSource, open_table
+from lassolab.formats.table_layout import column_key
 from lassolab.formats.table_writer import write_table
 from lassolab.formats.tables import Table, read_table
 
 CLUSTBENCH_LABELS = re.compile(r"(?P<stem>.+)\.labels(?P<number>\d+)(\.gz)?", re.I)
 
 
-def read_labels(path: PathLike, *, n: int | None = None, zero: Zero | None = None) -> Labels:
+class LabelFile(NamedTuple):
+    """A file's labels in its own order, and its ids.
+
+    ``unclear_order`` is the message to give if the labels cannot be joined by those ids.
+    """
+
+    source: object
+    labels: Labels
+    ids: NDArray[Any] | None = None
+    unclear_order: str = ""
+
+    def joined_to(self, ids: NDArray[Any] | None, other: object) -> Labels:
+        """The labels in the order of another file's ids, or as they stand if either has none."""
+        if ids is not None and self.ids is not None:
+            return self.labels[join_ids(self.ids, ids, self.source, other)]
+        if self.unclear_order:
+            raise UnclearFileError(self.source, self.unclear_order, "id_column", ["none"])
+        return self.labels
+
+
+def read_labels(
+    path: TableSource,
+    *,
+    n: int | None = None,
+    ids: ArrayLike | None = None,
+    **reading: Unpack[ReadOptions],
+) -> Labels:
     """Read one label for each point: clusters from 0, and −1 for unassigned.
 
     Parameters
     ----------
     path
-        A ``point,cluster`` table, a bare list, a clustbench label file, a .npy array, or a file of
+        A ``point,cluster`` or ``id,cluster`` table, a bare list, a clustbench or .pa file, or
         points with a class column. An empty cell, NA and −1 mean unassigned.
     n
         The number of points, which the file must match.
-    zero : "cluster" or "noise"
-        What 0 means. By default it is noise in a clustbench file and a cluster elsewhere, but a
-        bare list that holds 0 and no unassigned point is refused.
+    ids
+        The points' ids. If the file has ids too, its rows are joined to these.
+    **reading
+        The keywords of `ReadOptions`. By default 0 is noise in a clustbench file and a cluster
+        elsewhere, but a bare list that holds 0 and no unassigned point needs ``zero``.
+
+    Examples
+    --------
+    >>> _ = Path("types.csv").write_text("barcode,type\\nCCGA,T\\nAAAC,B\\nAAAG,NA\\n")
+    >>> read_labels("types.csv", ids=["AAAC", "AAAG", "CCGA"]).tolist()
+    [0, -1, 1]
     """
-    if zero not in {None, "cluster", "noise"}:
-        raise InputError(f'zero must be "cluster" or "noise", not {zero!r}.')
-    if CLUSTBENCH_LABELS.fullmatch(Path(path).name):
-        zero = zero or "noise"
-    labels = _read_array(path, zero) if file_format(path) == ".npy" else _read_rows(path, n, zero)
+    wanted = None if ids is None else np.array(list(map(str, np.asarray(ids).tolist())), object)
+    n = n if wanted is None else len(wanted)
+    found = read_label_file(path, n, reading)
+    labels = found.joined_to(wanted, "the set")
     if n is not None and len(labels) != n:
-        raise InputError(f"{path} has {len(labels)} labels, but there are {n} points.")
+        raise InputError(f"{found.source} has {len(labels)} labels, but there are {n} points.")
     return labels
 
 
-def read_set_labels(path: PathLike, sets: Mapping[str, PointSet]) -> dict[str, Labels]:
-    """Read a ``set,point,cluster`` table. It may leave sets out, but no point of a set it lists."""
-    table = read_table(path, ("set", "point", "cluster"))
-    if not len(table):
-        raise InputError(f"{path} has no rows below its header.")
-    listed = table.text("set")
+def read_label_file(path: TableSource, n: int | None, reading: ReadOptions) -> LabelFile:
+    """Read labels with their ids. ``n``, the number of points, explains gaps if it is known."""
+    zero = reading.get("zero")
+    if isinstance(path, str | os.PathLike) and CLUSTBENCH_LABELS.fullmatch(Path(path).name):
+        zero = zero or "noise"
+    source = PointTable(path, reading | {"columns": None}, of_labels=True)
+    table = source.table
+    if source.class_place is None:
+        source.class_place = _only_column(source)
+    if (
+        table.text_rows
+        and not table.has_header
+        and reading.get("header") is None
+        and n != len(table)
+    ):
+        _ask_about_header(table, source.class_place)
+    if len(table.names) == 1 and table.text_rows:
+        return LabelFile(table.path, _read_list(source, n, zero))
+    if source.point_place is not None and source.set_place is None and n:
+        rows = order_by_point(table, np.arange(len(table)), table.integers("point"), n, "the set")
+    else:
+        (rows,) = one_set(source).values()
+    others = [place for place in table.places if place != source.class_place]
+    only_counted = source.point_place is None and all(map(source.is_index, others))
+    has_names = source.id_place is not None and not table.is_numeric(source.id_place)
+    is_bare = (
+        only_counted
+        and not (has_names and "cluster" in table)
+        and not source.declared.nominal.get(source.class_place)
+    )
+    labels = source.classes(zero if is_bare else zero or "cluster").labels[rows]
+    unclear = _unclear_order(source) if only_counted else ""
+    return LabelFile(table.path, labels, source.ids(rows), unclear)
+
+
+def read_set_labels(
+    path: PathLike, sets: Mapping[str, PointSet], **reading: Unpack[ReadOptions]
+) -> dict[str, Labels]:
+    """Read the labels of many sets from one table. It may leave sets out, but no point of a set.
+
+    Parameters
+    ----------
+    path
+        A table of ``set,point,cluster``. Where it and a set both have ids, those join them, and
+        ``point`` is not needed.
+    sets
+        The sets by name. If there is only one, the table needs no ``set``.
+    **reading
+        The keywords of `ReadOptions`. By default 0 is a cluster.
+
+    Examples
+    --------
+    >>> _ = Path("mine.csv").write_text("set,point,cluster\\na,1,0\\na,0,5\\n")
+    >>> read_set_labels("mine.csv", {"a": PointSet("a", np.eye(2))}, zero="noise")["a"].tolist()
+    [0, -1]
+    """
+    set_column, class_column = (reading.get("set_column") or "set", reading.get("class_column"))
+    table = _set_label_table(path, reading)
+    if set_column not in table and len(sets) == 1:
+        ((name, only),) = sets.items()
+        return {name: read_labels(path, n=len(only.points), ids=only.ids, **reading)}
+    listed = table.text(set_column)
     spelling = {unicodedata.normalize("NFC", name): name for name in sets}
     names = [
         name if name in sets else spelling.get(unicodedata.normalize("NFC", name))
         for name in listed.categories.tolist()
     ]
     unknown = np.array([name is None for name in names])[listed.codes]
-    table.refuse(unknown, "set", "but there is no set of that name")
-    points, clusters = table.integers("point"), cluster_numbers(table, "cluster")
+    table.refuse(unknown, set_column, "but there is no set of that name")
+    zero, letter_case = reading.get("zero") or "cluster", reading.get("letter_case")
+    clusters = cluster_numbers(table, class_column or "cluster", zero=zero, letter_case=letter_case)
+    id_column = reading.get("id_column") or next(
+        (n for n in ("id", "barcode") if n in table), "none"
+    )
+    cells = None if id_column == "none" else np.array(table.cells(id_column), object)
+    points = table.integers("point") if "point" in table or cells is None else None
     codes, distinct = pd.factorize(np.array(names, dtype=object))
     labels = {}
     for name, group in zip(distinct, Clustering.from_labels(codes[listed.codes]), strict=True):
-        rows, n = group.objects, len(sets[name].points)
-        labels[name] = clusters[order_by_point(table, rows, points[rows], n, f'the set "{name}"')]
+        rows, wanted, whose = group.objects, sets[name].ids, f'the set "{name}"'
+        has_ids = cells is not None and wanted is not None
+        own = (
+            check_ids(table, table.place(id_column), rows, cells[rows])
+            if has_ids and cells is not None
+            else None
+        )
+        if own is not None and wanted is not None:
+            rows = rows[join_ids(own, wanted, path, whose)]
+        elif points is None:
+            raise InputError(f"{path} needs a column point: it shares no ids with {whose}.")
+        else:
+            rows = order_by_point(table, rows, points[rows], len(sets[name].points), whose)
+        labels[name] = clusters[rows]
     return labels
 
 
-def write_labels(labels: ArrayLike, path: PathLike) -> None:
-    """Write ``point,cluster``: points from 0, clusters from 1, and empty for unassigned."""
-    clusters = cluster_cells(check_labels(labels))
-    write_table(pd.DataFrame({"point": np.arange(len(clusters)), "cluster": clusters}), path)
+def write_labels(labels: ArrayLike, path: PathLike, ids: ArrayLike | None = None) -> None:
+    """Write ``point,cluster``: points from 0, clusters from 1, and empty for unassigned.
+
+    Parameters
+    ----------
+    labels
+        One for each point, with −1 for unassigned.
+    path
+        A .csv or .tsv file.
+    ids
+        The points' own ids, for a third column ``id``.
+
+    Examples
+    --------
+    >>> write_labels([0, -1], "found.csv", ids=["AAAC", "CCGA"])
+    >>> print(Path("found.csv").read_text(), end="")
+    point,cluster,id
+    0,1,AAAC
+    1,,CCGA
+    """
+    own = None if ids is None else np.asarray(ids, object)
+    clusters = cluster_cells(check_labels(labels, n=None if own is None else len(own)))
+    frame = pd.DataFrame({"point": np.arange(len(clusters)), "cluster": clusters})
+    write_table(frame if own is None else frame.assign(id=pd.Series(own, dtype=object)), path)
 
 
-def _read_rows(path: PathLike, n: int | None, zero: Zero | None) -> Labels:
-    source = PointTable.read(path, ("point", "cluster"))
+def _set_label_table(path: PathLike, reading: ReadOptions) -> Table:
+    if file_format(path) in TYPED_SUFFIXES:
+        table = open_table(path, (), reading).table
+    else:
+        table = read_table(path, likely=("set", "point", "cluster"), **reading)
+    if not len(table):
+        raise InputError(f"{path} has no rows below its header.")
+    if not table.has_header and len(table.names) == 3:
+        table.names = ["set", "point", "cluster"]
+    return table
+
+
+def _only_column(source: PointTable) -> int:
+    """The one column that neither names nor counts the rows."""
     table = source.table
-    if len(table.names) == 2 and not table.layout.has_header:
-        table.names = ["point", "cluster"]
-        table.integers("point")  # or these are coordinates
-    places = [place for place in table.places if not source.is_index(place)]
-    if source.class_place is None:
-        if len(places) != 1:
-            raise InputError(f"{path} has no column named cluster, class or label.")
-        source = replace(source, class_place=places[0])
-    if len(table.names) == 1:
-        return _read_list(table, n, zero)
+    taken = {source.id_place, source.set_place}
+    places = [place for place in table.places if place not in taken and not source.is_index(place)]
     if len(places) == 1:
-        _refuse_unclear_order(source)
-    bare = len(places) == 1 and "point" not in table and not source.declared_classes
-    return source.labels(zero if bare else zero or "cluster")[source.order(n)]
+        return places[0]
+    if len(table.names) == 1:
+        return 0
+    cause = f"{table.path} has no column named cluster, class or label."
+    if not places:
+        raise InputError(cause)
+    raise UnclearFileError(table.path, cause, "class_column", list(map(table.title, places)))
 
 
-def _refuse_unclear_order(source: PointTable) -> None:
-    """Beside labels alone, an index that is out of order may or may not name their points."""
-    table = source.table
-    if "point" in table:
-        table.integers("point")
-        return
-    for place in filter(source.is_index, table.places):
-        if table.is_numeric(place):
-            why = 'which is out of order. If it numbers the points, name it "point"; else remove it'
-            table.refuse(np.diff(table.numbers(place), prepend=-np.inf) < 0, place, why)
+def _unclear_order(source: PointTable) -> str:
+    """Beside labels alone, an index that is out of order may or may not number their points."""
+    table, place = source.table, source.id_place
+    if place is not None and column_key(table.names[place]) == "point":
+        return table.quote(0, place, "which is no number, and there are no ids to join it to")
+    if place is None or not table.is_numeric(place):
+        return ""
+    if not (falls := np.diff(table.numbers(place)) < 0).any():
+        return ""
+    why = 'which is out of order. If it numbers the points, name it "point"'
+    return table.quote(int(falls.argmax()) + 1, place, why)
 
 
-def _read_list(table: Table, n: int | None, zero: Zero | None) -> Labels:
+def _read_list(source: PointTable, n: int | None, zero: Zero | None) -> Labels:
     """In one column, an empty line may be an unassigned point or mean nothing."""
-    if not table.layout.has_header and n != len(table):
-        _refuse_unknown_header(table)
-    written = table.quoted_empty_positions()
+    table = source.table
+    assert table.text_rows is not None
+    lines = table.text_rows.lines() if len(table) < table.n_positions else ()
+    written = np.flatnonzero([line.strip() == '""' for line in lines])  # CSV's lone empty cell
     needed = int(max(table.positions[-1], written.max(initial=0))) + 1
     if n is not None:
         length = n if len(table) < n and needed <= n <= table.n_positions else len(table)
@@ -128,26 +264,18 @@ def _read_list(table: Table, n: int | None, zero: Zero | None) -> Labels:
             "the empty line above may be an unassigned point. Write NA there, or remove it.",
         )
     if length == len(table):
-        return cluster_numbers(table, 0, zero=zero)
+        return source.classes(zero).labels
     labels = np.full(length, UNASSIGNED, dtype=np.int32)
-    labels[table.positions] = cluster_numbers(table, 0, zero=zero or "cluster")
+    labels[table.positions] = source.classes(zero or "cluster").labels
     return labels
 
 
-def _refuse_unknown_header(table: Table) -> None:
+def _ask_about_header(table: Table, place: int) -> None:
     """Above a list of names, a header differs from a label only in that it never comes again."""
-    text = table.text(0)
+    assert table.text_rows is not None
+    text = table.text(place)
     first, *others = np.bincount(text.codes)
-    if first == 1 and min(others, default=0) > 1 and len(text[0]) > 3 and text[0][0].isalpha():
-        raise table.error(0, f'"{text[0]}" may be a header or a label. Name the column "cluster".')
-
-
-def _read_array(path: PathLike, zero: Zero | None) -> Labels:
-    array = read_npy(path)
-    try:
-        labels = check_labels(array[:, 0] if array.shape[1:] == (1,) else array)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
-    if zero is None and 0 in labels and UNASSIGNED not in labels:
-        raise AmbiguousZeroError(str(path))
-    return np.maximum(labels - 1, UNASSIGNED) if zero == "noise" else labels
+    if first == 1 and others and np.median(others) > 1 and re.match(r"[^\W\d].{3}", text[0]):
+        line = table.text_rows.row(int(table.positions[0])).line
+        cause = table.error(0, f'"{text[0]}" may be a header or a label.')
+        raise UnclearFileError(table.path, str(cause), "header", [line, 0])

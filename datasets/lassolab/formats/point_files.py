@@ -1,84 +1,205 @@
-"""Read and write files of points: tables, ARFF, .npy and clustbench."""
+"""Read and write sets of points."""
 
+import os
+import re
+import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import Any, Unpack, cast
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from lassolab.core import (
+    UNASSIGNED,
     Indices,
     InputError,
-    Labels,
-    Points,
     PointSet,
     Progress,
+    check_labels,
     check_points,
-    limits,
     silent,
 )
-from lassolab.core.files import PathLike
-from lassolab.formats.arff import coordinate_names, read_arff, write_arff
+from lassolab.core.files import PathLike, refuse_overwriting
+from lassolab.formats.arff import coordinate_names, write_arff
+from lassolab.formats.array_files import write_npy
 from lassolab.formats.file_bytes import TABLE_SUFFIXES, check_suffix, file_format
 from lassolab.formats.file_names import name_of_file
-from lassolab.formats.label_columns import (
-    Zero,
-    class_column,
-    cluster_cells,
-    cluster_numbers,
-    order_by_point,
-)
-from lassolab.formats.npy_files import read_npy, write_npy
-from lassolab.formats.table_layout import CLASS_NAMES, column_key
+from lassolab.formats.label_columns import class_cells, written_names
+from lassolab.formats.options import NO_COLUMN, ReadOptions, UnclearFileError, choose_part
+from lassolab.formats.point_table import PointTable
+from lassolab.formats.table_files import TableSource
+from lassolab.formats.table_layout import column_key
 from lassolab.formats.table_writer import write_table
-from lassolab.formats.tables import Table, read_table
-
-_INDEX_NAMES = {"point", "index", "level_0", "idx", "id", "row", "rowid", "no", "nr", "#", "...1"}
-_SUMMARIES = {"total", "grand total", "sum", "mean", "average"}
-_FEW_ROWS = 20  # among so few, a point may equal the table's shape by chance
 
 
-def read_points(path: PathLike, columns: Sequence[str] | None = None) -> PointSet:
+def read_points(
+    path: TableSource,
+    columns: Sequence[str] | None = None,
+    **reading: Any,
+) -> PointSet:
     """Read a set of points, named after its file.
 
     Parameters
     ----------
     path
-        CSV or other separated text, .xlsx, .arff, .npy or clustbench's .data; gzipped or not.
+        A file in any format of docs/formats.md, a DataFrame or an array.
     columns
-        The coordinates, by name. By default they are ``x`` and ``y`` if those are named, and else
-        the numeric columns less an index or class column.
+        The coordinates, by name. By default they are ``x``, ``y`` and any ``z`` if those are
+        named, and else the numeric columns less an index or class column.
+    **reading
+        The other keywords of `ReadOptions`.
 
     Returns
     -------
     PointSet
-        Its ``labels`` come from a column named cluster, class or label, if there is one.
-        A ``point`` column orders the rows.
+        With the file's ``ids``, and the ``labels`` and ``class_names`` of its class column, if it
+        has those. A ``point`` column orders the rows.
+
+    Raises
+    ------
+    UnclearFileError
+        If the file can be read in several ways. It names the option that settles which.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("cells.csv").write_text("barcode,u,v,class\\nAAAC,0.5,2,T\\nCCGA,3,4.5,B\\n")
+    >>> cells = read_points("cells.csv")
+    >>> cells.points.tolist(), cells.ids.tolist()
+    ([[0.5, 2.0], [3.0, 4.5]], ['AAAC', 'CCGA'])
+    >>> cells.labels.tolist(), cells.class_names
+    ([1, 0], ('B', 'T'))
     """
-    if file_format(path) == ".npy":
-        return PointSet(name_of_file(path), _read_array(path, columns))
-    source = PointTable.read(path, columns)
-    table = source.table
-    places = source.coordinates() if columns is None else [source.place(c) for c in columns]
-    if not places:
-        raise InputError(f"{path} has no column of numbers to use as coordinates.")
-    _refuse_summaries(source)
-    order = source.order()
-    points = np.column_stack([table.numbers(place) for place in places]).take(order, axis=0)
-    labels = None if source.class_place is None else source.labels("cluster")[order]
-    return PointSet(name_of_file(path), points, labels)
+    table = PointTable(path, cast(ReadOptions, {**reading, "columns": columns}))
+    return sets_of(path, table, one_set(table))[0]
 
 
-def numeric_columns(path: PathLike) -> list[str]:
-    """The names that `read_points` accepts as ``columns``. Unnamed ones are "column 1", …"""
-    if file_format(path) == ".npy":
-        return _array_columns(_read_array(path, None))
-    source = PointTable.read(path)
+def read_sets(path: TableSource, **reading: Unpack[ReadOptions]) -> list[PointSet]:
+    """Read every set of a table with a column ``set`` or ``dataset``, or else its one set.
+
+    Parameters
+    ----------
+    path, **reading
+        As for `read_points`.
+
+    Examples
+    --------
+    >>> table = pd.DataFrame({"set": ["a", "b", "a"], "x": [0, 1, 2], "y": [5, 6, 7]})
+    >>> [(each.name, each.points.tolist()) for each in read_sets(table)]
+    [('a', [[0.0, 5.0], [2.0, 7.0]]), ('b', [[1.0, 6.0]])]
+    """
+    table = PointTable(path, reading)
+    return sets_of(path, table, chosen_sets(table))
+
+
+def column_names(path: TableSource, **reading: Unpack[ReadOptions]) -> list[str]:
+    """The names of all of a file's columns. Unnamed ones are "column 1", "column 2", …
+
+    Parameters
+    ----------
+    path, **reading
+        As for `read_points`.
+
+    Examples
+    --------
+    >>> column_names(pd.DataFrame({"id": ["a"], "length": [1.5]}))
+    ['id', 'length']
+    """
+    table = PointTable(path, reading).table
+    return [table.title(place) for place in table.places]
+
+
+def numeric_columns(path: TableSource, **reading: Unpack[ReadOptions]) -> list[str]:
+    """The names of the columns that could be coordinates.
+
+    Parameters
+    ----------
+    path, **reading
+        As for `read_points`.
+
+    Examples
+    --------
+    >>> numeric_columns(pd.DataFrame({"id": [7], "length": [1.5], "kind": ["a"]}))
+    ['length']
+    """
+    source = PointTable(path, reading)
     return [source.table.title(place) for place in source.numeric_places()]
 
 
+def chosen_sets(source: PointTable) -> dict[str, Indices]:
+    """The rows of every set, or of the one that ``part`` names."""
+    sets, part = source.rows_by_set(), source.reading.get("part")
+    if part in sets:
+        return {part: sets[part]}
+    has_other_parts = file_format(source.table.path) in {".xlsx", ".npz", ".mat", ".json", ".h5ad"}
+    if part is not None and not has_other_parts:
+        choose_part(source.table.path, "sets", [name for name in sets if name], part)
+    return sets
+
+
+def one_set(source: PointTable) -> dict[str, Indices]:
+    """As `chosen_sets`, but ask which is meant if there are several."""
+    sets = chosen_sets(source)
+    if len(sets) > 1:
+        assert source.set_place is not None
+        cause = (
+            f"{source.table.path} has {len(sets):,} sets in {source.table.title(source.set_place)}."
+            f" Name one, or read all rows as one set with --set-column {NO_COLUMN}."
+        )
+        raise UnclearFileError(source.table.path, cause, "part", list(sets))
+    return sets
+
+
+def sets_of(path: TableSource, source: PointTable, sets: dict[str, Indices]) -> list[PointSet]:
+    """Make a `PointSet` of each set's rows. The key "" stands for the file's name."""
+    table, places = source.table, source.coordinates()
+    points = np.empty((len(table), len(places)))
+    for axis, place in enumerate(places):
+        points[:, axis] = table.numbers(place)
+    zero = source.reading.get("zero") or "cluster"
+    classes = None if source.class_place is None else source.classes(zero)
+    own_name = name_of_file(path) if isinstance(path, str | os.PathLike) else "points"
+    found = []
+    for name, rows in sets.items():
+        as_written = len(rows) == len(table) and source.point_place is None
+        labels, names = (classes.labels[rows], classes.names) if classes else (None, ())
+        if labels is not None and name:  # the other sets' classes leave no gaps
+            used, numbers = np.unique(np.append(labels, UNASSIGNED), return_inverse=True)
+            labels, names = (numbers[:-1] - 1).astype(np.int32), tuple(names[i] for i in used[1:])
+        found.append(
+            PointSet(
+                unicodedata.normalize("NFC", name) or own_name,
+                points if as_written else points.take(rows, axis=0),
+                labels,
+                ids=source.ids(rows),
+                class_names=names,
+            )
+        )
+    return found
+
+
 def write_points(point_set: PointSet, path: PathLike, *, progress: Progress = silent) -> None:
-    """Write a set with its labels, as CSV or .arff by the suffix. A .npy file holds no labels."""
+    """Write a set with its ids and classes.
+
+    Parameters
+    ----------
+    point_set
+        The set.
+    path
+        A .csv, .tsv, .arff or .npy file. The last holds only the points.
+    progress
+        Is told of the rows written.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> write_points(PointSet("a", np.eye(2), np.array([0, -1]), class_names=("T",)), "a.csv")
+    >>> print(Path("a.csv").read_text(), end="")
+    x,y,cluster
+    1.0,0.0,T
+    0.0,1.0,
+    """
     points = check_points(point_set.points)
     check_suffix(path, (*TABLE_SUFFIXES, ".arff", ".npy"))
     if file_format(path) == ".arff":
@@ -90,137 +211,65 @@ def write_points(point_set: PointSet, path: PathLike, *, progress: Progress = si
 
 
 def point_frame(point_set: PointSet) -> pd.DataFrame:
-    """A set as it is written: its coordinates and, if it has labels, ``cluster``."""
+    """A set as it is written: any ``id``, its coordinates and, if it has labels, ``cluster``."""
     frame = pd.DataFrame(point_set.points, dtype=np.float64, copy=True)
     frame.columns = coordinate_names(frame.shape[1])
+    if point_set.ids is not None:
+        frame.insert(0, "id", pd.Series(point_set.ids, dtype=object))
     labels = point_set.labels
-    return frame if labels is None else frame.assign(cluster=cluster_cells(labels))
+    return frame if labels is None else frame.assign(cluster=class_cells(point_set))
 
 
-@dataclass(frozen=True)
-class PointTable:
-    """A table with a row for each point, and the parts that its columns play."""
+def write_labelled_table(
+    source: TableSource,
+    out: PathLike,
+    labels: ArrayLike,
+    class_names: Sequence[str] = (),
+    **reading: Unpack[ReadOptions],
+) -> None:
+    """Write a table of points again, with its own rows and columns, and a column ``cluster``.
 
-    table: Table
-    class_place: int | None
-    declared_classes: Sequence[str] = ()
-    declared_numeric: Sequence[int] | None = None
+    A column that already has that name is kept as ``previous_cluster``.
 
-    @classmethod
-    def read(cls, path: PathLike, likely: Sequence[str] | None = None) -> "PointTable":
-        """Read a table or an ARFF file that holds one set."""
-        if file_format(path) == ".arff":
-            table, numeric, classes = read_arff(path)
-            place = class_column(table)
-            place = max(classes, default=None) if place is None else place
-            source = cls(table, place, () if place is None else classes.get(place, ()), numeric)
-        else:
-            table = read_table(path, likely=likely or ("x", "y"), max_rows=limits.MAX_POINTS)
-            source = cls(table, class_column(table))
-        if not len(table):
-            raise InputError(f"{path} has no rows below its header.")
-        if "set" in table and "point" in table:
-            why = "but the rows above are of another set. Give each set a file of its own"
-            table.refuse(table.text("set").codes > 0, "set", why)
-        return source
+    Parameters
+    ----------
+    source, **reading
+        As they were given to `read_points`.
+    out
+        A .csv or .tsv file other than the source.
+    labels
+        One for each point, in the order of `read_points`. −1 gives an empty cell.
+    class_names
+        What to call each label. Those without a name are numbered from 1.
 
-    def place(self, name: str) -> int:
-        """The place of a column, given by its name or as messages call it."""
-        titles = [self.table.title(place) for place in self.table.places]
-        by_title = name not in self.table and name in titles
-        return titles.index(name) if by_title else self.table.place(name)
-
-    def coordinates(self) -> list[int]:
-        """The places of x and y, or else of all the numeric columns."""
-        if "x" in self.table and "y" in self.table:
-            return [self.table.place("x"), self.table.place("y")]
-        places = self.numeric_places()
-        taken = {*places, self.class_place}
-        others = [
-            self.table.title(place)
-            for place in self.table.places
-            if place not in taken and not self.is_index(place)
-        ]
-        if len(places) == 1 and others:  # more likely a spoilt column than points on a line
-            raise InputError(
-                f"{self.table.path} has only one column of numbers: {others[0]} is empty or holds "
-                "text. Mend or remove that column."
-            )
-        return places
-
-    def numeric_places(self) -> list[int]:
-        """The places of the columns of numbers, less an index and a class."""
-        table, declared = self.table, self.declared_numeric
-        return [
-            place
-            for place, name in enumerate(table.names)
-            if column_key(name) not in CLASS_NAMES
-            and not self.is_index(place)
-            and (table.is_numeric(place) if declared is None else place in declared)
-        ]
-
-    def is_index(self, place: int) -> bool:
-        """Whether a column only names or counts the rows."""
-        table = self.table
-        name = column_key(table.names[place])
-        if name in _INDEX_NAMES or name.startswith("unnamed: "):
-            return True
-        if place == 1 and name == "x" and "y" not in table and not table.names[0]:
-            return len(table.names) > 3 and self._counts(1)  # R's row names, read and saved again
-        if place > 0 or file_format(table.path) in {".data", ".arff"}:
-            return False
-        if table.layout.has_header and not name:
-            return True
-        return not name and len(table.names) > 2 and len(table) > 2 and self._counts(0)
-
-    def order(self, n: int | None = None) -> Indices:
-        """The rows in the order of the ``point`` column, or as they stand."""
-        table, rows = self.table, np.arange(len(self.table))
-        if "point" not in table or not table.is_numeric("point"):
-            return rows
-        return order_by_point(table, rows, table.integers("point"), n or len(rows), "the set")
-
-    def labels(self, zero: Zero | None) -> Labels:
-        """The class column, in the order of the rows."""
-        assert self.class_place is not None
-        return cluster_numbers(
-            self.table, self.class_place, zero=zero, declared=self.declared_classes
-        )
-
-    def _counts(self, place: int) -> bool:
-        if not self.table.is_numeric(place):
-            return False
-        values = self.table.numbers(place)
-        return values[0] in {0, 1} and bool((np.diff(values) == 1).all())
-
-
-def _refuse_summaries(source: PointTable) -> None:
-    """Refuse a row of totals below the points, or a row of counts above them."""
-    table = source.table
-    if source.class_place != 0 and column_key(table.last_text(0)) in _SUMMARIES:
-        raise table.error(
-            len(table) - 1, "this row sums up the others, and is no point. Remove it."
-        )
-    shape = [str(len(table) - 1), str(len(table.names))]
-    if not table.layout.has_header and len(table) > _FEW_ROWS and table.row(0).cells == shape:
-        cause = "this may count the rows and columns. Remove it, or add a header such as x,y."
-        raise table.error(0, cause)
-
-
-def _read_array(path: PathLike, columns: Sequence[str] | None) -> Points:
-    array = read_npy(path)
-    if columns is not None and array.ndim == 2:
-        names = _array_columns(array)
-        if unknown := [name for name in columns if name not in names]:
-            raise InputError(f"{path} has column 1 to column {len(names)}, not {unknown[0]}.")
-        array = array[:, [names.index(name) for name in columns]]
-    if not len(array):
-        raise InputError(f"{path} is empty.")
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("cells.csv").write_text("name,x,y\\n007,0.50,2\\nb,3,4\\n")
+    >>> write_labelled_table("cells.csv", "labelled.csv", [1, 0], ["T cells"])
+    >>> print(Path("labelled.csv").read_text(), end="")
+    name,x,y,cluster
+    007,0.50,2,2
+    b,3,4,T cells
+    """
+    check_suffix(out)
+    refuse_overwriting(source, out)
+    points = PointTable(source, reading)
+    table, (rows,) = points.table, one_set(points).values()
     try:
-        return check_points(array)
+        checked = check_labels(labels, n=len(rows))
     except InputError as error:
-        raise InputError(f"{path}: {error}") from error
-
-
-def _array_columns(array: Points) -> list[str]:
-    return [f"column {place + 1}" for place in range(array.shape[1])]
+        raise InputError(f"Cannot label {table.path}: {error}") from error
+    names = written_names(PointSet("", np.empty(0), checked, class_names=tuple(class_names)))
+    cells = np.full(len(table), "", object)
+    cells[rows] = np.array([*names, ""], object)[checked]
+    titles = [name or table.title(place) for place, name in enumerate(table.names)]
+    if not table.names[0] and points.is_index(0):
+        titles[0] = ""
+    if "cluster" in map(column_key, titles):
+        pattern = r"(previous_)*cluster"
+        titles = [f"previous_{t}" if re.fullmatch(pattern, column_key(t)) else t for t in titles]
+    frame = table.frame().set_axis(titles, axis="columns")
+    frame["cluster"] = pd.Series(cells, dtype=object)
+    has_semicolons = table.text_rows and table.text_rows.layout.separator == ";"
+    write_table(frame, out, separator=";" if has_semicolons else ",")

@@ -1,4 +1,4 @@
-"""Find where a table starts, what its columns are called, and its decimal mark."""
+"""Find a text table's separator, header and decimal mark, by the rules in docs/formats.md."""
 
 import csv
 import io
@@ -6,32 +6,26 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice, takewhile
-from statistics import median_high
+from itertools import islice
 from typing import NamedTuple
 
 from lassolab.core import InputError
 from lassolab.core.files import PathLike
 from lassolab.core.limits import MAX_COLUMNS
-from lassolab.formats.cells import (
-    MISSING,
-    is_number,
-    proves_decimal,
-    resembles_number,
-    to_number,
-    unescape,
-)
+from lassolab.formats import cells
 from lassolab.formats.file_bytes import error_at
+from lassolab.formats.options import ReadOptions, UnclearFileError
 
 CLASS_NAMES = ("cluster", "class", "label", "clusters", "classes", "labels")
 
+_KNOWN_NAMES = {*CLASS_NAMES, "id", "barcode", "index", "point", "name"}
 _HEAD_LINES = 200
 _HEAD_BYTES = 2**22
 _SNIFFED_CHARACTERS = 2**15
 _SEPARATORS = "\t;,| "  # a tie goes to the first
-_QUOTED = re.compile(r'"[^"]*"')
-_WORDS_AND_DECIMAL = r"(?:[^\s,]+ +)*[-+]?\d+,\d+(?:[eE][-+]?\d+)?"
-_SPACED_DECIMALS = re.compile(rf"^ *{_WORDS_AND_DECIMAL} +{_WORDS_AND_DECIMAL}(?!\S)", re.M)
+_MARKS = {"point": ".", "comma": ","}
+_OPENING_COMMENTS = re.compile(rb"(?:\s*(?:%|#[#\s])[^\r\n]*(?:\r\n?|\n))*")
+_LATER_COMMENT = re.compile(rb'("[^"]*")|^#(?:[# \t][^\r\n]*|(?=[\r\n]))', re.M)
 
 
 class Row(NamedTuple):
@@ -42,15 +36,26 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class Layout:
-    """How to parse a table. Its first row is on ``first_line``; an unnamed column is ""."""
+    """How to parse a table. Its first row is on ``first_line``; an unnamed column is "".
+
+    Attributes
+    ----------
+    sample
+        A few rows, which tell what each column is likely to hold.
+    decimal_proven
+        Whether the separator or some number leaves no doubt about the decimal mark.
+    decimal_given
+        Whether the user named the mark, so that the other one separates thousands.
+    """
 
     names: Sequence[str]
     first_line: int
     separator: str
-    decimal: str = "."
-    quote: str = '"'
+    sample: Sequence[Row] = ()
     has_header: bool = True
-    padding: int = 0  # empty cells that may follow the last column
+    decimal: str = "."
+    decimal_proven: bool = True
+    decimal_given: bool = False
 
 
 def column_key(name: str) -> str:
@@ -59,189 +64,235 @@ def column_key(name: str) -> str:
 
 
 def split_rows(
-    path: PathLike, lines: Iterable[str], separator: str, quote: str = '"', first_line: int = 1
+    path: PathLike, lines: Iterable[str], separator: str, first_line: int = 1
 ) -> Iterator[Row]:
     """Split lines into rows, empty ones too. Slow, so it is for a file's head and for messages."""
     if separator == " ":
         lines = (line.replace("\t", " ") for line in lines)
-    reader = csv.reader(lines, delimiter=separator, quotechar=quote, skipinitialspace=True)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     line = first_line
     try:
-        for cells in reader:
-            width = len(cells)
-            while cells and not cells[-1].strip():
-                cells.pop()
-            yield Row(
-                line, [cell.strip() for cell in cells], len(cells) if separator == " " else width
-            )
+        for row in reader:
+            trimmed = [cell.strip() for cell in row]
+            while trimmed and not trimmed[-1]:
+                trimmed.pop()
+            yield Row(line, trimmed, len(trimmed if separator == " " else row))
             line = first_line + reader.line_num
     except csv.Error as error:
         raise error_at(path, line, "a cell is too long, or its quote is never closed.") from error
 
 
+def without_comments(body: bytes) -> bytes:
+    """Empty the lines that start with "# " or "##". A spreadsheet's "#DIV/0!" stays."""
+    return _LATER_COMMENT.sub(rb"\1", body) if b"#" in body else body
+
+
 def find_layout(
-    path: PathLike, data: bytes, expected: Sequence[str], separator: str | None = None
+    path: PathLike,
+    data: bytes,
+    expected: Sequence[str],
+    reading: ReadOptions,
+    separator: str | None = None,
 ) -> Layout:
-    """Work out a table's layout from its first rows. The header may hold the expected names."""
-    start = io.TextIOWrapper(io.BytesIO(data[:_HEAD_BYTES]), "utf-8", "ignore", newline="")
-    head = list(islice(start, _HEAD_LINES))
-    sample = "".join(head)[:_SNIFFED_CHARACTERS]
-    separator = separator or _sniff(sample, _plain_decimal_mark(sample))
-    rows = [row for row in split_rows(path, head, separator) if row.cells]
-    if not rows:
-        raise InputError(f"{path} is empty.")
-    widest = max(row.width for row in rows)
-    if widest > MAX_COLUMNS:
+    """Work out a table's layout from its first lines. The header may hold the expected names."""
+    header_line, mark = reading.get("header"), _MARKS.get(reading.get("decimal") or "")
+    opening = _OPENING_COMMENTS.match(data)
+    comments = opening[0].decode().splitlines() if opening and not header_line else []
+    skipped = header_line - 1 if header_line else len(comments)
+    start = io.TextIOWrapper(io.BytesIO(data), "utf-8", "ignore", newline="")
+    head = list(_limited(islice(start, skipped, skipped + _HEAD_LINES)))
+    sampled = _sample_lines(head)
+    separator = separator or _sniff("".join(sampled)[:_SNIFFED_CHARACTERS], mark)
+    sample = [row for row in split_rows(path, sampled, separator) if row.cells]
+    if not sample:
+        raise InputError(
+            f"{path} is empty" + (f" from line {header_line}." if skipped and header_line else ".")
+        )
+    if max(row.width for row in sample) > MAX_COLUMNS:
         raise InputError(f"{path} is too wide: the limit is {MAX_COLUMNS:,} columns.")
-    header = _named_header(rows, expected)
-    if header is None:
-        header, body = _skip_headings(path, rows)
+    shape = _Shape.of(sample[len(sample) // 2 :])
+
+    def rows() -> Iterator[Row]:
+        return split_rows(path, head, separator, skipped + 1)
+
+    filled = (row for row in rows() if row.cells)
+    if header_line is None:
+        header = _named_header(rows(), expected, shape.width)
+        header, first = (header, None) if header else _find_header(path, filled, shape)
     else:
-        body = rows[rows.index(header) + 1 :]
+        header, first = (next(filled), None) if header_line else (None, None)
     if header is None:
-        names = [""] * max(len(row.cells) for row in body)
-        first_line = 1 if body[0] is rows[0] else body[0].line  # a list's first cell may be empty
+        first_line = first.line if first else skipped + 1  # a list's first cell may be empty
+        width = max(len(row.cells) for row in (shape.rows if first else sample))
+        names = _commented_names(path, comments, separator, width) if header_line is None else []
+        has_header, names = bool(names), names or [""] * width
     else:
-        names = _column_names(header, body, head)
-        later = (row.line for row in split_rows(path, head, separator) if row.line > header.line)
-        first_line = next(later, len(head) + 1)
-    return Layout(
-        names,
-        first_line,
-        separator,
-        _decimal_mark(body, separator),
-        has_header=header is not None,
-        padding=max(widest - len(names), 0),
-    )
+        below = list(islice((row for row in rows() if row.line > header.line), 3))
+        first_line = below[0].line if below else skipped + len(head) + 1
+        has_header, names = True, [cells.unescape(name) for name in header.cells]
+        names += [""] * (header.width - len(names))
+        if shape.width == len(names) + 1 and _are_row_names(below, head, skipped):
+            names.insert(0, "")
+    decimal, proven = (mark, True) if mark else _decimal_mark(sample, separator)
+    return Layout(names, first_line, separator, shape.rows, has_header, decimal, proven, bool(mark))
 
 
-def _plain_decimal_mark(head: str) -> str | None:
-    """The mark, if it is plain before the rows are split: in `a 1,5 2,5` it is the comma."""
-    return "," if _SPACED_DECIMALS.search(_QUOTED.sub("a", head)) else None
+class _Shape(NamedTuple):
+    """What the table's later rows look like."""
+
+    rows: list[Row]
+    width: int  # of most of them, less any empty cells at the end
+    widest: int
+    numeric: set[int]  # the places that hold numbers
+
+    @classmethod
+    def of(cls, rows: list[Row]) -> "_Shape":
+        widths = sorted(len(row.cells) for row in rows)
+        numeric = {i for row in rows for i, cell in enumerate(row.cells) if cells.is_number(cell)}
+        return cls(rows, widths[len(widths) // 2], max(row.width for row in rows), numeric)
 
 
-def _decimal_mark(body: list[Row], separator: str) -> str:
-    """The likely mark. A column that disagrees with it is looked at again, cell by cell."""
-    cells = [cell for row in body for cell in row.cells]
-    if any(proves_decimal(cell, ",") for cell in cells):
-        return ","
-    return "," if separator == ";" and not any("." in c and is_number(c) for c in cells) else "."
+def _limited(lines: Iterable[str]) -> Iterator[str]:
+    size = 0
+    for line in lines:
+        yield line
+        if (size := size + len(line)) > _HEAD_BYTES:
+            return
 
 
-def _sniff(head: str, decimal: str | None) -> str:
+def _sample_lines(head: list[str]) -> list[str]:
+    """The first and last few lines, or all of them if a cell may span lines."""
+    lines = [line for line in head if line[:2] not in ("# ", "##") and not line.isspace()]
+    if len(lines) <= 8 or any(line.count('"') % 2 for line in lines if '"' in line):
+        return lines
+    return lines[:2] + lines[-6:]
+
+
+def _sniff(sample: str, decimal: str | None) -> str:
     """The separator that CleverCSV scores highest, of those that are not the decimal mark."""
     from clevercsv.consistency import ConsistencyDetector  # slow to import
     from clevercsv.dialect import SimpleDialect
 
     dialects = [SimpleDialect(mark, '"', "") for mark in _SEPARATORS if mark != decimal]
-    scores = ConsistencyDetector().compute_consistency_scores(head, dialects)
+    scores = ConsistencyDetector().compute_consistency_scores(sample, dialects)
     return max(dialects, key=lambda dialect: scores[dialect].Q or 0).delimiter or ""
 
 
-def _named_header(rows: list[Row], expected: Sequence[str]) -> Row | None:
+def _decimal_mark(sample: list[Row], separator: str) -> tuple[str, bool]:
+    """The likely mark, and whether it is proven. A column that disagrees is looked at again."""
+    for mark in ",.":
+        if any(cells.proves_decimal(cell, mark) for row in sample for cell in row.cells):
+            return mark, True
+    return "," if separator == ";" else ".", separator == ","
+
+
+def _named_header(rows: Iterable[Row], expected: Sequence[str], width: int) -> Row | None:
     """The row that holds the expected names, if no row of numbers comes before it."""
-    wanted = {column_key(name) for name in expected}
-    width = _usual_width(rows)
-    named = [
-        row
-        for row in takewhile(lambda row: not all(map(is_number, row.cells)), rows)
-        if (keys := [column_key(cell) for cell in _uncomment(row.cells)])
-        and ((wanted and wanted <= set(keys)) or (width == len(keys) and keys[-1] in CLASS_NAMES))
-    ]
-    # A title split at its spaces may hold the names too, among other words.
+    wanted, named = set(map(column_key, expected)), []
+    for row in rows if wanted else ():
+        if row.cells and all(map(cells.is_number, row.cells)):
+            break
+        if wanted <= set(map(column_key, row.cells)):
+            if len(row.cells) == width:
+                return row
+            named.append(row)  # a title that was split at its spaces may hold the names too
     return min(named, key=lambda row: abs(len(row.cells) - width), default=None)
 
 
-def _skip_headings(path: PathLike, rows: list[Row]) -> tuple[Row | None, list[Row]]:
-    """Take the rows above the first numbers for titles, and the last of them for the header."""
-    width, later = _usual_width(rows), rows[len(rows) // 2 :]
-    numeric = {i for row in later for i, cell in enumerate(row.cells) if is_number(cell)}
-    if not numeric:
-        return None, rows
-    start = _first_data_row(rows, numeric, width)
-    first, rest = rows[start], rows[start + 1 :]
-    places = [str(place) for place in range(width)]
-    fractions = rest and all(_has_fraction(row.cells) for row in rest)
-    if width > 1 and first.cells == ["", *places[:-1]]:  # pandas names columns 0, 1, …
-        return first, rest
-    if (
-        not start
-        and width > 1
-        and fractions
-        and len(first.cells) == width
-        and _counts_up(first.cells)
-    ):
-        cause = "this may be a header or a row of numbers. Give the file a header such as x,y."
-        raise error_at(path, first.line, cause)
-    above = _uncomment(rows[start - 1].cells) if start else []
-    if start and _is_comment(rows[start - 1]):
-        is_header = len(above) == width
-    elif len(above) == 1:
-        is_header = width == 1 or column_key(above[0]) in {"x", *CLASS_NAMES}
-    else:
-        is_header = 1 < len(above) <= max(row.width for row in rows[start:])
-    return rows[start - 1] if is_header else None, rows[start:]
-
-
-def _first_data_row(rows: list[Row], numeric: set[int], width: int) -> int:
-    is_data = [_is_data(row, numeric, width) for row in rows]
-    start = is_data.index(True) if any(is_data) else 0
-    for i in range(start, len(rows) - 1):  # a title such as `Run,3` may stand above the header
-        if not is_data[i] and is_data[i + 1] and len(rows[i].cells) == width:
-            start = i + 1
-        if 0 not in numeric or (is_data[i] and not rows[i].cells[0][:1].isalpha()):
+def _find_header(
+    path: PathLike, rows: Iterator[Row], shape: _Shape
+) -> tuple[Row | None, Row | None]:
+    """The header, which stands just above the first numbers; or else the first row below titles."""
+    above: list[Row] = []
+    for row in rows:
+        keys = list(map(column_key, row.cells))
+        if shape.width <= len(keys) <= shape.widest and _KNOWN_NAMES & {keys[0], keys[-1]}:
+            return row, None
+        if not above and len(keys) > 1 and not keys[0] and _names_an_index(row, shape):
+            return row, None
+        if _holds_data(row, shape):
             break
-    while start and _is_spoilt(rows[start - 1], numeric):
-        start -= 1
-    return start
+        above.append(row)
+    else:
+        return None, None
+    header = above[-1] if above else None
+    if header and (
+        1 < len(header.cells) <= shape.widest or shape.widest == 1 or header.cells == ["x"]
+    ):
+        if _has_number(header, shape):
+            raise _unclear_header(path, header, "this", 0)
+        if len(above) > 1 and above[-2].line == header.line - 1 and _is_words(above[-2], shape):
+            raise _unclear_header(path, above[-2], "this line or the next", header.line)
+        if len(header.cells) <= shape.widest:
+            return header, None
+    if _may_be_names(row, shape):
+        raise _unclear_header(path, row, "this", 0)
+    return None, row if above else None
 
 
-def _is_spoilt(row: Row, numeric: set[int]) -> bool:
-    """Whether a row holds only failed numbers, and so is neither a title nor a header."""
-    cells = [cell for place, cell in enumerate(row.cells) if place in numeric]
-    failed = all(cell == "-" or resembles_number(cell) for cell in cells)
-    return bool(cells) and failed and not _is_comment(row)
+def _holds_data(row: Row, shape: _Shape) -> bool:
+    """Whether its first number is in place. Faulty data must be reported, and not skipped."""
+    first = min(shape.numeric, default=len(row.cells))
+    filled = [cell for cell in row.cells[first:] if cell]
+    return bool(filled) and cells.stands_for_number(filled[0])
 
 
-def _is_data(row: Row, numeric: set[int], width: int) -> bool:
-    """Whether a row is data, even faulty data, which must be reported and not skipped."""
-    values = [is_number(cell) or cell in MISSING for cell in row.cells]
-    if not values[0] and (_is_comment(row) or len(values) != width):
-        return len(values) > 1 and 0 not in numeric and all(values[1:])
-    return any(values[i] and row.cells[i] for i in numeric if i < len(values))
+def _has_number(row: Row, shape: _Shape) -> bool:
+    return any(cells.is_number(cell) for i, cell in enumerate(row.cells) if i in shape.numeric)
 
 
-def _column_names(header: Row, body: list[Row], head: list[str]) -> list[str]:
-    names = [unescape(name) for name in _uncomment(header.cells)]
-    names += [""] * (header.width - len(header.cells))
-    if body and _usual_width(body) == len(names) + 1:  # R puts no name above its row names
-        firsts = [row.cells[0] for row in body]
-        quoted = head[body[0].line - 1].startswith(f'"{firsts[0]}"')
-        distinct = len(set(firsts)) == len(firsts) and not _has_fraction(firsts)
-        if (quoted and distinct) or firsts == [str(i + 1) for i in range(len(body))]:
-            return ["", *names]
-    return names
+def _is_words(row: Row, shape: _Shape) -> bool:
+    return len(row.cells) == shape.width > 1 and all(row.cells[1:]) and not _has_number(row, shape)
 
 
-def _usual_width(rows: list[Row]) -> int:
-    return median_high(len(row.cells) for row in rows[len(rows) // 2 :])
+def _names_an_index(row: Row, shape: _Shape) -> bool:
+    """pandas and R leave the name above their index empty. pandas may name the rest 0, 1, …"""
+    counted = row.cells[1:] == [str(place) for place in range(len(row.cells) - 1)]
+    return all(each.cells[0] for each in shape.rows[-1:]) and (counted or not shape.numeric)
 
 
-def _counts_up(cells: list[str]) -> bool:
-    """Whether these are successive whole numbers, as the names 1, 2 or 2019, 2020 are."""
-    first = int(cells[0]) if cells[0].isdecimal() and len(cells[0]) < 5 else 0
-    return cells == [str(first + place) for place in range(len(cells))]
+def _may_be_names(row: Row, shape: _Shape) -> bool:
+    """Whether a first row of data may as well be a header: 0,1 or 2019,2020 may."""
+    at_numbers = [cell for place, cell in enumerate(row.cells) if place in shape.numeric]
+    if len(at_numbers) < 2 or not at_numbers[0].isdecimal() or len(at_numbers[0]) > 4:
+        return False
+    start = int(at_numbers[0])
+    if at_numbers != [str(start + place) for place in range(len(at_numbers))]:
+        return False
+    firsts = [each.cells[0] for each in shape.rows]
+    if all(map(str.isdecimal, firsts)) and _counts_up(firsts) and start < 2:
+        return False  # the first column numbers the rows
+    fractions = all(any(map(cells.has_fraction, each.cells)) for each in shape.rows)
+    return start == 0 or fractions
 
 
-def _has_fraction(cells: list[str]) -> bool:
-    return any(is_number(cell) and to_number(cell) % 1 for cell in cells)
+def _counts_up(numbers: list[str]) -> bool:
+    return len(numbers) > 1 and numbers == [str(int(numbers[0]) + i) for i in range(len(numbers))]
 
 
-def _is_comment(row: Row) -> bool:
-    """Unlike "# x y", a spreadsheet's "#DIV/0!" is faulty data."""
-    return row.cells[0].split(" ")[0] == "#"
+def _unclear_header(path: PathLike, row: Row, what: str, other: int) -> UnclearFileError:
+    cause = f'{path}, line {row.line}: {what} may be a header: "{", ".join(row.cells)[:60]}".'
+    if not other:
+        cause += " Give the header's line, or 0 if every row is data."
+    return UnclearFileError(path, cause, "header", [row.line, other])
 
 
-def _uncomment(cells: list[str]) -> list[str]:
-    """numpy.savetxt starts its header with "# "."""
-    return [cells[0].removeprefix("# "), *cells[1:]] if cells[0] != "#" else cells[1:]
+def _commented_names(path: PathLike, comments: list[str], separator: str, width: int) -> list[str]:
+    """numpy.savetxt and FCPS write the header as the last comment."""
+    for line in comments[-1:]:
+        spellings = [line.lstrip("#% \t")] if separator == " " else [line.lstrip("#% \t"), line]
+        for row in split_rows(path, spellings, separator):
+            if len(row.cells) == width and not any(map(cells.is_number, row.cells)):
+                return row.cells
+    return []
+
+
+def _are_row_names(rows: list[Row], head: list[str], skipped: int) -> bool:
+    """R puts no name above its row names, which are quoted, or text, or count from 1."""
+    filled = [row for row in rows if row.cells]
+    firsts = [row.cells[0] for row in filled]
+    if not firsts or len(set(firsts)) < len(firsts) or any(map(cells.has_fraction, firsts)):
+        return False
+    quoted = head[filled[0].line - skipped - 1].startswith('"')
+    counted = firsts == [str(number + 1) for number in range(len(firsts))]
+    return quoted or counted or not any(map(cells.is_number, firsts))

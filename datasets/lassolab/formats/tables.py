@@ -1,28 +1,29 @@
-"""The one reader of tables: CSV and other separated text, gzipped or not, and .xlsx."""
+"""The one table that every reader fills, and the reader of CSV, other separated text and .xlsx."""
 
 import io
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import reduce
 from itertools import islice
-from typing import Any, TypeAlias
+from typing import TypeAlias, Unpack
 
 import numpy as np
 import pandas as pd
+from pydantic_core import SchemaValidator, ValidationError, core_schema
 
 from lassolab.core import Floats, Indices, InputError, Mask
 from lassolab.core.files import PathLike
 from lassolab.formats import cells
-from lassolab.formats.file_bytes import check_size, error_at, file_format, read_utf8
-from lassolab.formats.table_layout import Layout, Row, column_key, find_layout, split_rows
-from lassolab.formats.workbooks import read_sheet
+from lassolab.formats.file_bytes import check_size, check_utf8, file_format, opened, read_utf8
+from lassolab.formats.options import ReadOptions, UnclearFileError, check_options, listed
+from lassolab.formats.table_layout import Layout, column_key, find_layout, without_comments
+from lassolab.formats.text_rows import TextRows, Values, are_empty, end_of_row
 
 Column: TypeAlias = str | int  # a name, in any letter case, or a place from 0
 
-_SAMPLE_ROWS = 50
+CHUNK_BYTES = 2**25
 _JUDGED_CELLS = 2000  # spread over a column, to tell numbers from text
-_BYTES_A_CELL = 4  # once parsed, when short rows are filled up
+_FLOATS = SchemaValidator(core_schema.list_schema(core_schema.float_schema(), fail_fast=True))
 
 
 def read_table(
@@ -31,27 +32,113 @@ def read_table(
     *,
     likely: Sequence[str] = (),
     max_rows: int | None = None,
+    comments: bool = False,
+    **reading: Unpack[ReadOptions],
 ) -> "Table":
-    """Read a table as people save it: see docs/formats.md.
+    """Read separated text or an .xlsx workbook, as people save them.
 
     Parameters
     ----------
+    path
+        The file, gzipped or not.
     required
         The columns that it must have. A file without a header has just these, in this order.
     likely
         Names that mark the header if none are required.
     max_rows
         A longer table is refused.
+    comments
+        Whether a line among the rows that starts with "# " or "##" is a comment.
+    **reading
+        ``header``, ``footer``, ``decimal`` and ``part`` of `ReadOptions`.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("ages.csv").write_text("Spring term\\n\\nCode;Age\\n007;6,5\\n7;8\\n")
+    >>> table = read_table("ages.csv", ["code", "age"])
+    >>> list(table.text("code")), table.numbers("age").tolist()
+    (['007', '7'], [6.5, 8.0])
     """
-    workbook = file_format(path) == ".xlsx"
-    data = read_sheet(path).encode() if workbook else read_utf8(path)
-    layout = find_layout(path, data, required or likely, "\t" if workbook else None)
-    if not layout.has_header and len(required) - len(layout.names) in {0, 1} and required:
-        layout = replace(layout, names=required)  # the last column may start with empty cells
-    table = Table(path, data, layout, max_rows)
-    if required and not layout.has_header and not any(map(table.is_numeric, table.places)):
+    check_options(reading)
+    if file_format(path) == ".xlsx":
+        from lassolab.formats.workbooks import read_sheet
+
+        data, separator = read_sheet(path, reading.get("part")).encode(), "\t"
+    else:
+        data, separator = read_utf8(path), None
+    layout = _named(find_layout(path, data, required or likely, reading, separator), required)
+    if file_format(path) == ".xlsx" and layout.decimal == ".":  # as its numbers were spelt
+        layout = replace(layout, decimal_proven=True)
+    start = start_of_line(data, layout.first_line)
+    if comments and b"#" in data:
+        data, start = without_comments(data[start:]), 0
+    table = Table.of_text(TextRows(path, data, start, layout), max_rows)
+    table.drop_last(reading.get("footer") or 0)
+    return _checked(table, required)
+
+
+def read_table_chunks(path: PathLike, required: Sequence[str]) -> "Iterator[Table]":
+    """Read a text table of any length, about 32 MB of rows at a time.
+
+    Parameters
+    ----------
+    path, required
+        As for `read_table`. Messages give the lines of the whole file.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("long.csv").write_text("stroke,x\\n1,0.5\\n1,1.5\\n")
+    >>> [chunk.numbers("x").tolist() for chunk in read_table_chunks("long.csv", ["x"])]
+    [[0.5, 1.5]]
+    """
+    layout, lines_above = None, 0
+    for chunk in _whole_rows(path):
+        data, start = check_utf8(path, chunk, lines_above), 0
+        if layout is None:
+            layout = _named(find_layout(path, data, required, {}), required)
+            start = start_of_line(data, layout.first_line)
+        else:
+            layout = replace(layout, first_line=lines_above + 1)
+        yield _checked(Table.of_text(TextRows(path, data, start, layout)), required)
+        lines_above += data.count(b"\n")
+
+
+def start_of_line(data: bytes, line: int) -> int:
+    """The place in UTF-8 text at which a line, counted from 1, starts."""
+    lines = io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
+    return sum(len(above.encode()) for above in islice(lines, line - 1))
+
+
+def _whole_rows(path: PathLike) -> Iterator[bytes]:
+    with opened(path) as file:
+        data = file.read(CHUNK_BYTES)
+        while more := file.read(CHUNK_BYTES // 32 + 1):
+            data += more
+            check_size(path, len(data))  # one row that never ends
+            if end := end_of_row(data, 0, len(data) - len(more)):
+                yield data[:end]
+                data = data[end:] + file.read(CHUNK_BYTES)
+        yield data
+
+
+def _named(layout: Layout, required: Sequence[str]) -> Layout:
+    fits = len(required) - len(layout.names) in {0, 1}  # the last column may start with empty cells
+    return (
+        replace(layout, names=required) if required and fits and not layout.has_header else layout
+    )
+
+
+def _checked(table: "Table", required: Sequence[str]) -> "Table":
+    if (
+        required
+        and not table.has_header
+        and len(table)
+        and not any(map(table.is_numeric, table.places))
+    ):
         # Among rows of text alone, a misspelt header would pass for a row.
-        raise InputError(f"{path} needs a header with the columns {', '.join(required)}.")
+        raise InputError(f"{table.path} needs a header with the columns {', '.join(required)}.")
     for name in required:
         table.place(name)
     return table
@@ -68,30 +155,38 @@ class Table:
         Each row's position below the header, if the empty rows are counted too.
     n_positions
         The number of rows below the header, with the empty ones.
+    text_rows
+        The text that it was read from, if it was.
     """
 
-    def __init__(self, path: PathLike, data: bytes, layout: Layout, max_rows: int | None) -> None:
-        self.path, self.layout, self.names = path, layout, list(layout.names)
-        self._bytes = data
-        self._start = sum(len(line.encode()) for line in self._lines(0, layout.first_line - 1))
-        too_long = InputError(f"{path} is too long: the limit is {max_rows or 0:,} rows.")
-        n_lines = _count(data, "\n") or _count(data, "\r")
-        if max_rows and n_lines > 2 * max_rows + layout.first_line:  # some may be empty
+    def __init__(
+        self,
+        path: PathLike,
+        names: Sequence[str],
+        columns: Sequence[Values],
+        text_rows: TextRows | None = None,
+    ) -> None:
+        self.path, self.names, self.text_rows = path, list(names), text_rows
+        self.has_header = text_rows.layout.has_header if text_rows else any(names)
+        self.n_positions = len(columns[0]) if columns else 0
+        self.positions = np.arange(self.n_positions)
+        self._columns = list(columns)
+        self._texts: dict[int, pd.Categorical] = {}
+        self._numbers: dict[int, Floats | None] = {}
+
+    @classmethod
+    def of_text(cls, rows: TextRows, max_rows: int | None = None) -> "Table":
+        """Parse text. A table with more than ``max_rows`` is refused."""
+        too_long = InputError(f"{rows.path} is too long: the limit is {max_rows or 0:,} rows.")
+        if max_rows and len(rows.data) > 16 * max_rows and rows.data.count(b"\n") > 3 * max_rows:
+            raise too_long  # at once, though some lines may be empty
+        table = cls(rows.path, rows.layout.names, rows.columns(), rows)
+        while len(table.names) > 1 and not table.names[-1] and are_empty(table._columns[-1]).all():
+            del table.names[-1], table._columns[-1]
+        table._drop_empty_rows()
+        if max_rows and len(table) > max_rows:
             raise too_long
-        self._width = len(self.names) + layout.padding + 1  # one more, to catch rows too long
-        check_size(path, n_lines * self._width * _BYTES_A_CELL)
-        self._types = self._likely_types()
-        frame = self._parse()
-        empty = [_empty_cells(frame[place]) for place in frame]
-        if not all(spare.all() for spare in empty[len(self.names) :]):
-            raise self._misshapen()
-        while len(self.names) > 1 and not self.names[-1] and empty[len(self.names) - 1].all():
-            self.names.pop()
-        self.n_positions = len(frame)
-        self.positions = np.flatnonzero(~reduce(np.logical_and, empty))
-        self._frame = frame if len(self) == len(frame) else frame.take(self.positions)
-        if max_rows and len(self) > max_rows:
-            raise too_long
+        return table
 
     def __len__(self) -> int:
         return len(self.positions)
@@ -105,45 +200,82 @@ class Table:
         return range(len(self.names))
 
     def place(self, column: Column) -> int:
-        """A column's place, from 0. A name must be there exactly once."""
+        """A column's place, from 0, by its name or its `title`. It must be there exactly once."""
         if isinstance(column, int):
             return column
-        places = [i for i, name in enumerate(self.names) if column_key(name) == column_key(column)]
+        key = column_key(column)
+        places = [i for i, name in enumerate(self.names) if column_key(name) == key]
         if len(places) > 1:
             places = [i for i in places if self.names[i] == column] or places
+        places = places or [i for i in self.places if key == f"column {i + 1}"]
         if len(places) == 1:
             return places[0]
         if places:
             raise InputError(f"{self.path} has {len(places)} columns named {column}. Keep one.")
-        named = ", ".join(name for name in self.names[:20] if name)
+        named = listed([name for name in self.names if name], most=20)
         found = f"Its columns are: {named}." if named else "No header was found."
         raise InputError(f"{self.path} has no column named {column}. {found}")
+
+    def title(self, column: Column) -> str:
+        """What messages call a column."""
+        place = self.place(column)
+        name = self.names[place]
+        return name if name and not name.isdigit() else f"column {place + 1}"
+
+    def keep(self, kept: Mask) -> None:
+        """Leave out all other rows."""
+        rows = np.flatnonzero(kept)
+        self.positions = self.positions[rows]
+        self._columns = [values[rows] for values in self._columns]
+        self._texts, self._numbers = {}, {}
+
+    def drop_last(self, count: int) -> None:
+        """Leave out the last rows."""
+        if count:
+            self.keep(np.arange(len(self)) < len(self) - count)
+            self.n_positions = int(self.positions.max(initial=-1)) + 1
 
     def text(self, column: Column) -> pd.Categorical:
         """A column as it is spelt, with categories in order of appearance. Empty cells are ""."""
         place = self.place(column)
-        if self._is_float(place):
-            self._types[place] = object
-            self._frame[place] = self._parse()[place]
-        codes, distinct = pd.factorize(self._frame[place])
-        spelt = np.array([cells.unescape(cell) for cell in distinct.tolist()], object)
-        recode, names = pd.factorize(spelt)
-        return pd.Categorical.from_codes(recode.take(codes), names, validate=False)
+        if place not in self._texts:
+            codes, distinct = pd.factorize(self._spelt(place), use_na_sentinel=False)
+            raw = distinct.tolist()
+            spelt = self._tidied(raw)
+            if spelt != raw:
+                recode, merged = pd.factorize(np.array(spelt, object))
+                codes, spelt = recode.take(codes), merged
+            names = pd.Index(spelt, dtype=object)
+            self._texts[place] = pd.Categorical.from_codes(codes, names, validate=False)
+        return self._texts[place]
 
-    def last_text(self, column: Column) -> str:
-        """A column's last cell, or "" if it holds numbers only."""
-        place = self.place(column)
-        return "" if self._is_float(place) else cells.unescape(self._frame[place].iloc[-1])
+    def cells(self, column: Column, rows: slice = slice(None)) -> list[str]:
+        """A column's cells as they are spelt. Faster than `text` where nearly all differ."""
+        return self._tidied(self._spelt(self.place(column))[rows].tolist())
+
+    def frame(self) -> pd.DataFrame:
+        """The whole table, to be written again. What was text is spelt as it was."""
+        columns = self._columns
+        if self.text_rows:
+            spelt = self.text_rows.spelt(self.places) if any(map(_holds_numbers, columns)) else None
+            columns = [values[self.positions] for values in spelt] if spelt else columns
+            columns = [np.array(self._tidied(values.tolist()), object) for values in columns]
+        frame = pd.DataFrame(
+            {p: pd.Series(columns[p], dtype=columns[p].dtype) for p in self.places}
+        )
+        return frame.set_axis(self.names, axis="columns")
 
     def numbers(self, column: Column, *, allow_empty: bool = False) -> Floats:
         """A column of finite numbers. Empty and NA cells are refused, or are NaN if allowed."""
         place = self.place(column)
-        values: Floats = (
-            self._frame[place].to_numpy() if self._is_float(place) else self._convert(place)
-        )
-        self.refuse(np.isinf(values), column, "which is infinite")
-        if not allow_empty and np.isnan(values).any():
-            raise self.error(int(np.isnan(values).argmax()), f"{self.title(column)} is missing.")
+        values = self.plain_numbers(place)
+        if values is None:
+            values = self._numbers[place] = self._convert(place)
+        if not np.isfinite(values).all():
+            self.refuse(np.isinf(values), column, "which is infinite")
+            if not allow_empty:
+                row = int(np.isnan(values).argmax())
+                raise self.error(row, f"{self.title(column)} is missing.")
         return values
 
     def integers(self, column: Column, *, minimum: int = 0) -> Indices:
@@ -154,165 +286,119 @@ class Table:
         self.refuse(values >= 2**53, column, "which is too large")
         return values.astype(np.int64)
 
+    def plain_numbers(self, place: int) -> Floats | None:
+        """A column as numbers, if none of its cells needs a closer look. Empty ones are NaN."""
+        if place not in self._numbers:
+            self._numbers[place] = self._plain_numbers(self._columns[place])
+        return self._numbers[place]
+
     def is_numeric(self, column: Column) -> bool:
         """Whether at least half of a column's filled cells are numbers, even spoilt ones."""
         place = self.place(column)
-        if self._is_float(place):
+        if _holds_numbers(self._columns[place]) or self.plain_numbers(place) is not None:
             return True
-        filled = self._frame[place][~self._frame[place].isin(cells.MISSING)]
-        spread = filled.iloc[:: len(filled) // _JUDGED_CELLS + 1].tolist()
-        sample = [cell for cell in map(cells.unescape, spread) if cell not in cells.MISSING]
+        spread = self.cells(place, slice(None, None, len(self) // _JUDGED_CELLS + 1))
+        sample = [cell for cell in spread if cell not in cells.MISSING]
+        sample = sample or [c for c in self.text(place).categories if c not in cells.MISSING]
         return bool(sample) and 2 * sum(map(cells.resembles_number, sample)) >= len(sample)
-
-    def quoted_empty_positions(self) -> Indices:
-        """The positions of the rows "", which is how CSV writes a lone empty cell."""
-        lines = self._lines(self._start) if len(self) < self.n_positions else ()
-        return np.flatnonzero([line.strip() == '""' for line in lines])
-
-    def title(self, column: Column) -> str:
-        """What messages call a column."""
-        place = self.place(column)
-        name = self.names[place]
-        return name if name and not name.isdigit() else f"column {place + 1}"
 
     def refuse(self, bad: Mask, column: Column, why: str) -> None:
         """Raise an error for the first bad row, if there is one, quoting its cell."""
         if bad.any():
-            row, place = self.row(int(bad.argmax())), self.place(column)
-            cell = "".join(row.cells[place : place + 1])[:60]
-            raise error_at(self.path, row.line, f'{self.title(column)} is "{cell}", {why}.')
+            raise InputError(self.quote(int(bad.argmax()), column, why))
+
+    def quote(self, row: int, column: Column, why: str) -> str:
+        """A sentence that names a cell's place, quotes it, and says what is wrong with it."""
+        (cell,) = self.cells(column, slice(row, row + 1))
+        return str(self.error(row, f'{self.title(column)} is "{cell[:60]}", {why}.'))
 
     def error(self, row: int, cause: str) -> InputError:
         """An error that names the file and the line on which a row, counted from 0, stands."""
-        return error_at(self.path, self.row(row).line, cause)
+        position = int(self.positions[row])
+        if self.text_rows is None:
+            return InputError(f"{self.path}, row {position + 1}: {cause}")
+        return InputError(f"{self.path}, line {self.text_rows.row(position).line}: {cause}")
 
-    def row(self, row: int) -> Row:
-        """A row as it is spelt. This reads all the rows above it."""
-        return next(islice(self._rows(), self.positions[row], None))
+    def _drop_empty_rows(self) -> None:
+        """A column of numbers rules out nearly every row, and so those are looked at first."""
+        rows: Indices | slice = slice(None)
+        for place in sorted(self.places, key=lambda place: self._columns[place].dtype == object):
+            values = self._columns[place]
+            if values.dtype == object and self.plain_numbers(place) is not None:
+                return
+            found = np.flatnonzero(are_empty(values[rows]))
+            rows = found if isinstance(rows, slice) else rows[found]
+            if not len(rows):
+                return
+        kept = np.ones(len(self), bool)
+        kept[rows] = False
+        self.keep(kept)
 
-    def _is_float(self, place: int) -> bool:
-        return self._types[place] is float
+    def _spelt(self, place: int) -> Values:
+        if self.text_rows and _holds_numbers(self._columns[place]):
+            self._columns[place] = self.text_rows.spelt([place])[0][self.positions]
+        return self._columns[place]
+
+    def _tidied(self, raw: list[object]) -> list[str]:
+        return cells.unescape_all(raw) if self.text_rows else list(map(cells.spell, raw))
+
+    def _plain_numbers(self, values: Values) -> Floats | None:
+        layout = self.text_rows and self.text_rows.layout
+        if _holds_numbers(values):
+            numbers = np.asarray(values, np.float64)
+        elif layout and values.dtype == object and len(values) and cells.is_number(values[0]):
+            spelt = values.tolist()
+            allowed = b"0123456789+-eE" + (b"." if layout.decimal == "." else b"")
+            if "".join(spelt).encode().translate(None, allowed):
+                return None
+            try:
+                numbers = np.array(_FLOATS.validate_python(spelt))  # several times `float`'s speed
+            except ValidationError:
+                return None
+        else:
+            return None
+        if layout and not layout.decimal_proven and (numbers != np.floor(numbers)).any():
+            return None
+        return numbers
 
     def _convert(self, place: int) -> Floats:
         text = self.text(place)
         spelt = text.categories.tolist()
+        layout = self.text_rows.layout if self.text_rows else Layout((), 0, ",")
+        if layout.decimal_given:
+            spelt = [cells.without_thousands(cell, layout.decimal) for cell in spelt]
 
-        def refuse(bad: list[bool], why: str) -> None:
-            if any(bad):
-                self.refuse(np.array(bad)[text.codes], place, why)
+        def first_row(bad: list[bool]) -> int:
+            return int(np.array(bad)[text.codes].argmax())
 
-        faulty = [c not in cells.MISSING and not cells.is_number(c) for c in spelt]
-        grouped = "which may have a thousands separator. Save the numbers without any"
-        if any(faulty):
-            first = spelt[faulty.index(True)]
-            refuse(faulty, grouped if cells.may_group_thousands(first) else "which is not a number")
-        marks = [mark for mark in ".," if any(mark in cell for cell in spelt)]
-        other = "," if self.layout.decimal == "." else "."
-        if len(marks) == 2:
-            refuse([other in c for c in spelt], "but other numbers have the other decimal mark")
-        if other in marks and not any(cells.proves_decimal(cell, other) for cell in spelt):
-            refuse([other in c for c in spelt], f"{grouped}, and with a decimal point")
-        values = [math.nan if c in cells.MISSING else cells.to_number(c) for c in spelt]
+        faulty = [cell not in cells.MISSING and not cells.is_number(cell) for cell in spelt]
+        doubtful = faulty if any(faulty) else _doubtful_marks(spelt, layout)
+        if any(doubtful):
+            row = first_row(doubtful)
+            if cells.may_group_thousands(spelt[text.codes[row]]) and not layout.decimal_given:
+                cause = self.quote(row, place, "which may have a thousands separator")
+                raise UnclearFileError(self.path, f"{cause} Name the decimal mark.", "decimal")
+            why = "which is not a number" if any(faulty) else "which has the other decimal mark"
+            raise InputError(self.quote(row, place, why))
+        values = [math.nan if cell in cells.MISSING else cells.to_number(cell) for cell in spelt]
         return np.asarray(np.take(values, text.codes), dtype=np.float64)
 
-    def _likely_types(self) -> dict[int, Any]:
-        """Few different values parse fastest as categories, and many as floats or plain text."""
-        sample = [row.cells for row in islice(self._rows(), _SAMPLE_ROWS) if row.cells]
-        types: dict[int, Any] = dict.fromkeys(range(self._width), "category")
-        for place in self.places:
-            seen = {row[place] for row in sample if place < len(row)} - {""}
-            varied = 2 * len(seen) > len(sample)
-            if varied or any("." in cell for cell in seen):
-                text = object if varied else "category"
-                types[place] = float if all(map(cells.is_number, seen)) else text
-        return types
 
-    def _parse(self) -> pd.DataFrame:
-        try:
-            return self._read_csv(self._types)
-        except InputError:
-            raise
-        except ValueError:  # some cell is no number, which matters only if its column is asked for
-            known = {place: kind for place, kind in self._types.items() if kind is not float}
-            frame = self._read_csv(known, low_memory=False)
-        for place in self._types.keys() - known.keys():
-            if frame[place].dtype != np.float64:
-                self._types[place], frame[place] = object, frame[place].fillna("")
-        return frame
-
-    def _read_csv(self, types: dict[int, Any], *, low_memory: bool = True) -> pd.DataFrame:
-        separator = self.layout.separator
-        # A first row of ours fixes the width, and stops pandas from turning 007 into a number.
-        guide = separator.join("0e0" if kind is float else "text" for kind in self._types.values())
-        try:
-            frame = pd.read_csv(
-                _Joined(f"{guide}\n".encode(), self._open(self._start)),
-                sep=r"\s+" if separator == " " else separator,
-                quotechar=self.layout.quote,
-                decimal=self.layout.decimal,
-                header=None,
-                dtype=types,
-                keep_default_na=False,
-                na_values={place: [""] for place, kind in self._types.items() if kind is float},
-                skipinitialspace=True,
-                skip_blank_lines=False,
-                low_memory=low_memory,
-            )
-        except pd.errors.ParserError as error:
-            raise self._misshapen() from error
-        return frame.iloc[1:]
-
-    def _misshapen(self) -> InputError:
-        line, width = self.layout.first_line, len(self.names)
-        for line, filled, n_cells in self._rows():
-            if len(filled) > width or n_cells > self._width:
-                cause = f"there are {n_cells} cells, but the table has {width} columns."
-                return error_at(self.path, line, cause)
-        return error_at(self.path, line, "a quote is never closed.")
-
-    def _lines(self, start: int, count: int | None = None) -> Iterator[str]:
-        return islice(io.TextIOWrapper(self._open(start), "utf-8", newline=""), count)
-
-    def _open(self, start: int) -> io.BytesIO:
-        source = io.BytesIO(self._bytes)
-        source.seek(start)
-        return source
-
-    def _rows(self) -> Iterator[Row]:
-        layout = self.layout
-        lines = self._lines(self._start)
-        return split_rows(self.path, lines, layout.separator, layout.quote, layout.first_line)
+def _holds_numbers(values: Values) -> bool:
+    return bool(values.dtype.kind in "fiu")
 
 
-class _Joined(io.BufferedIOBase):
-    """A line and then a stream, without a copy of the stream."""
-
-    def __init__(self, line: bytes, rest: io.BytesIO) -> None:
-        self._line, self._rest = io.BytesIO(line), rest
-
-    def readable(self) -> bool:
-        return True
-
-    def read(self, size: int | None = -1) -> bytes:
-        return self._line.read(size) or self._rest.read(size)
-
-    def read1(self, size: int = -1) -> bytes:
-        return self.read(size)
-
-
-def _count(data: bytes, character: str) -> int:
-    """Several times as fast as ``bytes.count``."""
-    octets = np.frombuffer(data, np.uint8)
-    parts = (octets[start : start + 2**18] for start in range(0, len(data), 2**18))
-    return sum(int(np.count_nonzero(part == ord(character))) for part in parts)
-
-
-def _empty_cells(column: pd.Series) -> Mask:
-    if column.dtype == np.float64:
-        return np.asarray(column.isna())
-    if column.dtype != "category":
-        return np.array([not cell.strip() for cell in column.tolist()], bool)
-    blank = np.array([not cell.strip() for cell in column.array.categories.tolist()], bool)
-    if blank.any():
-        return np.asarray(blank.take(column.array.codes))
-    return np.zeros(len(column), bool)
+def _doubtful_marks(numbers: list[str], layout: Layout) -> list[bool]:
+    """Which of a column's numbers have a point or comma that may be no decimal mark."""
+    marks = {mark for mark in ".," if any(mark in cell for cell in numbers)}
+    if len(marks) == 2 or layout.decimal_given:
+        marks.discard(layout.decimal)
+    elif (marks and any(cells.proves_decimal(cell, min(marks)) for cell in numbers)) or (
+        marks == {layout.decimal}
+        and (
+            # Beside 950, 1.234 is as likely a thousand as a fraction.
+            layout.decimal_proven or not any(cell.lstrip("-").isdecimal() for cell in numbers)
+        )
+    ):
+        marks.clear()
+    return [any(mark in cell for mark in marks) for cell in numbers] if marks else []

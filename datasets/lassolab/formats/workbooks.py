@@ -7,11 +7,13 @@ import zipfile
 import zlib
 from collections.abc import Iterable
 
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from lassolab.core import InputError
 from lassolab.core.files import PathLike
+from lassolab.formats.cells import spell
 from lassolab.formats.file_bytes import check_size, read_bytes
+from lassolab.formats.options import choose_part
 
 _CELL_ADDRESS = re.compile(rb"""\br\s*=\s*["']([A-Za-z]+)(\d{1,18})""")
 _UNCALCULATED = re.compile(  # would be read as an empty cell
@@ -20,30 +22,26 @@ _UNCALCULATED = re.compile(  # would be read as an empty cell
 _BYTES_A_CELL = 32  # of the full rectangle, which calamine holds however few cells are filled
 
 
-def read_sheet(path: PathLike) -> str:
-    """The one sheet that holds a table, with tabs between cells and a line for each row."""
+def read_sheet(path: PathLike, name: str | None = None) -> str:
+    """A sheet with tabs between cells: the one named, or the one visible sheet with a table."""
     packed = io.BytesIO(read_bytes(path))
     try:
         _check_archive(path, packed)
         packed.seek(0)
         with CalamineWorkbook.from_filelike(packed) as book:
             sheets = {
-                name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                sheet.name: book.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(
                     skip_empty_area=False, preserve_errors=True
                 )
-                for name in book.sheet_names
+                for sheet in book.sheets_metadata
+                if sheet.visible == SheetVisibleEnum.Visible or sheet.name == name
             }
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise InputError(f"{path} is damaged, or is not an .xlsx workbook: {error}.") from error
-    filled = [name for name, rows in sheets.items() if rows]
-    tables = [name for name in filled if sum(map(_has_number, sheets[name])) > 1] or filled
-    if len(tables) > 1:
-        raise InputError(
-            f"{path} has tables on several sheets: {', '.join(tables)}. "
-            "Save the one that you mean as a file of its own."
-        )
+    filled = [title for title, rows in sheets.items() if rows]
+    tables = [title for title in filled if sum(map(_has_number, sheets[title])) > 1] or filled
+    rows = sheets[choose_part(path, "sheets", tables if name is None else filled, name)]
     text = io.StringIO()
-    rows = sheets[tables[0]] if tables else []
     csv.writer(text, delimiter="\t").writerows(map(_spell, row) for row in rows)
     return text.getvalue()
 
@@ -74,6 +72,4 @@ def _has_number(row: Iterable[object]) -> bool:
 
 
 def _spell(cell: object) -> str:
-    if isinstance(cell, float):
-        return repr(cell).removesuffix(".0")  # a workbook holds the code 7 as 7.0
-    return " ".join(str(cell).splitlines())
+    return " ".join(spell(cell).splitlines())

@@ -5,16 +5,26 @@ from pathlib import Path
 import click
 
 from lassolab.cli.conflicts import advising
-from lassolab.cli.data_options import columns_option
+from lassolab.cli.data_options import attributes_option, axes_option, screen_options
 from lassolab.cli.options import study_argument
 from lassolab.cli.output import print_note, progress_bar
+from lassolab.core import Axes
+from lassolab.formats.options import ReadOptions
 
 
 @click.command("add")
 @study_argument
 @click.argument("sets", nargs=-1, required=True, metavar="PATH...")
-@columns_option
-def command(study_path: Path, sets: tuple[str, ...], columns: tuple[str, str] | None) -> None:
+@screen_options
+@axes_option
+@attributes_option
+def command(
+    study_path: Path,
+    sets: tuple[str, ...],
+    reading: ReadOptions,
+    axes: Axes | None,
+    attributes: str | None,
+) -> None:
     """Add sets to a study.
 
     Give files of points, folders of them, or built-in sets' names. People who are already enrolled
@@ -23,5 +33,7 @@ def command(study_path: Path, sets: tuple[str, ...], columns: tuple[str, str] | 
     from lassolab.study.file import StudyFile
 
     with StudyFile(study_path) as study, progress_bar() as progress, advising():
-        summary = study.add_sets(sets, columns=columns, progress=progress)
+        summary = study.add_sets(
+            sets, axes=axes, attributes=attributes, progress=progress, **reading
+        )
     print_note(str(summary))

@@ -4,12 +4,14 @@ from pathlib import Path
 
 import click
 
+from lassolab.cli.data_options import ListingCommand, point_options
 from lassolab.cli.options import PATH, seed_option
 from lassolab.cli.output import progress_bar
 from lassolab.core.words import counted
+from lassolab.formats.options import ReadOptions
 
 
-@click.command("cluster")
+@click.command("cluster", cls=ListingCommand)
 @click.argument("points")
 @click.option(
     "--algorithm",
@@ -24,14 +26,17 @@ from lassolab.core.words import counted
     type=PATH,
     required=True,
     metavar="FILE",
-    help="Where to write point,cluster as CSV. A subspace result needs a name ending in .true.",
+    help="A CSV file for point,cluster and any id. A subspace result needs a name ending in .true.",
 )
+@point_options
 @seed_option
-def command(points: str, algorithm: str, out: Path, seed: int) -> None:
+def command(points: str, algorithm: str, out: Path, reading: ReadOptions, seed: int) -> None:
     """Cluster a file of points, or a built-in set."""
     with progress_bar() as progress:
         from lassolab.study import cluster_file
 
-        frame = cluster_file(points, algorithm, out, random_state=seed, progress=progress)
+        frame = cluster_file(
+            points, algorithm, out, random_state=seed, progress=progress, **reading
+        )
     found, left = counted(frame["cluster"].nunique(), "cluster"), frame["cluster"].isna().sum()
     click.echo(f"Wrote {found} to {out}; {counted(left, 'point')} unassigned.")

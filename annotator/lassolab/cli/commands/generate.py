@@ -5,12 +5,14 @@ from typing import Any
 
 import click
 
+from lassolab.cli.data_options import ListingCommand, point_options
 from lassolab.cli.options import PATH, seed_option
 from lassolab.cli.output import progress_bar
 from lassolab.datasets.builtin import NAMES
+from lassolab.formats.options import ReadOptions
 
 
-@click.command("generate", epilog=f"The built-in sets: {', '.join(NAMES)}.")
+@click.command("generate", cls=ListingCommand, epilog=f"The built-in sets: {', '.join(NAMES)}.")
 @click.argument("source")
 @click.option("--out", type=PATH, required=True, metavar="FILE", help="A .csv, .arff or .npy file.")
 @click.option(
@@ -37,8 +39,9 @@ from lassolab.datasets.builtin import NAMES
 @click.option(
     "--noise", type=float, metavar="SHARE", help="Subspace: rows in no cluster.  [default: 0.1]"
 )
+@point_options
 @seed_option
-def command(source: str, out: Path, seed: int, **options: Any) -> None:
+def command(source: str, out: Path, seed: int, reading: ReadOptions, **options: Any) -> None:
     """Write a set, enlarge it, add outliers, or make subspace data.
 
     SOURCE is a built-in set's name, a file of points, or the word "subspace". Labels are carried
@@ -54,7 +57,7 @@ def command(source: str, out: Path, seed: int, **options: Any) -> None:
     from lassolab.datasets.generating import generate, is_subspace, true_path
 
     with progress_bar() as progress:
-        frame = generate(source, out, **options, random_state=seed, progress=progress)
+        frame = generate(source, out, **options, **reading, random_state=seed, progress=progress)
     click.echo(f"Wrote {len(frame):,} points to {out}")
     if is_subspace(source):
         click.echo(f"Wrote their hidden clusters to {true_path(out)}")

@@ -4,25 +4,18 @@ from pathlib import Path
 
 import click
 
-from lassolab.cli.data_options import columns_option
+from lassolab.cli.data_options import (
+    ListingCommand,
+    WordList,
+    attributes_option,
+    axes_option,
+    screen_options,
+)
 from lassolab.cli.options import PATH, study_argument
 from lassolab.cli.output import progress_bar
+from lassolab.core import Axes
 from lassolab.core.words import counted
-
-
-class _ManySets(click.Command):
-    """Lets ``--sets`` take every word up to the next option, as ``--sets *.csv`` needs."""
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        spread: list[str] = []
-        listing = False
-        for word in args:
-            if word.startswith("-"):
-                listing = word.partition("=")[0] == "--sets"
-            elif listing and spread[-1] != "--sets":
-                spread.append("--sets")
-            spread.append(word)
-        return super().parse_args(ctx, spread)
+from lassolab.formats.options import ReadOptions
 
 
 def _write_example(ctx: click.Context, _: click.Parameter, path: Path | None) -> None:
@@ -34,15 +27,18 @@ def _write_example(ctx: click.Context, _: click.Parameter, path: Path | None) ->
         ctx.exit()
 
 
-@click.command("new", cls=_ManySets)
+@click.command("new", cls=ListingCommand)
 @study_argument
 @click.option(
     "--sets",
+    cls=WordList,
     multiple=True,
     metavar="PATH...",
     help="Files of points, folders of them, or built-in sets' names.  [default: the 30 built-in]",
 )
-@columns_option
+@screen_options
+@axes_option
+@attributes_option
 @click.option(
     "--protocol",
     type=PATH,
@@ -59,7 +55,12 @@ def _write_example(ctx: click.Context, _: click.Parameter, path: Path | None) ->
     help="Only write a commented protocol to start from.",
 )
 def command(
-    study_path: Path, sets: tuple[str, ...], columns: tuple[str, str] | None, protocol: Path | None
+    study_path: Path,
+    sets: tuple[str, ...],
+    reading: ReadOptions,
+    axes: Axes | None,
+    attributes: str | None,
+    protocol: Path | None,
 ) -> None:
     """Create a study.
 
@@ -69,7 +70,13 @@ def command(
 
     with progress_bar() as progress:
         study = StudyFile.create(
-            study_path, sets or None, protocol, columns=columns, progress=progress
+            study_path,
+            sets or None,
+            protocol,
+            axes=axes,
+            attributes=attributes,
+            progress=progress,
+            **reading,
         )
     click.echo(f"Created {study_path} with {counted(len(study.sets()), 'set')}.")
     click.echo(f"Start a participant with: lassolab session {study_path}")

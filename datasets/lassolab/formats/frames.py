@@ -1,0 +1,121 @@
+"""Tables whose columns have types: a DataFrame, a Parquet file, and an embedding in .h5ad."""
+
+import importlib
+import io
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lassolab.core import InputError, limits
+from lassolab.core.files import PathLike
+from lassolab.formats.cells import spell
+from lassolab.formats.declarations import DeclaredTable
+from lassolab.formats.file_bytes import check_size, opened, read_bytes
+from lassolab.formats.options import choose_part
+from lassolab.formats.tables import Table
+
+
+def typed_table(source: PathLike, names: Sequence[str], columns: Iterable[Any]) -> Table:
+    """A table of arrays or Series. Numbers stay numbers, and all else becomes text."""
+    if len(names) > limits.MAX_COLUMNS:
+        raise InputError(f"{source} is too wide: the limit is {limits.MAX_COLUMNS:,} columns.")
+    return Table(source, names, [_numbers_or_text(source, column) for column in columns])
+
+
+def frame_table(source: PathLike, frame: pd.DataFrame) -> DeclaredTable:
+    """A DataFrame's columns, after its index unless that only counts the rows."""
+    index = frame.index
+    counts = index.name is None and index.equals(pd.RangeIndex(len(frame)))
+    levels = [] if counts else [index.get_level_values(i) for i in range(index.nlevels)]
+    columns = [*levels, *(column for _, column in frame.items())]
+    table = typed_table(source, [spell(column.name) for column in columns], columns)
+    nominal = {place: () for place, column in enumerate(columns) if column.dtype == "category"}
+    return DeclaredTable(table, nominal=nominal, id_place=0 if len(levels) == 1 else None)
+
+
+def read_parquet(path: PathLike, part: str | None = None) -> DeclaredTable:
+    """Read a Parquet file, with the index that pandas saved in it."""
+    arrow, parquet = (_extra(path, name, "parquet") for name in ("pyarrow", "pyarrow.parquet"))
+    source = io.BytesIO(read_bytes(path))
+    try:
+        file = parquet.ParquetFile(source)
+        _check_length(path, file.metadata.num_rows)
+        check_size(path, 8 * file.metadata.num_rows * file.metadata.num_columns)
+        frame = file.read(use_pandas_metadata=True).to_pandas()
+    except InputError:
+        raise
+    except (arrow.ArrowException, OSError, ValueError, KeyError) as error:
+        raise InputError(f"{path} is damaged, or is not a Parquet file: {error}") from error
+    return frame_table(path, frame)
+
+
+def read_h5ad(path: PathLike, part: str | None = None) -> DeclaredTable:
+    """Read one embedding of an AnnData file, with ``obs``. The expression matrix is not read."""
+    h5py = _extra(path, "h5py", "h5ad")
+    with opened(path) as source:
+        try:
+            with h5py.File(source) as file:
+                return _embedding(path, file, part)
+        except InputError:
+            raise
+        except (OSError, LookupError, TypeError, ValueError, AttributeError) as error:
+            cause = "is damaged, or is not an .h5ad file of AnnData 0.8 or later"
+            raise InputError(f"{path} {cause}: {error}") from error
+
+
+def _embedding(path: PathLike, file: Any, part: str | None) -> DeclaredTable:
+    obs, obsm = file["obs"], file["obsm"]
+    names = [name for name in obsm if getattr(obsm[name], "ndim", 0) == 2]
+    name = choose_part(path, "embeddings", names, f"X_{part}" if f"X_{part}" in names else part)
+    n, width = obsm[name].shape
+    _check_length(path, n)
+    check_size(path, 8 * n * width)
+    stem = name.removeprefix("X_")
+    frame = pd.DataFrame(obsm[name][()], columns=[f"{stem}{i + 1}" for i in range(width)])
+    for column in obs.attrs["column-order"]:
+        frame.insert(frame.shape[1], column, _obs_column(path, obs[column]), allow_duplicates=True)
+    frame.index = pd.Index(_obs_column(path, obs[obs.attrs["_index"]]))
+    return replace(frame_table(path, frame), numeric=range(1, width + 1), certain=True)
+
+
+def _obs_column(path: PathLike, stored: Any) -> Any:
+    """One column, in any of the encodings of AnnData's specification."""
+    if hasattr(stored, "shape"):
+        _check_length(path, len(stored))
+        return stored.asstr()[()] if stored.dtype.kind in "OS" else stored[()]
+    if "codes" in stored:
+        codes, categories = (_obs_column(path, stored[key]) for key in ("codes", "categories"))
+        return pd.Categorical.from_codes(codes, categories)
+    values, missing = (_obs_column(path, stored[key]) for key in ("values", "mask"))
+    return pd.Series(values).mask(missing).to_numpy()
+
+
+def _numbers_or_text(source: PathLike, column: Any) -> Any:
+    _check_length(source, len(column))
+    if column.dtype.kind in "fiu" or (column.dtype.kind == "b" and not hasattr(column, "name")):
+        values = np.asarray(column)
+        return values.astype(np.uint8) if values.dtype.kind == "b" else values
+    cells = np.asarray(column, object)
+    if pd.api.types.infer_dtype(cells, skipna=False) == "string":
+        return cells
+    pairs = zip(cells.tolist(), pd.isna(cells).tolist(), strict=True)
+    return np.array(["" if is_missing else spell(cell) for cell, is_missing in pairs], object)
+
+
+def _check_length(source: PathLike, rows: int) -> None:
+    if rows > limits.MAX_POINTS:
+        raise InputError(f"{source} is too long: the limit is {limits.MAX_POINTS:,} rows.")
+
+
+def _extra(path: PathLike, module: str, extra: str) -> ModuleType:
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        package = module.partition(".")[0]
+        raise InputError(
+            f"Reading {path} needs {package}, the extra [{extra}]. Type: pip install {package}"
+        ) from error

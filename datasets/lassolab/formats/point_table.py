@@ -1,0 +1,317 @@
+"""The part that each column of a table of points plays, by the rules in docs/formats.md."""
+
+import logging
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from lassolab.core import Clustering, Floats, Indices, InputError, limits
+from lassolab.formats.label_columns import Classes, class_column, order_by_point, read_classes
+from lassolab.formats.options import (
+    ALL_COLUMNS,
+    NO_COLUMN,
+    ReadOptions,
+    UnclearFileError,
+    Zero,
+    listed,
+)
+from lassolab.formats.point_ids import check_ids
+from lassolab.formats.table_files import TableSource, open_table
+from lassolab.formats.table_layout import CLASS_NAMES, column_key
+
+_SET_NAMES = ("set", "dataset", "data_set")
+_INDEX_NAME = re.compile(
+    r"id|barcodes?|key|point|index|idx|row|rowid|no|nr|#|level_0|unnamed: \d+|\.\.\.1"
+)
+_LIKELY_ID_NAME = re.compile(r"names?|cell|sample|.+[ _.-](id|name|barcode)")
+_NUMBERED_NAME = re.compile(r"(.*\D)\d+")
+_SUMMARY = re.compile(
+    r"(grand )?totals?|sum|mean|average|median|sd|std|st\.?dev|sem?|variance|min|max|count"
+)
+_FOOTER_ROWS = 8
+_FEW_ROWS = 20  # among so few, a point may equal the table's shape by chance
+_JUDGED_ROWS = 2000
+
+
+class PointTable:
+    """A table with a row for each point. A column's part is a place from 0, or None."""
+
+    def __init__(
+        self, source: TableSource, reading: ReadOptions, *, of_labels: bool = False
+    ) -> None:
+        likely = ("point", "cluster") if of_labels else ("x", "y")
+        columns = reading.get("columns")
+        self._columns = [columns] if isinstance(columns, str) else list(columns or ())
+        self.reading = reading
+        self.declared = open_table(source, self._columns or likely, reading)
+        self.table = table = self.declared.table
+        if not len(table):
+            where = " below its header" if table.text_rows and table.has_header else ""
+            raise InputError(f"{table.path} has no rows{where}.")
+        if of_labels and len(table.names) == 2 and not table.has_header:
+            table.names = ["point" if table.is_numeric(0) else "id", "cluster"]
+        self._keys = [column_key(name) for name in table.names]
+        self._chosen = [] if self._columns == [ALL_COLUMNS] else self._named_places()
+        self.set_place = self._given("set_column", self._first_named(_SET_NAMES))
+        self.class_place = self._given("class_column", self._default_class())
+        if table.text_rows:
+            self._refuse_summaries()
+
+    @cached_property
+    def id_place(self) -> int | None:
+        """The column of the points' own ids."""
+        if self.reading.get("id_column") is not None:
+            return self._given("id_column", None)
+        table = self.table
+        free = [
+            p for p in table.places if p not in {*self._chosen, self.class_place, self.set_place}
+        ]
+        indexes = [place for place in free if self.is_index(place) and place != self.point_place]
+        named = [
+            p for p in indexes if self._keys[p] in {"id", "barcode"} or not table.is_numeric(p)
+        ]
+        likely = (p for p in free if self._is_likely_id(p, is_first=p == free[0]))
+        return next(iter(named), next(likely, next(iter(indexes), None)))
+
+    @cached_property
+    def point_place(self) -> int | None:
+        """The column that numbers the points, and so orders them."""
+        if "point" not in self._keys or column_key(self.reading.get("id_column") or "") == "point":
+            return None
+        return self.table.place("point") if self.table.is_numeric("point") else None
+
+    def is_index(self, place: int) -> bool:
+        """Whether a column only names or counts the rows."""
+        table, key = self.table, self._keys[place]
+        if place == self.declared.id_place:
+            return True
+        if _INDEX_NAME.fullmatch(key):
+            return not self._has_fractions(place)  # NO is also a gas
+        if key == "label":  # as image analysis numbers its objects
+            return place == 0 and len(table.names) > 2 < len(table) and self._all_differ(place)
+        if place == 1 and key == "x" and "y" not in self._keys and not self._keys[0]:
+            return len(table.names) > 3 and self._counts(1)  # R's row names, read and saved again
+        if place > 0 or key or self.declared.certain or not table.text_rows:
+            return False
+        return table.has_header or (len(table.names) > 2 < len(table) and self._counts(0))
+
+    def numeric_places(self) -> list[int]:
+        """The columns of numbers, less an index, a class and a set."""
+        table, declared = self.table, self.declared
+        taken = {self.class_place, self.set_place, self.id_place, *declared.nominal}
+        classes_are_known = self.reading.get("class_column") != NO_COLUMN
+        return [
+            place
+            for place in (table.places if declared.numeric is None else declared.numeric)
+            if place not in taken
+            and not (classes_are_known and self._keys[place] in CLASS_NAMES)
+            and not self.is_index(place)
+            and ((declared.certain and declared.numeric is not None) or table.is_numeric(place))
+        ]
+
+    def coordinates(self, most: int = limits.MAX_COLUMNS) -> list[int]:
+        """The columns chosen; or x, y and z; or all that hold numbers, unless one is in doubt.
+
+        A caller that can use at ``most`` so many asks its own question about any more.
+        """
+        if self._chosen:
+            return self._chosen
+        table = self.table
+        if (
+            not self._columns
+            and {"x", "y"} <= set(self._keys)
+            and self.declared.id_place != self._keys.index("x")
+        ):
+            has_z = "z" in self._keys and table.is_numeric("z")
+            if has_z and np.isnan(table.numbers("z", allow_empty=True)).any():
+                raise self.ask_for_columns(f"{table.path}: z has gaps, and may be no coordinate.")
+            return [table.place(name) for name in ("xyz" if has_z else "xy")]
+        places = self.numeric_places()
+        if not places:
+            raise InputError(f"{table.path} has no column of numbers to use as coordinates.")
+        if not self._columns:
+            self._mention_unused(places)
+            if (
+                2 < len(places) <= most
+                and not self.declared.certain
+                and (doubt := self._doubt(places))
+            ):
+                raise self.ask_for_columns(f"{table.path}: {doubt}", offer_all=True)
+        return places
+
+    def ask_for_columns(self, cause: str, *, offer_all: bool = False) -> UnclearFileError:
+        """The question which of the columns of numbers are coordinates."""
+        titles = [self.table.title(place) for place in self.numeric_places()]
+        advice = f' "{ALL_COLUMNS}" takes every column of numbers.' if offer_all else ""
+        return UnclearFileError(self.table.path, cause + advice, "columns", titles)
+
+    def rows_by_set(self) -> dict[str, Indices]:
+        """Each set's rows, in the order of its points. A table of one set gives the key ""."""
+        table = self.table
+        names = None if self.set_place is None else table.text(self.set_place)
+        if names is None or len(names.categories) == 1:
+            return {"": self._in_order(np.arange(len(table)), "the set")}
+        assert self.set_place is not None
+        table.refuse(np.asarray(names == ""), self.set_place, "but each point needs a set")
+        if len(names.categories) > limits.MAX_SETS:
+            raise InputError(f"{table.path} has too many sets: the limit is {limits.MAX_SETS:,}.")
+        groups = Clustering.from_labels(names.codes)
+        return {
+            name: self._in_order(group.objects, f'the set "{name}"')
+            for name, group in zip(names.categories.tolist(), groups, strict=True)
+        }
+
+    def ids(self, rows: Indices) -> NDArray[Any] | None:
+        """The ids of one set's rows, if it has any."""
+        if self.id_place is None:
+            return None
+        return check_ids(self.table, self.id_place, rows, self._id_cells[rows])
+
+    def classes(self, zero: Zero | None) -> Classes:
+        """The class column, in the order of the rows."""
+        assert self.class_place is not None
+        return read_classes(
+            self.table,
+            self.class_place,
+            zero=zero,
+            letter_case=self.reading.get("letter_case"),
+            declared=self.declared.nominal.get(self.class_place, ()),
+        )
+
+    @cached_property
+    def _id_cells(self) -> NDArray[Any]:
+        assert self.id_place is not None
+        return np.array(self.table.cells(self.id_place), object)
+
+    def _in_order(self, rows: Indices, whose: str) -> Indices:
+        if self.point_place is None:
+            return rows
+        return order_by_point(self.table, rows, self._point_numbers[rows], len(rows), whose)
+
+    @cached_property
+    def _point_numbers(self) -> Indices:
+        return self.table.integers("point")
+
+    def _given(self, option: str, default: int | None) -> int | None:
+        name = self.reading.get(option)
+        if name is None:
+            return None if default in self._chosen else default
+        return None if name == NO_COLUMN else self.table.place(str(name))
+
+    def _first_named(self, names: Sequence[str]) -> int | None:
+        return next((self.table.place(name) for name in names if name in self._keys), None)
+
+    def _default_class(self) -> int | None:
+        if self.declared.class_place is not None or self.reading.get("class_column"):
+            return self.declared.class_place
+        place = class_column(self.table)
+        is_id = place is not None and (
+            self.is_index(place)
+            or self._keys[place] == column_key(self.reading.get("id_column") or "")
+        )
+        return None if is_id else place
+
+    def _named_places(self) -> list[int]:
+        places: list[int] = []
+        for name in map(str, self._columns):
+            first, dots, last = name.partition("..")
+            if dots and name not in self.table:
+                places += range(self.table.place(first), self.table.place(last) + 1)
+            else:
+                places.append(self.table.place(name))
+        if len(set(places)) < max(len(places), len(self._columns)):
+            raise InputError(
+                f"{self.table.path}: name each column once, and a range from left to right, "
+                f"unlike {listed(self._columns, ' ')}."
+            )
+        return places
+
+    def _doubt(self, places: list[int]) -> str:
+        """Why some of three or more columns of numbers may be no coordinates, or ""."""
+        table = self.table
+        stems = [m and m[1] for m in (_NUMBERED_NAME.fullmatch(self._keys[p]) for p in places)]
+        if set(stems) == {"dim"}:  # as `write_points` names them
+            return ""
+        numbers = {place: table.numbers(place, allow_empty=True) for place in places}
+        if gaps := [place for place in places if np.isnan(numbers[place]).any()]:
+            row = int(np.isnan(numbers[gaps[0]]).argmax())
+            return f"{table.title(gaps[0])} is missing in row {row + 1}, and may be no coordinate."
+        if odd := _whole_number_suspects(numbers):
+            titles = listed([table.title(place) for place in odd])
+            return f"the whole numbers in {titles} may be ids, classes or coordinates."
+        if len(set(stems)) > 1 and any(stem and stems.count(stem) > 1 for stem in set(stems)):
+            return "some columns are numbered like the axes of an embedding, and others differ."
+        return ""
+
+    def _mention_unused(self, places: list[int]) -> None:
+        table, nominal = self.table, self.declared.nominal
+        taken = {*places, self.class_place, self.set_place, self.id_place}
+        unused = [p for p in table.places if p not in taken and not self.is_index(p)]
+        categories = listed([table.title(place) for place in unused if nominal.get(place)])
+        why = f"a nominal attribute is no coordinate ({categories})"
+        if len(places) == 1 and unused:  # more likely a spoilt column than points on a line
+            why = why if categories else f"{table.title(unused[0])} is empty or holds text"
+            raise self.ask_for_columns(f"{table.path} has only one column of numbers: {why}.")
+        if categories:
+            logging.getLogger(__name__).warning("%s: %s.", table.path, why)
+
+    def _refuse_summaries(self) -> None:
+        """Ask about rows of totals below the points, and a row of counts above them."""
+        table, path = self.table, self.table.path
+        names_rows = 0 not in {self.class_place, self.set_place} and len(table.names) > 1
+        if self.reading.get("footer") is None and names_rows and table.plain_numbers(0) is None:
+            last = table.cells(0, slice(-_FOOTER_ROWS, None))
+            for row, cell in enumerate(last, len(table) - len(last)):
+                if _SUMMARY.fullmatch(column_key(cell).rstrip(":")):
+                    cause = table.error(row, f'the row "{cell}" may sum up the others.')
+                    advice = "Say how many rows at the end are no points."
+                    raise UnclearFileError(
+                        path, f"{cause} {advice}", "footer", [len(table) - row, 0]
+                    )
+        if self.reading.get("header") is None and not table.has_header and len(table) > _FEW_ROWS:
+            assert table.text_rows is not None
+            first = table.text_rows.row(int(table.positions[0]))
+            if first.cells == [str(len(table) - 1), str(len(table.names))]:
+                cause = table.error(0, "this may count the rows and columns, as a header.")
+                raise UnclearFileError(path, str(cause), "header", [first.line, 0])
+
+    def _is_likely_id(self, place: int, *, is_first: bool) -> bool:
+        """Ids under a name that proves nothing. Among names, a few repeats are a fault to name."""
+        table, is_named = self.table, _LIKELY_ID_NAME.fullmatch(self._keys[place])
+        if not (is_first or is_named):
+            return False
+        if table.is_numeric(place):
+            return self._keys[place].endswith("id") and bool(is_named) and self._all_differ(place)
+        judged = table.cells(place, slice(_JUDGED_ROWS))
+        return 4 * len(set(judged) - {""}) > 3 * len(judged) and len(table.names) > 1
+
+    def _all_differ(self, place: int) -> bool:
+        judged = self.table.cells(place)
+        return "" not in judged and len(set(judged)) == len(judged)
+
+    def _has_fractions(self, place: int) -> bool:
+        values = self.table.plain_numbers(place)
+        return values is not None and bool((values % 1 > 0).any())
+
+    def _counts(self, place: int) -> bool:
+        values = self.table.plain_numbers(place)
+        return values is not None and values[0] in {0, 1} and bool((np.diff(values) == 1).all())
+
+
+def _whole_number_suspects(numbers: dict[int, Floats]) -> list[int]:
+    """Whole numbers beside fractions; or else, far fewer values than the rest, or a row count."""
+    whole = [place for place, values in numbers.items() if (values == np.floor(values)).all()]
+    if len(whole) < len(numbers):
+        return whole
+    distinct = {place: len(pd.unique(values)) for place, values in numbers.items()}
+    usual = np.median(list(distinct.values()))
+    return [
+        place
+        for place, values in numbers.items()
+        if 2 * distinct[place] <= usual or (len(values) > 5 and (np.diff(values) == 1).all())
+    ]

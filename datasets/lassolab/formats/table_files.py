@@ -1,0 +1,110 @@
+"""Open whatever holds a row for each point, with the reader that its suffix calls for."""
+
+import os
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from lassolab.core import InputError, limits
+from lassolab.core.files import PathLike
+from lassolab.formats.arff import read_arff
+from lassolab.formats.array_files import array_table, read_mat, read_npy, read_npz
+from lassolab.formats.declarations import DeclaredTable
+from lassolab.formats.file_bytes import file_format, opened, read_utf8, unknown_format
+from lassolab.formats.frames import frame_table, read_h5ad, read_parquet, typed_table
+from lassolab.formats.json_files import read_json
+from lassolab.formats.options import ReadOptions, check_options
+from lassolab.formats.table_layout import Layout
+from lassolab.formats.tables import Table, read_table
+from lassolab.formats.text_rows import TextRows
+
+TableSource: TypeAlias = "PathLike | pd.DataFrame | ArrayLike"
+
+# Text, but no table of points: its numbers would be misread.
+_OTHER_TEXT = {".mtx", ".xml", ".html", ".yaml", ".yml", ".geojson", ".ply", ".obj", ".svg", ".pkl"}
+_OTHER_TEXT |= {".pickle", ".rds", ".rda", ".rdata", ".pdf", ".ipynb", ".libsvm", ".true"}
+_ORANGE_NUMBERS = {"c", "continuous", "t", "time"}
+_ORANGE_ROLE = re.compile(rb"class|meta|ignore|weight|[cmiw]|.+=.*")
+_LONGEST_HEADER = 2**20
+
+
+def open_table(source: TableSource, likely: Sequence[str], reading: ReadOptions) -> DeclaredTable:
+    """Read a file, a DataFrame or an array. ``likely`` names mark a text table's header."""
+    check_options(reading)
+    if isinstance(source, pd.DataFrame | pd.Series):
+        return frame_table("The DataFrame", pd.DataFrame(source))
+    if not isinstance(source, str | os.PathLike):
+        return _given_array(source)
+    suffix = file_format(source)
+    if suffix in _OTHER_TEXT and Path(source).is_file():
+        raise unknown_format(source)
+    if suffix in _READERS:
+        found = _READERS[suffix](source, reading.get("part"))
+        found.table.drop_last(reading.get("footer") or 0)
+        return found
+    if reading.get("header") is None and _starts_like_orange(source):
+        return _read_orange(source, reading)
+    table = read_table(source, likely=likely, max_rows=limits.MAX_POINTS, comments=True, **reading)
+    if suffix == ".data" and table.text_rows and table.text_rows.layout.separator == " ":
+        return DeclaredTable(table, certain=True)  # clustbench keeps its labels in other files
+    return DeclaredTable(table)
+
+
+def _given_array(source: ArrayLike) -> DeclaredTable:
+    try:
+        array = np.asarray(source)
+    except ValueError as error:
+        raise InputError(f"Points must be a table of numbers: {error}") from error
+    if array.ndim != 2:
+        return array_table("The array", array)
+    return DeclaredTable(typed_table("The array", [""] * array.shape[1], array.T), certain=True)
+
+
+def _starts_like_orange(path: PathLike) -> bool:
+    with opened(path) as file:
+        _, kinds, roles = (file.readline(_LONGEST_HEADER) for _ in range(3))
+    words = re.split(rb"[\t,]", kinds.strip())
+    if not _ORANGE_NUMBERS.intersection(word.decode("latin-1") for word in words):
+        return False
+    return len(words) > 1 and all(_ORANGE_ROLE.fullmatch(w) for w in re.findall(rb"[^\s,]+", roles))
+
+
+def _read_orange(path: PathLike, reading: ReadOptions) -> DeclaredTable:
+    """Below its names, Orange gives each column a type, and then a role such as class or meta."""
+    table = read_table(path, max_rows=limits.MAX_POINTS, **reading | {"header": 1})
+    assert table.text_rows is not None
+    kinds, roles = table.text_rows.row(0).cells, dict(enumerate(table.text_rows.row(1).cells))
+    table.keep(table.positions > 1)
+    measured = [place for place, kind in enumerate(kinds) if kind in _ORANGE_NUMBERS]
+    numeric = [p for p in measured if all("=" in word for word in roles.get(p, "").split())]
+    classes = [p for p, role in roles.items() if role in {"class", "c"} and p not in measured]
+    return DeclaredTable(table, numeric, certain=True, class_place=min(classes, default=None))
+
+
+def _read_partition(path: PathLike, part: str | None = None) -> DeclaredTable:
+    """Fränti's .pa files: a few lines about the partition, a rule, and a label on each line."""
+    data = read_utf8(path)
+    rule = re.search(rb"^-{3,}[^\S\n]*\n", data, re.M)
+    start = rule.end() if rule else 0
+    layout = Layout([""], data.count(b"\n", 0, start) + 1, " ", has_header=False)
+    return DeclaredTable(Table.of_text(TextRows(path, data, start, layout), limits.MAX_POINTS))
+
+
+_READERS: dict[str, Callable[[PathLike, str | None], DeclaredTable]] = {
+    ".arff": read_arff,
+    ".npy": read_npy,
+    ".npz": read_npz,
+    ".mat": read_mat,
+    ".json": read_json,
+    ".jsonl": read_json,
+    ".parquet": read_parquet,
+    ".pq": read_parquet,
+    ".h5ad": read_h5ad,
+    ".pa": _read_partition,
+}
+TYPED_SUFFIXES = frozenset(_READERS)
