@@ -9,6 +9,7 @@ FOUR = np.repeat(np.arange(4, dtype=np.int32), 25)
 HALVES = FOUR // 2
 ONE = FOUR * 0
 NOTHING = ONE - 1
+SPECKS = np.where(np.arange(100) < 4, 10 + np.arange(100) // 2, FOUR)  # two clusters of two points
 BLOBS = np.c_[np.array([0, 3, 20, 23])[FOUR], ONE] + np.random.default_rng(0).normal(
     0, 0.2, (100, 2)
 )
@@ -34,3 +35,13 @@ def with_slips(labels, rng, slips=3):
         -1, labels.max() + 1, slips
     )
     return sloppy
+
+
+def grouped(adults, children, sets=("blobs",)):
+    answers = (
+        answer(f"{group[0]}{at}", labels, name, group=group)
+        for group, people in [("adult", adults), ("child", children)]
+        for at, labels in enumerate(people)
+        for name in sets
+    )
+    return study(answers, sets)

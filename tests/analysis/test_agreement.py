@@ -1,17 +1,15 @@
-import itertools
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from lassolab.analysis import Agreement, compare_groups, describe_people, narrow
+from lassolab.analysis import Agreement, describe_people, score
 from lassolab.analysis.agreement_tables import TABLES
 from lassolab.analysis.people import most_common_k
-from lassolab.core import InputError
 from tests.analysis.studies import FOUR, HALVES, NOTHING, ONE, answer, study, study_of, with_slips
 
 # By hand, from 4,950 pairs: FOUR joins 1,200, all of which are among the 2,450 that HALVES joins.
 FOUR_WITH_HALVES = (1200 - 1200 * 2450 / 4950) / ((1200 + 2450) / 2 - 1200 * 2450 / 4950)
-SPECKS = np.where(np.arange(100) < 4, 10 + np.arange(100) // 2, FOUR)  # two clusters of two points
 
 
 def test_known_families_are_recovered_despite_slips():
@@ -21,7 +19,7 @@ def test_known_families_are_recovered_despite_slips():
     people[2] = FOUR
     families = Agreement(study_of(*people)).sets["blobs"].families
     members = [[int(code[1:]) for code in family.members] for family in families]
-    assert members == [[0, 1, 2, 3, 4], [5, 6, 7], [8, 9], [10, 11]]
+    assert sorted(members) == [[0, 1, 2, 3, 4], [5, 6, 7], [8, 9], [10, 11]]
     assert (families[0].share, families[0].typical.participant) == (5 / 12, "p02")
 
 
@@ -83,40 +81,32 @@ def test_flags_single_out_careless_people_and_exclude_no_one():
     assert people.loc["fickle", "self_ari"] == pytest.approx(FOUR_WITH_HALVES)
 
 
-def grouped(adults, children):
-    answers = [answer(f"a{at}", x, group="adult") for at, x in enumerate(adults)]
-    return study(answers + [answer(f"c{at}", x, group="child") for at, x in enumerate(children)])
+def test_a_tie_for_the_most_common_k_is_shown():
+    row = Agreement(study_of(NOTHING, NOTHING, NOTHING, FOUR, HALVES)).table().iloc[0]
+    assert (row.most_common_k, row.tied_k, row.consensus_k) == (2, "4", 0)
 
 
-def test_groups_differ_in_tiny_clusters_with_the_exact_permutation_p():
-    table = compare_groups(Agreement(grouped([FOUR] * 4, [SPECKS] * 4))).set_index("measure")
-    assert table.loc["tiny_share", ["value", "other_value"]].tolist() == pytest.approx([0, 2 / 6])
-    assert table.loc["clusters", "difference"] == -2
-    assert table.loc["clusters", "p"] == pytest.approx(2 / 70, abs=0.012)  # of 8 choose 4 splits
-    assert table.loc["consistency", "p"] == 1
+def test_a_repeat_under_another_level_is_not_self_agreement():
+    showings = [(FOUR, "small"), (HALVES, "large")]
+    answers = [
+        answer(code, labels, showing=at + 1, levels={"size": size})
+        for code, repeats in [("once", 1), ("twice", 2)]
+        for at, (labels, size) in enumerate(showings * repeats)
+    ]
+    people = describe_people(Agreement(study(answers)))
+    assert people["self_ari"].tolist() == pytest.approx([np.nan, 1], nan_ok=True)
 
 
-def test_solutions_are_counted_among_equally_many_people():
-    children = [FOUR, FOUR, FOUR, HALVES, ONE]
-    table = compare_groups(Agreement(grouped([FOUR, FOUR], children))).set_index("measure")
-    in_pairs = [len({id(a), id(b)}) for a, b in itertools.combinations(children, 2)]
-    assert table.loc["solutions", "value"] == pytest.approx(1)
-    assert table.loc["solutions", "other_value"] == pytest.approx(np.mean(in_pairs))
-
-
-def test_groups_that_saw_different_sets_are_not_compared():
-    answers = [answer("a", FOUR, "x", group="adult"), answer("c", FOUR, "y", group="child")]
-    table = compare_groups(Agreement(study(answers, "xy")))
-    assert table["p"].isna().all()
-    assert set(table["reason"]) == {"no set has enough answers from both groups"}
-
-
-def test_narrowing():
-    data = grouped([FOUR], [SPECKS])
-    (child,) = narrow(data, group="child", tiny_as_outliers=True).answers
-    assert child.labels.tolist() == [-1] * 4 + FOUR[4:].tolist()
-    small = narrow(data, max_points=30)
-    assert small.answers[0].labels.tolist() == small.sets["blobs"].labels.tolist()
-    assert len(small.sets["blobs"].points) == 30
-    with pytest.raises(InputError, match="Groups: 'adult', 'child'"):
-        narrow(data, group="teen")
+def test_check_sets_raise_a_flag_and_never_enter_the_scores():
+    lopsided = np.where(np.arange(100) < 85, 0, 1).astype(np.int32)
+    data = study_of(FOUR, FOUR, FOUR, FOUR)
+    given = [with_slips(lopsided, np.random.default_rng(0)), ONE, NOTHING]
+    checked = replace(
+        data,
+        check_sets={"check": replace(data.sets["blobs"], name="check", labels=lopsided)},
+        checks=tuple(answer(f"p{at:02}", labels, "check") for at, labels in enumerate(given)),
+    )
+    people = describe_people(Agreement(checked))
+    assert people["flags"].tolist() == ["", "failed check", "failed check", ""]
+    assert people["checks"].tolist() == [1, 1, 1, 0]
+    assert score(checked, ["one"]).with_bounds.equals(score(data, ["one"]).with_bounds)

@@ -91,7 +91,7 @@ def test_the_command(study_file, tmp_path, lassolab):
     options = "--labels", mine, "--first-showing", "--seed", 3, "--figures", "pdf"
     assert str(out / "index.html") in lassolab("report", study_file, out, *options).output
     page = Page(out / "index.html")
-    assert page.rows("ranking")[0][:3] == ["1", "mine", "0.000"]
+    assert page.rows("ranking")[1][:3] == ["1", "mine", "0.000"]
     assert "Only each person’s first showing of a set was used." in page.text
     assert "The seed of the analysis was 3" in page.text
     assert page.files()["figures/sets/blobs.pdf"].startswith(b"%PDF")

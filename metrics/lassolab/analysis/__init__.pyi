@@ -6,6 +6,7 @@ from .example import example_study as example_study
 from .fitting import Fit as Fit
 from .fitting import fit as fit
 from .groups import compare_groups as compare_groups
+from .groups import compare_levels as compare_levels
 from .indices import index_sweep as index_sweep
 from .indices_experiment import IndexExperiment as IndexExperiment
 from .narrowing import for_each as for_each

@@ -13,7 +13,7 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
 from lassolab.analysis.ceiling import BEST, CEILING
-from lassolab.analysis.consensus import Consensus
+from lassolab.analysis.consensus import Consensus, content_order
 from lassolab.analysis.narrowing import narrow
 from lassolab.analysis.people import first_answers, most_common_ks
 from lassolab.analysis.scoring import MEASURES, ceiling_rows
@@ -80,7 +80,9 @@ class SetAgreement:
             return np.zeros(1, dtype=np.int32)
         tree = linkage(squareform(self.pairs.unmatched, checks=False), "average")
         found = fcluster(tree, FAMILY_TOLERANCE, "distance").tolist()
-        number = {family: at for at, (family, _) in enumerate(Counter(found).most_common())}
+        # Ties go by the answers, as a family's number must not betray the order of people's codes.
+        sizes = Counter(found[at] for at in content_order(self.consensus.cells.labels))
+        number = {family: at for at, (family, _) in enumerate(sizes.most_common())}
         return np.array([number[family] for family in found], dtype=np.int32)
 
     @cached_property

@@ -1,13 +1,18 @@
 """The tables of agreement by name, each with the note that explains it."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import pandas as pd
 
 from lassolab.analysis.agreement import Agreement
-from lassolab.analysis.groups import GROUP_MEASURES, compare_groups
+from lassolab.analysis.group_measures import GROUP_MEASURES
+from lassolab.analysis.groups import compare_groups, compare_levels
+from lassolab.analysis.narrowing import for_each
 from lassolab.analysis.participants import FLAGS, describe_people
+from lassolab.core import Progress, StudyData, silent
+from lassolab.core.parameters import check_parameter, one_of
 
 
 class Table(NamedTuple):
@@ -21,6 +26,14 @@ def _glossary(terms: dict[str, str]) -> str:
     return "; ".join(f"{term}: {meaning}" for term, meaning in terms.items()) + "."
 
 
+_LEVELS = "This needs a factor. Levels that vary within people are compared within each person."
+_TESTS = (
+    "p is from permuting people, and p_adjusted is corrected for all the table's tests (Holm). "
+    "A finding needs p_adjusted under 0.05."
+)
+_MEASURES = _glossary({name: measure.meaning for name, measure in GROUP_MEASURES.items()})
+_SAME = _glossary({"same_clusters": GROUP_MEASURES["same_clusters"].meaning})
+
 TABLES = {
     "sets": Table(
         Agreement.table,
@@ -33,14 +46,16 @@ TABLES = {
     ),
     "people": Table(
         describe_people,
-        "others_ari is with what other people predict, and self_ari between repeated showings. "
+        "others_ari is with what other people predict, and self_ari between repeats under the same "
+        "levels. "
         f"A flag excludes no one. {_glossary(FLAGS)}",
     ),
-    "groups": Table(
-        compare_groups,
-        "This needs answers from two named groups. p is two-sided, from reassigning whole people, "
-        f"and is not corrected for multiple tests. {_glossary(GROUP_MEASURES)}",
+    "groups": Table(compare_groups, f"This needs two named groups. {_TESTS} {_MEASURES}"),
+    "group-sets": Table(
+        partial(compare_groups, by_set=True), f"This needs two named groups. {_TESTS} {_SAME}"
     ),
+    "levels": Table(compare_levels, f"{_LEVELS} {_TESTS} {_MEASURES}"),
+    "level-sets": Table(partial(compare_levels, by_set=True), f"{_LEVELS} {_TESTS} {_SAME}"),
     "families": Table(
         Agreement.families,
         "A family is people who gave nearly the same answer. k is that of its typical member.",
@@ -52,3 +67,19 @@ TABLES = {
         "cluster is the consensus. contested is 0 where everyone agrees, and at most 1.",
     ),
 }
+
+
+def agreement_table(
+    data: StudyData,
+    name: str,
+    by: str | None = None,
+    random_state: int = 0,
+    progress: Progress = silent,
+) -> pd.DataFrame:
+    """Make one of `TABLES`, for the whole study or for each part of `split`."""
+    check_parameter("table", name, one_of(*TABLES))
+
+    def make(part: StudyData) -> pd.DataFrame:
+        return TABLES[name].make(Agreement(part, random_state=random_state, progress=progress))
+
+    return for_each(data, by, make)

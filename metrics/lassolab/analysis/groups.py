@@ -1,112 +1,229 @@
-"""Compare groups of people, such as adults and children, with a permutation test."""
+"""Compare groups of people, or the levels of a factor, with permutation tests."""
 
-import itertools
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import gammaln
 
-from lassolab.analysis.agreement import Agreement, SetAgreement
-from lassolab.analysis.people import tiny_clusters
-from lassolab.core import Floats, Labels, Mask, track
+from lassolab.analysis.agreement import Agreement
+from lassolab.analysis.contrasts import Contrast, contrasts
+from lassolab.analysis.group_measures import GROUP_MEASURES, Block
+from lassolab.analysis.variables import GROUP, variables
+from lassolab.core import Floats, track
 
-PERMUTATIONS = 1999
+SIGNIFICANCE = 0.05
+NO_EVIDENCE, TOO_FEW = "no evidence either way", "too few people to tell"
+SLIGHT = "a slight difference, under 0.01 of ARI"
 
-GROUP_MEASURES = {
-    "consistency": "mean ARI between two people of the group",
-    "solutions": "solution families for a set, among equally many people from each group",
-    "clusters": "clusters in an answer",
-    "cluster_size": "an answer's median cluster, as a share of the set's points",
-    "tiny_share": "share of an answer's clusters that are tiny",
-}
-
-_COLUMNS = [
-    "group", "other", "measure", "value", "other_value", "difference", "p", "people",
-    "other_people", "sets", "reason",
+_PERMUTATIONS = (1999, 19_999)  # the fewest and the most
+_PERMUTATIONS_PER_TEST = 200  # so that a corrected p can reach 0.005
+_SLIGHT_ARI = 0.01  # a side that is only less careful leaves about this much, or less
+_RESULTS = [
+    "value", "other_value", "difference", "p", "p_adjusted", "people", "other_people", "sets",
+    "finding", "reason",
 ]  # fmt: skip
 
 
-def compare_groups(agreement: Agreement) -> pd.DataFrame:
-    """Compare every two named groups on each of `GROUP_MEASURES`.
+class Tests(NamedTuple):
+    """Comparisons ``overall`` and ``by_set``, and the most ``permutations`` that one rests on."""
 
-    Values are means over the ``sets`` on which both groups have one. ``p`` is two-sided, from
-    1,999 reassignments of whole people to the two groups, and is not corrected for multiple tests.
-    Without two groups, the table is empty.
+    overall: pd.DataFrame
+    by_set: pd.DataFrame
+    permutations: int
+
+
+def compare_groups(agreement: Agreement, *, by_set: bool = False) -> pd.DataFrame:
+    """Ask whether every two named groups draw the same clusters, and how else they differ.
+
+    Parameters
+    ----------
+    agreement
+        The study's.
+    by_set
+        Test ``same_clusters`` on each set, in place of every measure over all sets.
+
+    Returns
+    -------
+    DataFrame
+        Values are means over the ``sets`` on which both groups have one. For ``same_clusters``,
+        ``value`` is the agreement within the groups and ``other_value`` that between them. ``p`` is
+        from reassigning whole people, and ``p_adjusted`` has Holm's correction for all the table's
+        tests. ``finding`` words the result. Without two groups, the table is empty.
+
+    Examples
+    --------
+    >>> from lassolab.analysis import example_study
+    >>> table = compare_groups(Agreement(example_study())).set_index("measure")
+    >>> table.loc[["same_clusters", "consistency", "clusters"], "finding"].tolist()
+    ['different clusters', 'no evidence either way', 'more clusters in child than in adult']
     """
-    group_of = {answer.participant: answer.group for answer in agreement.data.answers}
-    rows = []
-    for names in itertools.combinations(sorted(set(group_of.values()) - {""}), 2):
-        codes = sorted(code for code, group in group_of.items() if group in names)
-        observed = np.array([group_of[code] == names[0] for code in codes])
-        shuffled = np.random.default_rng(agreement.random_state).permuted(
-            np.tile(observed, (PERMUTATIONS, 1)), axis=1
-        )
-        splits = np.vstack([observed, shuffled])
-        sets = track(agreement.sets.values(), "Comparing groups", agreement.progress)
-        values = np.array([_measure_set(found, codes, splits) for found in sets])
-        sizes = int(observed.sum()), int((~observed).sum())
-        for at, measure in enumerate(GROUP_MEASURES):
-            first, second, p, n_sets = _test(values[:, at])
-            reason = "" if n_sets else "no set has enough answers from both groups"
-            rows.append((*names, measure, first, second, first - second, p, *sizes, n_sets, reason))
-    return pd.DataFrame(rows, columns=_COLUMNS)
+    tests = group_tests(agreement)
+    return tests.by_set if by_set else tests.overall
 
 
-def _measure_set(found: SetAgreement, codes: Sequence[str], splits: Mask) -> Floats:
-    """Every measure for both sides of every split: shape (measures, 2, splits)."""
-    column = {code: at for at, code in enumerate(codes)}
-    here = [at for at, code in enumerate(found.participants) if code in column]
-    first = splits[:, [column[found.participants[at]] for at in here]]
-    sides = np.array([first, ~first], dtype=np.float64)
-    people = sides.sum(axis=2)
-    ari = found.pairs.adjusted_rand[np.ix_(here, here)]
-    traits = np.array([_traits(found.answers[at].labels) for at in here]).reshape(len(here), 3)
-    with np.errstate(invalid="ignore", divide="ignore"):
-        within = ((sides @ ari) * sides).sum(axis=2) - people
-        consistency = np.where(people > 1, within / (people * (people - 1)), np.nan)
-        means = (sides @ np.nan_to_num(traits)) / (sides @ ~np.isnan(traits))
-    solutions = _rarefied_families(found.family_of[here], sides)
-    return np.array([consistency, solutions, *np.moveaxis(means, 2, 0)])
+def compare_levels(agreement: Agreement, *, by_set: bool = False) -> pd.DataFrame:
+    """Compare every two levels of each factor, as `compare_groups` does groups.
+
+    A factor that varies within people is ``paired``: a permutation swaps a person's own answers,
+    and only those who finished a set at both levels count for it.
+
+    Parameters
+    ----------
+    agreement, by_set
+        As for `compare_groups`.
+
+    Examples
+    --------
+    >>> from lassolab.analysis import example_study
+    >>> table = compare_levels(Agreement(example_study()))
+    >>> table.loc[0, ["factor", "level", "other", "measure", "finding"]].tolist()
+    ['size', 'large', 'small', 'same_clusters', 'no evidence either way']
+    """
+    tests = level_tests(agreement)
+    return tests.by_set if by_set else tests.overall
 
 
-def _traits(labels: Labels) -> tuple[float, float, float]:
-    sizes = np.bincount(labels + 1)[1:]
-    sizes = sizes[sizes > 0]
-    if len(sizes) == 0:
-        return 0, np.nan, np.nan
-    return (
-        len(sizes),
-        float(np.median(sizes)) / len(labels),
-        tiny_clusters(labels).sum() / len(sizes),
+def group_tests(agreement: Agreement) -> Tests:
+    """Both tables of `compare_groups`, from one pass."""
+    overall, by_set, permutations = _run(agreement, contrasts(agreement.data, GROUP))
+    overall, by_set = (
+        table.drop(columns=["factor", "paired"]).rename(columns={"level": "group"})
+        for table in (overall, by_set)
+    )
+    return Tests(overall, by_set, permutations)
+
+
+def level_tests(agreement: Agreement) -> Tests:
+    """Both tables of `compare_levels`, from one pass."""
+    factors = [each for each in variables(agreement.data) if each.kind == "factor"]
+    return _run(agreement, [pair for each in factors for pair in contrasts(agreement.data, each)])
+
+
+def holm(p: Floats) -> Floats:
+    """Correct p-values for their number by Holm's step-down rule. NaN is no test."""
+    order = np.argsort(p)
+    adjusted = np.empty(len(p))
+    remaining = np.count_nonzero(~np.isnan(p)) - np.arange(len(p))
+    adjusted[order] = np.minimum(np.maximum.accumulate(p[order] * remaining), 1)
+    return adjusted
+
+
+@dataclass
+class _Tally:
+    """One measure's values under each permutation, summed over the blocks that have one."""
+
+    totals: Floats | float = 0.0
+    counts: Floats | float = 0.0
+    sets: set[str] = field(default_factory=set)
+    people: tuple[set[str], set[str]] = field(default_factory=lambda: (set(), set()))
+    shared: bool = False  # whether any block has answers from both sides
+
+    def add(self, name: str, block: Block, values: Floats) -> None:
+        usable = ~np.isnan(values[0] + values[1])
+        self.totals += np.where(usable, values, 0)
+        self.counts += usable.astype(float)
+        self.shared |= bool(block.first[0].any() and not block.first[0].all())
+        if usable[0]:
+            self.sets.add(name)
+        for at, first in zip(block.places, block.first[0], strict=True):
+            self.people[0 if first else 1].add(block.found.participants[at])
+
+
+def _run(agreement: Agreement, pairs: Sequence[Contrast]) -> Tests:
+    tests = len(pairs) * max(len(GROUP_MEASURES), len(agreement.sets))
+    permutations = int(np.clip(_PERMUTATIONS_PER_TEST * tests - 1, *_PERMUTATIONS))
+    overall, by_set = [], []
+    for pair in pairs:
+        tallies = {measure: _Tally() for measure in GROUP_MEASURES}
+        for name, blocks in _blocks(agreement, pair, permutations):
+            of_set = _Tally()
+            for block in blocks:
+                for measure, tally in tallies.items():
+                    tally.add(name, block, GROUP_MEASURES[measure].values(block))
+                of_set.add(name, block, block.same_clusters())
+            if of_set.shared:
+                by_set.append({"set": name} | _test(pair, "same_clusters", of_set))
+        overall += [_test(pair, measure, tally) for measure, tally in tallies.items()]
+    head = ["factor", "level", "other", "paired"]
+    return Tests(
+        _conclude(overall, [*head, "measure", *_RESULTS]),
+        _conclude(by_set, [*head, "set", *_RESULTS]).drop(columns="sets"),
+        permutations,
     )
 
 
-def _rarefied_families(family_of: Labels, sides: Floats) -> Floats:
-    """The families expected among as many people as the smaller side has (Hurlbert's formula).
+def _blocks(
+    agreement: Agreement, pair: Contrast, permutations: int
+) -> Iterator[tuple[str, list[Block]]]:
+    """Each set's blocks. A person changes sides in all of them together, or in none."""
+    sets = agreement.per_condition
+    places = {name: list(pair.blocks(found.answers)) for name, found in sets.items()}
+    used = [sets[name].answers[at] for name in sets for block in places[name] for at in block]
+    side_of = dict(sorted((answer.participant, pair.is_first(answer)) for answer in used))
+    if not side_of:
+        return
+    column = {code: at for at, code in enumerate(side_of)}
+    flips = pair.flips(np.array(list(side_of.values())), permutations, agreement.random_state)
+    for name, found in track(sets.items(), "Testing differences", agreement.progress):
+        blocks = []
+        for block in places[name]:
+            first = np.array([pair.is_first(found.answers[at]) for at in block])
+            people = [column[found.participants[at]] for at in block]
+            blocks.append(Block(found, block, first ^ flips[:, people]))
+        yield name, blocks
 
-    A plain count would make the larger group seem more varied.
-    """
-    members = (sides @ (family_of[:, None] == np.unique(family_of))).astype(np.int64)
-    people = members.sum(axis=2, keepdims=True)
-    drawn, others = people.min(axis=0), people - members
-    log_factorial = gammaln(np.arange(len(family_of) + 1) + 1)
-    log_missed = (
-        log_factorial[others]
-        - log_factorial[np.maximum(others - drawn, 0)]
-        - log_factorial[people]
-        + log_factorial[people - drawn]
-    )
-    expected = (1 - np.where(others >= drawn, np.exp(log_missed), 0)).sum(axis=2)
-    return np.where(drawn[:, 0] > 0, expected, np.nan)
+
+def _test(pair: Contrast, measure: str, tally: _Tally) -> dict[str, Any]:
+    people, other_people = map(len, tally.people)
+    value = other_value = p = math.nan
+    if tally.sets:
+        counts = np.asarray(tally.counts)
+        means = np.asarray(tally.totals)[:, counts > 0] / counts[counts > 0]
+        gaps = means[0] - means[1]
+        gaps = gaps if GROUP_MEASURES[measure].one_sided else np.abs(gaps)
+        (value, other_value), p = means[:, 0], float((gaps >= gaps[0] - 1e-12).mean())
+    if tally.sets:
+        reason = ""
+    elif not tally.shared:
+        reason = "no set has answers from both sides"
+    else:
+        reason = "no set has enough answers from both sides"
+    return {
+        "factor": pair.variable.name,
+        "level": pair.values[0],
+        "other": pair.values[1],
+        "paired": pair.paired,
+        "measure": measure,
+        "value": value,
+        "other_value": other_value,
+        "difference": value - other_value,
+        "p": p,
+        "people": people,
+        "other_people": other_people,
+        "sets": len(tally.sets),
+        "reason": reason,
+        "smallest_p": pair.smallest_p(people, other_people),
+    }
 
 
-def _test(values: Floats) -> tuple[float, float, float, int]:
-    """From values of shape (sets, 2, splits): both observed means, p, and the sets used."""
-    usable = ~np.isnan(values).any(axis=1, keepdims=True)
-    n_sets = usable.sum(axis=0)[0]
-    if n_sets[0] == 0:
-        return np.nan, np.nan, np.nan, 0
-    means = np.where(usable, values, 0).sum(axis=0)[:, n_sets > 0] / n_sets[n_sets > 0]
-    gaps = np.abs(means[0] - means[1])
-    return means[0, 0], means[1, 0], float((gaps >= gaps[0] - 1e-12).mean()), int(n_sets[0])
+def _conclude(rows: list[dict[str, Any]], columns: list[str]) -> pd.DataFrame:
+    """Correct the tests for their number, and say what each shows."""
+    p = np.array([row["p"] for row in rows], dtype=float)
+    tests = np.count_nonzero(~np.isnan(p))
+    for row, adjusted in zip(rows, holm(p), strict=True):
+        measure = GROUP_MEASURES[row["measure"]]
+        if adjusted < SIGNIFICANCE and measure.one_sided and row["difference"] < _SLIGHT_ARI:
+            finding = SLIGHT
+        elif adjusted < SIGNIFICANCE:
+            sides = row["level"], row["other"]
+            higher, lower = sides if row["difference"] > 0 else sides[::-1]
+            finding = measure.higher.format(higher=higher, lower=lower)
+        elif row["reason"] or row["smallest_p"] * tests >= SIGNIFICANCE:
+            finding = TOO_FEW
+        else:
+            finding = NO_EVIDENCE
+        row |= {"p_adjusted": adjusted, "finding": finding}
+    return pd.DataFrame(rows, columns=columns)

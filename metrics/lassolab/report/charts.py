@@ -28,6 +28,7 @@ from lassolab.report.scene import (
 )
 
 GROUP_TITLES = {
+    "same_clusters": "Same clusters",
     "consistency": "Consistency",
     "solutions": "Solutions per set",
     "clusters": "Clusters per answer",
@@ -117,7 +118,7 @@ def draw_groups(groups: pd.DataFrame) -> Scene:
                 Text(1, top + 42 + 26 * side, fit(name, 120, 13), 13, colours[side], bold=True)
             )
         for at, row in enumerate(rows.itertuples()):
-            x = 133 + 175 * at
+            x = 133 + 146 * at
             p = f"p {'= ' * bool(row.p >= 0.001)}{numbers.p_value(row.p)}"
             scene.add(
                 Text(x, top + 14, GROUP_TITLES[row.measure], 12.5, bold=True),
@@ -125,7 +126,7 @@ def draw_groups(groups: pd.DataFrame) -> Scene:
                 Line([(x, top + 24), (x, top + 78)], MUTED),
             )
             for side, value in enumerate([row.value, row.other_value] if row.sets else []):
-                length = 110 * max(value, 0) / (abs(longest[row.measure]) or 1)
+                length = 90 * max(value, 0) / (abs(longest[row.measure]) or 1)
                 scene.add(
                     Box(x, top + 28 + 26 * side, length, 19, colours[side]),
                     Text(

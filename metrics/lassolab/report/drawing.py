@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +11,13 @@ from matplotlib import font_manager, style
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
-from matplotlib.path import Path as Outline
-from matplotlib.transforms import Affine2D
 from numpy.typing import ArrayLike
 
 from lassolab.core import UNASSIGNED, InputError, Labels, Points, check_labels, check_points
 from lassolab.core.box import bounding_box
 from lassolab.core.files import PathLike, writing_file
-from lassolab.core.palette import BACKGROUND, COLOURS, Shape, look, look_numbers
+from lassolab.core.palette import BACKGROUND, COLOURS, look, look_numbers
+from lassolab.report.artists import marker_style
 
 INK = "#303030"
 FAINT = "#d9d9d9"
@@ -93,14 +91,6 @@ def draw_points(
     axes.set_axis_off()
 
 
-def marker_style(cluster: int, size: float = 5) -> dict[str, Any]:
-    """Give the keywords with which ``Axes.plot`` draws a cluster's look."""
-    colour, shape = look(cluster)
-    outline = _outline(shape)
-    reach = np.abs(outline.vertices).max()  # matplotlib scales every marker to one box
-    return {"color": colour, "marker": outline, "markersize": size * reach, "markeredgewidth": 0}
-
-
 def save_figure(figure: Figure, path: PathLike, *, dpi: int = 150) -> None:
     """Write PNG, SVG or PDF, by the suffix. The same figure always gives the same bytes."""
     suffix = Path(path).suffix.lower()
@@ -108,13 +98,6 @@ def save_figure(figure: Figure, path: PathLike, *, dpi: int = 150) -> None:
         raise InputError(f"{path}: a figure's name must end in .png, .svg or .pdf.")
     with house_style(), writing_file(path) as scratch:
         figure.savefig(scratch, dpi=dpi, metadata=_UNDATED[suffix])
-
-
-@cache
-def _outline(shape: Shape) -> Outline:
-    rings = (Outline([*ring, ring[0]], closed=True) for ring in shape.rings)
-    # Level edges would be snapped to whole pixels, and a small plus would vanish.
-    return Outline.make_compound_path(*rings).transformed(Affine2D().rotate_deg(0.1))
 
 
 def _fit_unit_square(points: Points) -> Points:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from lassolab.analysis import ranking
-from lassolab.analysis.groups import GROUP_MEASURES
+from lassolab.analysis.group_measures import GROUP_MEASURES
 from lassolab.analysis.indices import ALGORITHM_TITLES, INDEX_TITLES
 from lassolab.analysis.participants import FLAGS
 from lassolab.analysis.people import TINY_SHARE
@@ -69,7 +69,7 @@ def render_page(
         people=flagged_first.head(_MOST_PEOPLE_SHOWN),
         algorithm_titles=ALGORITHM_TITLES,
         index_titles=INDEX_TITLES,
-        group_measures=GROUP_MEASURES,
+        group_measures={name: each.meaning for name, each in GROUP_MEASURES.items()},
         flags=FLAGS,
         tiny_share=TINY_SHARE,
     )

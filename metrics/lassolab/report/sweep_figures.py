@@ -8,7 +8,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullFormatter, PercentFormatter, StrMethodFormatter
 
 from lassolab.core.parameters import check_parameter, one_of
-from lassolab.report.drawing import house_style, marker_style, new_figure
+from lassolab.report.artists import marker_style
+from lassolab.report.drawing import house_style, new_figure
 
 _SERIES = {
     "dimensions": ("dimensions", "Dimensions"),

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 
 from lassolab.analysis.agreement import FAMILY_TOLERANCE
-from lassolab.analysis.groups import PERMUTATIONS
 from lassolab.analysis.indices import ALGORITHM_TITLES, INDEX_TITLES
 from lassolab.analysis.people import TINY_SHARE
 from lassolab.analysis.ranking import partial_ceiling, small_sample
@@ -255,7 +254,7 @@ def _procedure(findings: Findings) -> Iterator[str]:
             "person’s first showing."
         )
     if len(findings.groups):
-        yield f"Groups were compared by {PERMUTATIONS:,} permutations of whole people."
+        yield "Groups were compared by permutations of whole people."
 
 
 def _range(values: Sequence[int], *nouns: str) -> str:

@@ -18,41 +18,54 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _MOST_PRINTED_ROWS = 200
-_HIDDEN = {"sets": ["ceiling_f1", "ceiling_entropy", "ceiling_rnia", "consensus_k"]}
+_TABLES = (
+    "sets", "people", "groups", "group-sets", "levels", "level-sets", "families", "k", "pairs",
+    "points",
+)  # fmt: skip
+_ONLY_IN_FILES = ["ceiling_f1", "ceiling_entropy", "ceiling_rnia", "consensus_k", "difference"]
+_UNLESS_EMPTY = ["reason", "tied_k", "checks", "checks_failed", "timed_out"]
 
 
 @click.command("agreement")
 @study_argument
 @click.option(
     "--table",
-    type=click.Choice(["sets", "people", "groups", "families", "k", "pairs", "points"]),
+    type=click.Choice(_TABLES),
     default="sets",
     show_default=True,
-    help="A row for each set, person, comparison of groups, family member, number of clusters, "
-    "pair of people, or point (its consensus cluster, and how contested it is).",
+    metavar="NAME",
+    help="A row for each of the sets; people; tests between groups or between a factor's levels; "
+    "the same for each set, as group-sets or level-sets; members of families; numbers of clusters, "
+    "k; pairs of people; or points, with their consensus cluster.",
 )
 @narrowing_options
 @by_option
 @seed_option
 @out_option
-def command(study_path: Path, table: str, seed: int, out: Path | None, **narrowing: Any) -> None:
+def command(
+    study_path: Path, table: str, by: str | None, seed: int, out: Path | None, **narrowing: Any
+) -> None:
     """Show how far people agree, and which solutions they give."""
     with progress_bar() as progress:
-        from lassolab.analysis.agreement_tables import TABLES
+        from lassolab.analysis import narrow
+        from lassolab.analysis.agreement_tables import TABLES, agreement_table
+        from lassolab.analysis.narrowing import describe_time_outs
         from lassolab.study import Study
 
         with Study(study_path) as study:
-            frame = study.agreement(table, random_state=seed, progress=progress, **narrowing)
+            data = narrow(study.load(), random_state=seed, **narrowing)
+        frame = agreement_table(data, table, by, seed, progress)
 
-    _print(frame.drop(columns=_HIDDEN.get(table, [])))
+    _print(frame)
     click.echo()
-    print_note(TABLES[table].note)
+    for note in [*describe_time_outs(data), TABLES[table].note]:
+        print_note(note)
     save_frame(frame, out)
 
 
 def _print(frame: "pd.DataFrame") -> None:
-    if "reason" in frame and not frame["reason"].astype(bool).any():
-        frame = frame.drop(columns="reason")
-    print_frame(frame.head(_MOST_PRINTED_ROWS))
+    empty = [name for name in _UNLESS_EMPTY if name in frame and not frame[name].astype(bool).any()]
+    shown = frame.drop(columns=[*_ONLY_IN_FILES, *empty], errors="ignore")
+    print_frame(shown.head(_MOST_PRINTED_ROWS))
     if len(frame) > _MOST_PRINTED_ROWS:
         click.echo(f"… and {len(frame) - _MOST_PRINTED_ROWS:,} more rows, which --out writes.")
