@@ -15,6 +15,8 @@ from lassolab.core.palette import look
 from lassolab.desktop.canvas import Canvas
 from lassolab.desktop.researcher import open_study, replay
 from lassolab.desktop.researcher.gallery import Gallery
+from lassolab.storage.packing import pack_labels
+from lassolab.storage.rows import put
 from tests.researcher.people import HALVES, QUARTERS, label
 from tests.storage.simulated import copy_of, record
 from tests.window.driver import Driver, pixels_of, wait_until
@@ -94,6 +96,9 @@ def test_replay_goes_stroke_by_stroke(research, study, monkeypatch):
 
 def test_an_answer_without_strokes_is_shown_whole(research, study):
     label(study, "Di", ([], QUARTERS[1]))
+    imported = study.trial_log("Di", "a").trial._replace(labels=pack_labels(np.array(QUARTERS[1])))
+    with study.database.writing() as db:
+        put(db, imported)
     user = research(study)
     user.cell("Di", "a")
     user.click("Replay")

@@ -15,7 +15,7 @@ from lassolab.datasets import builtin
 from lassolab.datasets.builtin import FEATURES, GROUPS, NAMES, load, practice_set
 
 # Studies know a set by its name and points, so a redrawn set no longer merges with the old one.
-DIGEST = "44c421eb558432158987049f908d95583d6dd514c6171906da6bb252840cace5"
+DIGEST = "fbde22d455c7b66f9667001d876b9dce98d63c13a7018dd0991fc0f9c779aa5a"
 
 
 def digest():

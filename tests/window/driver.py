@@ -137,10 +137,10 @@ class Driver:
             sequence.stationary(finger)
         sequence.commit()
 
-    def pen(self, kind, at, end="pen"):
+    def pen(self, kind, at, end="pen", button=None, held=None):
         viewport = self.canvas.viewport()
-        button = NO_BUTTON if kind == QEvent.Type.TabletMove else LEFT
-        held = NO_BUTTON if kind == QEvent.Type.TabletRelease else LEFT
+        button = button or (NO_BUTTON if kind == QEvent.Type.TabletMove else LEFT)
+        held = held or (NO_BUTTON if kind == QEvent.Type.TabletRelease else LEFT)
         local, overall = viewport.mapFrom(self.window, at), self.window.mapToGlobal(at)
         place = QPointF(local), QPointF(overall)
         stylus = self.pen_ends[end]

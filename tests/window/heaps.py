@@ -42,3 +42,10 @@ def make_study(path, sets=None, **settings):
 def answers(study):
     """The finished labelings, by participant and set."""
     return {(one.participant, one.set): one.labels.tolist() for one in study.load().answers}
+
+
+def spiral_arm(arm):
+    """The middle line of one arm of the set `spiral`."""
+    degrees = np.linspace(0, 560, 200)
+    radius, angle = 6 + degrees / 13.5, np.radians(degrees + 180 * arm)
+    return 50 + radius[:, None] * np.column_stack([np.cos(angle), np.sin(angle)])

@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 from PySide6.QtGui import QColor
 
-from lassolab.annotator.owner_map import owner_map
+from lassolab.annotator import Appearance
 from lassolab.annotator.view import Scatter, View
+from lassolab.core import Action, ActionKind
+from lassolab.core.owner_map import owner_map
 from lassolab.core.palette import look
 from lassolab.desktop.canvas import Canvas
 from lassolab.desktop.dots import Dots
@@ -66,7 +68,7 @@ def test_the_order_in_the_file_does_not_decide_what_is_on_top(canvas):
 @pytest.mark.parametrize("ratio", [1, 1.25, 2])
 def test_a_dot_is_round_smooth_and_in_place_at_any_density(app, ratio):
     view = View(Scatter(np.array([(0, 0), (1, 1), (0.4137, 0.5291)])), 801, 700)
-    image = Dots(view, ratio).paint(np.full(3, -1, dtype=np.int32))
+    image = Dots(view, ratio, Appearance()).paint(np.full(3, -1, dtype=np.int32))
     assert image.height() == 700 * ratio
     blue = np.frombuffer(image.constBits(), np.uint8).reshape(image.height(), -1, 4)[..., 0]
     x, y = view.to_pixels(np.array([(0.4137, 0.5291)]))[0] * ratio
@@ -86,9 +88,9 @@ def test_a_set_with_no_width_is_shown(canvas, points):
 
 def test_a_replayed_loop_is_drawn_and_taken_away(canvas):
     canvas.set_points(np.array([(0.0, 0.0), (4.0, 4.0)]))
-    canvas.set_loops([circle((2, 2), 1)])
+    canvas.set_strokes([Action(ActionKind.LOOP, vertices=circle((2, 2), 1))])
     assert pixels_of(canvas)[200, 300].max() < 255
-    canvas.set_loops([])
+    canvas.set_strokes([])
     assert pixels_of(canvas)[200, 300].min() == 255
 
 

@@ -32,7 +32,7 @@ def log(study):
     return study.trial_log("P1", "first").actions
 
 
-KEYS = {"Add to group": "A", "Take out": "R", "New group": "N", "Delete group": "Del"}
+KEYS = {"Add to group": "A", "Take out": "R", "Loop a group": "N", "Delete group": "Del"}
 KEYS |= {"Undo": "Ctrl+Z", "Redo": "Ctrl+Shift+Z", "Start over": "Ctrl+Backspace"}
 
 
@@ -51,7 +51,7 @@ def test_every_action(person, study, device):
     assert person.labels == by_heap(0, 1, 0, -1)
     press("Delete group")
     assert person.labels == by_heap(-1, 1, -1, -1)
-    press("New group")
+    press("Loop a group")
     person.lasso(around(2))
     press("Start over")
     assert person.labels == BLANK
@@ -99,7 +99,7 @@ def test_resizing_zooming_and_panning_move_no_point(person, app):
     person.drag([start, start + QPoint(-60, 0)], button=Qt.MouseButton.MiddleButton)
     assert person.canvas.view.zoom == pytest.approx(1.5**3)
     assert np.allclose(person.canvas.view.to_pixels(HEAPS) - before, (-240, 30))
-    person.click("New group")
+    person.click("Loop a group")
     person.lasso(around(3))
     assert person.labels == by_heap(0, -1, -1, 1)
 

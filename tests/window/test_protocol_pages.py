@@ -286,11 +286,8 @@ def test_a_new_code_without_a_group_cannot_skip_a_childs_assent(sit, new_study):
     assert [each[:2] for each in study.participant_progress()] == [("C1", "children")]
 
 
-def test_a_child_has_nothing_to_read_and_bigger_dots(sit, new_study):
+def test_a_child_has_nothing_to_read(sit, new_study):
     study = new_study({"a": HEAPS}, groups={"children": {"child_mode": True, "confidence": 3}})
-    adult = sit(new_study())
-    adult_ink = (pixels_of(adult.canvas) < 128).sum()
-    adult.key("Esc")
     child = sit(study, "C1", "children")
     film = child.page.findChild(Demonstration)
     frames = set()
@@ -300,7 +297,6 @@ def test_a_child_has_nothing_to_read_and_bigger_dots(sit, new_study):
     assert len(frames) > 10
     assert child.text().strip() == ""
     child.tap("Continue")
-    assert (pixels_of(child.canvas) < 128).sum() > 1.5 * adult_ink
     child.lasso(around(0), "touch")
     for caption in ("Show me how", "Continue", "Finish", "Yes, finish", "3"):
         assert child.text().strip() == ""

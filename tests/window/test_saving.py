@@ -72,7 +72,7 @@ def test_a_failed_save_is_shown_and_retried_in_order(sit, study, trouble, cause)
     assert "Not saved" not in person.text()
     assert "2 of 4" in person.text()
     assert answers(study) == {("P1", "first"): by_heap(0, -1, 1, 1)}
-    assert kinds(study.trial_log("P1", "first").actions) == ["lasso", "lasso", "undo", "lasso"]
+    assert kinds(study.trial_log("P1", "first").actions) == ["loop", "loop", "undo", "loop"]
 
 
 @pytest.mark.parametrize("choice", ["wait", "Keep open", "Close and lose it"])

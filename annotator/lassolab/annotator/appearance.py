@@ -1,7 +1,8 @@
 """How the dots look, in every front end and in a replay."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 DOT_SHARE = 0.0124  # a dot's diameter, as a share of the plot's side
 ROOMY_POINTS = 1_200  # in a larger set the dots shrink, and zooming in grows them again
@@ -54,3 +55,34 @@ class Appearance:
             return self.dot_size
         thinning = min(1.0, zoom * math.sqrt(ROOMY_POINTS / n_points))
         return max(SMALLEST_DOT, side * DOT_SHARE * thinning * self.dot_scale)
+
+    @classmethod
+    def recorded(
+        cls, dot_size: float | None, opacity: float | None, plot_size: float | None, n_points: int
+    ) -> Self:
+        """Make the appearance that gives the picture that a trial recorded.
+
+        Parameters
+        ----------
+        dot_size, opacity, plot_size : float or None
+            What was really shown, or None where that is not known.
+        n_points : int
+            In the set.
+        """
+        default = cls(None, opacity or 1.0, plot_size)
+        if dot_size and plot_size and math.isclose(dot_size, default.diameter(plot_size, n_points)):
+            return default  # whose dots grow under zoom, as the person's did
+        return replace(default, dot_size=dot_size)
+
+    def within(self, room: float) -> Self:
+        """Shrink the plot and its dots alike, if the plot is larger than the room for it.
+
+        Parameters
+        ----------
+        room : float
+            The side of the largest plot that fits.
+        """
+        if self.plot_size is None or self.plot_size <= room:
+            return self
+        dot_size = None if self.dot_size is None else self.dot_size * room / self.plot_size
+        return replace(self, dot_size=dot_size, plot_size=room)

@@ -47,6 +47,10 @@ class Contacts:
         self._down: dict[Hashable, Contact] = {}
         self.leader: Contact | None = None
 
+    def holds(self, key: Hashable) -> bool:
+        """Whether this contact is down."""
+        return key in self._down
+
     def press(self, key: Hashable, contact: Contact, size: float = 0.0) -> None:
         self._drop(key)
         if contact.device == "pen":

@@ -4,6 +4,7 @@ The judgement is made once, as the stroke ends, and the `Action` records its out
 log never depends on the thresholds here.
 """
 
+import math
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -13,12 +14,12 @@ from lassolab.annotator.labeling import Labeling
 from lassolab.core import UNASSIGNED, Action, ActionKind, Floats, Mask, Points
 from lassolab.core.box import bounding_box
 
-_INSIDE_SHARE = 0.85  # of a cluster's dots: a loop that clips the rest still goes round it
+_INSIDE_SHARE = 0.8  # of a cluster's dots: a loop that clips the rest still goes round it
 _ALWAYS_MISSED = 3  # so few dots round a cluster are no cluster of their own
 _FRINGE_SHARE = 0.25  # a fringe has at most this share of its cluster's dots,
-_FRINGE_REACH = 0.25  # sticks out by at most this share of the cluster's length,
-_FRINGE_GAP = 2.5  # and is at most this many of its own spacings away
-_FRINGE_SAMPLE = 200  # dots that the gap is judged on
+_FRINGE_REACH = 0.2  # sticks out by at most this share of the cluster's length,
+_FRINGE_GAP = 2.5  # and comes within this many spacings of the cluster's dots beside it
+_FRINGE_SAMPLE = 100  # dots that the gap is judged on
 _END_REACH = 1.5  # brush radii from a stroke's end to a cluster that it may have meant to meet
 
 
@@ -149,19 +150,16 @@ def _is_fringe(fringe: Points, body: Points) -> bool:
     length = (high - low).max()
     if not length or np.max([low - fringe_low, fringe_high - high]) > _FRINGE_REACH * length:
         return False
-    stride = -(-len(fringe) // _FRINGE_SAMPLE)
-    body_stride = max(stride, len(body) // (10 * _FRINGE_SAMPLE))
-    fringe, body = (fringe[::stride] - low) / length, (body[::body_stride] - low) / length
-    gaps = _distances(fringe, body).min(axis=1)
-    spacing = max(_spacing(fringe), _spacing(body[:_FRINGE_SAMPLE], body))
+    fringe = (_thinned(fringe, _FRINGE_SAMPLE) - low) / length
+    body = (_thinned(body, 10 * _FRINGE_SAMPLE) - low) / length
+    gaps = _distances(fringe, body)
+    from_rim = _distances(body[gaps.argmin(axis=1)], body)
+    spacing = np.median(from_rim.min(axis=1, where=from_rim > 0, initial=1))
     return bool(gaps.min() <= _FRINGE_GAP * spacing)
 
 
-def _spacing(dots: Points, among: Points | None = None) -> float:
-    """The usual distance from a dot to the nearest one in another place, or 0 if there is none."""
-    distances = _distances(dots, dots if among is None else among)
-    nearest = distances.min(axis=1, where=distances > 0, initial=np.inf)
-    return float(np.median(nearest)) if np.isfinite(nearest).all() else 0.0
+def _thinned(dots: Points, most: int) -> Points:
+    return dots[:: math.ceil(len(dots) / most)]
 
 
 def _distances(rows: Points, columns: Points) -> Floats:

@@ -103,6 +103,11 @@ class View:
         focus = anchor + np.subtract(self.focus, anchor) * self.zoom / zoom
         return replace(self, zoom=zoom)._looking_at(focus)
 
+    def centred(self, centre: Points, zoom: float) -> Self:
+        """Go back to a view that was recorded as its `centre` and its zoom."""
+        focus = (centre[0] - self.scatter.middle) / self.scatter.span
+        return replace(self, zoom=min(max(zoom, 1.0), MAX_ZOOM))._looking_at(focus)
+
     def panned(self, right: float, down: float) -> Self:
         """Drag the picture by some pixels."""
         return self._looking_at(self.focus + np.array([-right, down]) / self._scale)

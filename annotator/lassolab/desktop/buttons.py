@@ -22,7 +22,13 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QSizePolicy
 from lassolab.annotator.contacts import PALM_SIZE
 from lassolab.desktop import theme
 from lassolab.desktop.icons import paint_icon
-from lassolab.desktop.pointers import contact_size, device_name, is_touch
+from lassolab.desktop.pointers import (
+    contact_size,
+    device_name,
+    is_copy_of_touch,
+    is_touch,
+    note_touch,
+)
 
 Kind: TypeAlias = Literal["primary", "go", "plain", "danger", "flat"]
 
@@ -122,7 +128,11 @@ class Button(QAbstractButton):
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QTouchEvent) and self.isEnabled() and is_touch(event):
+            note_touch()
             self._touch(event)
+            event.accept()
+            return True
+        if isinstance(event, QMouseEvent) and is_copy_of_touch(event):
             event.accept()
             return True
         return super().event(event)

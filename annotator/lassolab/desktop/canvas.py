@@ -7,14 +7,15 @@ import numpy as np
 import pyqtgraph as pg
 from pyqtgraph.functions import arrayToQPolygonF
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPaintEvent, QWheelEvent
+from PySide6.QtGui import QMouseEvent, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
+from lassolab.annotator.appearance import Appearance
 from lassolab.annotator.view import ZOOM_STEP, Scatter, View
-from lassolab.core import UNASSIGNED, Labels, Points
+from lassolab.core import UNASSIGNED, Action, Labels, Points
 from lassolab.core.palette import BACKGROUND
 from lassolab.desktop.dots import Dots
-from lassolab.desktop.overlay import ImageLayer, LoopsLayer
+from lassolab.desktop.overlay import ImageLayer, Outline, OutlinesLayer
 
 _WHEEL_NOTCH = 120
 
@@ -30,23 +31,24 @@ class Canvas(pg.GraphicsView):
         Dots grow with the canvas. A thumbnail wants about 2.
     """
 
-    zoomed = Signal()
+    zoomed = Signal()  # or panned
+    resized = Signal()
 
     def __init__(
         self, parent: QWidget | None = None, *, zoomable: bool = False, dot_scale: float = 1.0
     ) -> None:
         super().__init__(parent, background=BACKGROUND)
         self.zoomable = zoomable
-        self._dot_scale = dot_scale
+        self._appearance = Appearance(dot_scale=dot_scale)
         self._view = View(Scatter(np.zeros((1, 2))), 0, 0)
         self._labels: Labels | None = None
         self._faded = False
-        self._loops: Sequence[Points] = ()
+        self._strokes: Sequence[Action] = ()
         self._dots: Dots | None = None
-        self._placed_for: tuple[View, float] | None = None
+        self._placed_for: tuple[View, float, Appearance] | None = None
         self._stale = True
         self._dragged_from: QPointF | None = None
-        self._picture, self._outlines = ImageLayer(), LoopsLayer()
+        self._picture, self._outlines = ImageLayer(), OutlinesLayer()
         self.addItem(self._picture)
         self.addItem(self._outlines)
         self.setCacheMode(self.CacheModeFlag.CacheNone)
@@ -57,7 +59,15 @@ class Canvas(pg.GraphicsView):
     @property
     def view(self) -> View:
         """The present mapping between the points and this canvas's pixels."""
-        return replace(self._view, width=self.width(), height=self.height())
+        plot_size = self._appearance.plot_size
+        return replace(self._view, width=self.width(), height=self.height(), plot_size=plot_size)
+
+    @property
+    def shown(self) -> Appearance:
+        """The sizes that the dots and the plot really have, before any zoom."""
+        view = self.view
+        dot_size = self._appearance.diameter(view.side, len(view.scatter.order))
+        return Appearance(dot_size, self._appearance.opacity, view.side)
 
     @property
     def labels(self) -> Labels | None:
@@ -69,7 +79,7 @@ class Canvas(pg.GraphicsView):
         scatter = points if isinstance(points, Scatter) else Scatter(points)
         if labels is None:
             labels = np.full(len(scatter.order), UNASSIGNED, dtype=np.int32)
-        self._loops = ()
+        self._strokes = ()
         self.set_labels(labels)
         self.set_view(View(scatter, 0, 0))
 
@@ -79,9 +89,13 @@ class Canvas(pg.GraphicsView):
             self._labels, self._faded, self._stale = labels, faded, True
         self.viewport().update()
 
-    def set_loops(self, loops: Sequence[Points]) -> None:
-        """Outline and shade these strokes, which are in the points' coordinates."""
-        self._loops = loops
+    def set_appearance(self, appearance: Appearance) -> None:
+        self._appearance = appearance
+        self.viewport().update()
+
+    def set_strokes(self, strokes: Sequence[Action]) -> None:
+        """Shade these strokes in grey. Their vertices are in the shown points' coordinates."""
+        self._strokes = strokes
         self.viewport().update()
 
     def set_view(self, view: View) -> None:
@@ -102,14 +116,26 @@ class Canvas(pg.GraphicsView):
         # Here, a burst of changes costs one picture, and an exception does not end the process.
         view, ratio = self.view, self.devicePixelRatioF()
         if self._labels is not None:
-            if self._dots is None or self._placed_for != (view, ratio):
-                self._dots, self._placed_for = Dots(view, ratio, self._dot_scale), (view, ratio)
-                self._stale = True
+            if self._dots is None or self._placed_for != (view, ratio, self._appearance):
+                self._placed_for = view, ratio, self._appearance
+                self._dots, self._stale = Dots(*self._placed_for), True
             if self._stale:
                 self._picture.image = self._dots.paint(self._labels, faded=self._faded)
                 self._stale = False
-        self._outlines.loops = [arrayToQPolygonF(*view.to_pixels(v).T) for v in self._loops]
+        self._outlines.outlines = [
+            Outline(
+                arrayToQPolygonF(*view.to_pixels(stroke.vertices).T),
+                (stroke.radius or 0.0) / view.to_length(1),
+            )
+            for stroke in self._strokes
+            if len(stroke.vertices)
+        ]
         super().paintEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        if event is not None:  # pyqtgraph also calls this by itself
+            self.resized.emit()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         at = event.position()

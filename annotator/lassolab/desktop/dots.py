@@ -3,42 +3,59 @@
 import itertools
 import math
 from functools import cache, lru_cache
+from typing import NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
-from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QPixmap, QPolygonF
+from shiboken6 import Shiboken
 
-from lassolab.annotator.owner_map import owner_map
+from lassolab.annotator.appearance import MOST_MARKERS, Appearance
 from lassolab.annotator.view import View
 from lassolab.core import UNASSIGNED, Floats, Indices, Labels
+from lassolab.core.owner_map import owner_map
 from lassolab.core.palette import BACKGROUND, MARKER_REACH, look, look_numbers
 
-_MOST_MARKERS = 12_000  # in view. More are too small to show a shape, and go by the owner map.
-_RADIUS = 0.0062  # of the canvas's side, for sets of up to _ROOMY points
-_ROOMY = 1_200
 _PHASES = 4  # a marker is placed to this fraction of a pixel
 _BADGE_SAMPLE = 4_000  # dots among which the large markers are placed
 _BADGE_RADIUS = 0.01
+_LEAST_RADIUS = 0.71  # in a crowd, a smaller dot would cover the middle of no pixel
 _FADED = 0.22
-_SHADES = np.linspace(0.42, 1.0, 16)  # of a crowd's ink, from a lone dot to the deepest pile
+_SHADES = 256  # of a crowd's ink, from none to solid
+_LONE_DOT = 0.42  # the ink of a dot that lies alone in a crowd that is shaded by density
+# QPainter.PixmapFragment, so that numpy can fill an array of them.
+_FRAGMENT = np.dtype(
+    [
+        (name, np.float64)
+        for name in (
+            *("x", "y", "source_left", "source_top", "width", "height"),
+            *("scale_x", "scale_y", "rotation", "opacity"),
+        )
+    ]
+)
+
+
+class _Crowd(NamedTuple):
+    pixels: Indices
+    points: Indices  # the one on top at each of those pixels
+    shades: Labels
 
 
 class Dots:
     """The dots of one view, placed once and then coloured for any labels.
 
-    A few thousand dots are drawn as smooth markers. A crowd is coloured through an `owner_map`,
-    darker where dots pile up, so that its density stays visible. One large marker on each of its
-    clusters keeps the shape as a second cue.
+    A few thousand dots are drawn as smooth markers. A crowd is coloured through an `owner_map`.
+    Unless the size or opacity of its dots is set, it is darker where they pile up, so that its
+    density stays visible. One large marker on each of its clusters keeps the shape as a second cue.
     """
 
-    def __init__(self, view: View, pixel_ratio: float, dot_scale: float = 1.0) -> None:
-        self._ratio = pixel_ratio
+    def __init__(self, view: View, pixel_ratio: float, appearance: Appearance) -> None:
+        self._ratio, self._opacity = pixel_ratio, appearance.opacity
         width, height = (max(1, math.ceil(n * pixel_ratio)) for n in (view.width, view.height))
         self._image = QImage(width, height, QImage.Format.Format_RGB32)
-        thinning = min(1.0, view.zoom * math.sqrt(_ROOMY / len(view.scatter.order)))
-        radius = max(1.0, view.side * _RADIUS * thinning * dot_scale) * pixel_ratio
+        diameter = appearance.diameter(view.side, len(view.scatter.order), view.zoom)
+        radius = diameter / 2 * pixel_ratio
 
         x, y = view.dots()
         x *= pixel_ratio
@@ -48,13 +65,13 @@ class Dots:
         if not shown.all():
             x, y, points = x[shown], y[shown], points[shown]
 
-        self._crowd: tuple[Indices, Indices, Labels] | None = None  # pixels, points and shades
-        if len(points) > _MOST_MARKERS:
-            covered, owners, depths = owner_map(x, y, radius, width, height)
-            self._crowd = covered, points[owners], _shades(depths)
+        self._crowd: _Crowd | None = None
+        if len(points) > MOST_MARKERS:
+            covered, owners, depths = owner_map(x, y, max(radius, _LEAST_RADIUS), width, height)
+            self._crowd = _Crowd(covered, points[owners], _shades(depths, appearance))
             x, y, points = x[-_BADGE_SAMPLE:], y[-_BADGE_SAMPLE:], points[-_BADGE_SAMPLE:]
-            radius = view.side * _BADGE_RADIUS * dot_scale * pixel_ratio
-        self._x, self._y, self._points, self._radius = x, y, points, round(radius, 1)
+            radius = view.side * _BADGE_RADIUS * appearance.dot_scale * pixel_ratio
+        self._x, self._y, self._points, self._radius = x, y, points, round(radius, 2)
 
     def paint(self, labels: Labels, *, faded: bool = False) -> QImage:
         """Colour the dots. ``faded`` pales the clusters, so that unassigned points stand out."""
@@ -65,7 +82,7 @@ class Dots:
             covered, owners, shades = self._crowd
             pixels = np.frombuffer(self._image.bits(), dtype=np.uint32)
             pixels[covered] = _colours(int(labels.max()), faded).take(
-                labels.take(owners) * len(_SHADES) + shades
+                labels.take(owners) * _SHADES + shades
             )
             badged = _middles(x, y, shown)
             x, y, shown = x[badged], y[badged], shown[badged]
@@ -86,16 +103,18 @@ class Dots:
                 painter.drawImage(0, place * cell, strip)
 
         (x, phase_x), (y, phase_y) = (np.divmod(np.rint(v * _PHASES), _PHASES) for v in (x, y))
-        fragments = PrimitiveArray(QPainter.PixmapFragment, 10)
-        fragments.resize(len(x))
-        table = fragments.ndarray()
-        table[:, :4] = np.column_stack([x, y, (phase_x * _PHASES + phase_y) * cell, row * cell])
-        table[:, 4:] = cell, cell, 1, 1, 0, 1  # size, scale, rotation and opacity
+        fragments = np.zeros(len(x), _FRAGMENT)
+        fragments["x"], fragments["y"] = x, y
+        fragments["source_left"] = (phase_x * _PHASES + phase_y) * cell
+        fragments["source_top"] = row * cell
+        fragments["width"] = fragments["height"] = cell
+        fragments["scale_x"] = fragments["scale_y"] = 1
+        fragments["opacity"] = 1 if self._crowd else self._opacity
         if faded:
-            table[looks != UNASSIGNED, 9] = _FADED
+            fragments["opacity"][looks != UNASSIGNED] *= _FADED
+        first = Shiboken.wrapInstance(fragments.ctypes.data, QPainter.PixmapFragment)
         with QPainter(self._image) as painter:
-            first, count = fragments.drawargs()
-            painter.drawPixmapFragments(first, count, atlas)
+            painter.drawPixmapFragments(cast(QPainter.PixmapFragment, first), len(x), atlas)
 
 
 def paint_marker(
@@ -135,13 +154,15 @@ def _strip(cluster: int, radius: float, halo: bool) -> QImage:
     return strip
 
 
-def _shades(depths: Indices) -> Labels:
-    """A place in `_SHADES` for each pile. The scale ignores the deepest hundredth."""
-    deepest = max(
-        2, int(np.bincount(depths, minlength=1).cumsum().searchsorted(0.99 * len(depths)))
-    )
-    scale = np.rint(np.linspace(0, 1, deepest) ** 0.7 * (len(_SHADES) - 1)).astype(np.int32)
-    return scale.take(depths - 1, mode="clip")
+def _shades(depths: Indices, appearance: Appearance) -> Labels:
+    """How much ink each pile of dots has, from 0 to the last of the shades."""
+    piles = np.bincount(depths, minlength=2)
+    if appearance.dot_size is None and appearance.opacity == 1:
+        deepest = max(2, int(piles.cumsum().searchsorted(0.99 * len(depths))))  # less outliers
+        ink = _LONE_DOT + (1 - _LONE_DOT) * np.linspace(0, 1, deepest) ** 0.7
+    else:
+        ink = 1 - (1 - appearance.opacity) ** np.arange(1, len(piles))
+    return np.rint(ink * (_SHADES - 1)).astype(np.int32).take(depths - 1, mode="clip")
 
 
 def _colours(highest: int, faded: bool) -> NDArray[np.uint32]:
@@ -156,5 +177,6 @@ def _pixels(cluster: int, opacity: float) -> NDArray[np.uint32]:
     ink, paper = (
         np.array(QColor(name).getRgb())[:3] for name in (look(cluster).colour, BACKGROUND)
     )
-    mixes = np.rint(paper + np.outer(opacity * _SHADES, ink - paper)).astype(int).tolist()
-    return np.array([QColor(*mix).rgb() for mix in mixes], dtype=np.uint32)
+    mixes = np.rint(paper + np.outer(np.linspace(0, opacity, _SHADES), ink - paper))
+    red, green, blue = mixes.astype(np.uint32).T
+    return np.asarray(0xFF000000 | red << 16 | green << 8 | blue, dtype=np.uint32)

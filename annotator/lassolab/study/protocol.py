@@ -18,7 +18,8 @@ from lassolab.study.protocol_tables import CanBeOff, Count, Factor, Level, Name,
 from lassolab.study.wording import WORDING
 
 # The built-in ones. No user's file is likely to share their names.
-PRACTICE_SET = "(practice)"
+PRACTICE_SET = "(practice 2)"
+FIRST_PRACTICE_SET = "(practice)"  # other points, which studies made in format 1 hold
 CHECK_SET = "(check)"
 
 MAX_CONDITIONS = 100
@@ -275,7 +276,7 @@ def default_protocol() -> Protocol:
     Examples
     --------
     >>> default_protocol().practice
-    ('(practice)',)
+    ('(practice 2)',)
     """
     return Protocol(instructions=DEFAULT_INSTRUCTIONS, practice=(PRACTICE_SET,))
 

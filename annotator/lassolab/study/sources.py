@@ -15,7 +15,13 @@ from lassolab.storage.packing import pack_set
 from lassolab.storage.reading import SetEntry
 from lassolab.storage.records import ProtocolRow, SetRow
 from lassolab.study.participation.order import sets_to_show
-from lassolab.study.protocol import CHECK_SET, PRACTICE_SET, Protocol, read_protocol
+from lassolab.study.protocol import (
+    CHECK_SET,
+    FIRST_PRACTICE_SET,
+    PRACTICE_SET,
+    Protocol,
+    read_protocol,
+)
 
 SetSource: TypeAlias = PathLike | PointSet
 
@@ -91,8 +97,8 @@ def _with_practice(
 
 
 def _unscored_set(name: str, folder: Path, setting: str) -> PointSet:
-    if name == PRACTICE_SET:
-        return PointSet(name, builtin.practice_set().points)
+    if name in (PRACTICE_SET, FIRST_PRACTICE_SET):
+        return PointSet(PRACTICE_SET, builtin.practice_set().points)
     if name == CHECK_SET:
         return _check_set()
     if (folder / name).is_file():

@@ -1,40 +1,36 @@
-"""A wordless film of the task: a hand circles two heaps of dots, then presses the green button."""
+"""Plays the wordless film of the task."""
 
-import math
-
-import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt, QVariantAnimation
-from PySide6.QtGui import QColor, QHideEvent, QPainter, QPaintEvent, QPen, QPolygonF, QShowEvent
+from PySide6.QtGui import QColor, QHideEvent, QPainter, QPaintEvent, QPolygonF, QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from lassolab.annotator.film import Film, FilmStroke, film
+from lassolab.annotator.tools import INSTRUMENTS
 from lassolab.core import UNASSIGNED
 from lassolab.core.palette import look
 from lassolab.desktop import theme
 from lassolab.desktop.dots import paint_marker
 from lassolab.desktop.icons import paint_icon
+from lassolab.desktop.overlay import BRUSH_OPACITY, round_pen, shade
 
-_SIZE = QSize(620, 340)
-_HEAPS = (QPointF(135, 135), QPointF(365, 185))
-_LOOP_RADIUS = 92
-_BUTTON = QRectF(515, 215, 84, 84)
 _HAND, _FINGERTIP = 84, QPointF(34, 9)
-# The script, in seconds: when each loop begins and ends, when the button is pressed, and the end.
-_LOOPS = ((0.8, 3.0), (3.9, 6.1))
-_PRESS, _END = 7.3, 8.8
+_SPARED_REACH = 1.7  # dot radii
 
 
 class Demonstration(QWidget):
-    """Plays over and over while it is on screen. Its heaps are like no set, so it hints at none."""
+    """Plays over and over while it is on screen. It has no frame, which would pass for a button."""
 
-    def __init__(self, room: QSize) -> None:
+    def __init__(self, room: QSize, tools: tuple[str, ...] = INSTRUMENTS) -> None:
         super().__init__()
+        self._script = film(tools)
+        size = QSize(self._script.width, self._script.height)
         self.setFixedSize(
-            _SIZE.scaled(room.boundedTo(_SIZE * 1.5), Qt.AspectRatioMode.KeepAspectRatio)
+            size.scaled(room.boundedTo(size * 1.5), Qt.AspectRatioMode.KeepAspectRatio)
         )
         self.film = QVariantAnimation(self)
         self.film.setStartValue(0.0)
-        self.film.setEndValue(_END)
-        self.film.setDuration(round(1000 * _END))
+        self.film.setEndValue(self._script.seconds)
+        self.film.setDuration(round(1000 * self._script.seconds))
         self.film.setLoopCount(-1)
         self.film.valueChanged.connect(lambda _: self.update())
 
@@ -45,62 +41,52 @@ class Demonstration(QWidget):
         self.film.stop()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        now = self.film.currentValue()
+        now, script = self.film.currentValue(), self._script
         with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(theme.SURFACE))
-            painter.drawRoundedRect(self.rect(), 16, 16)
-            scale = self.width() / _SIZE.width()
+            scale = self.width() / script.width
             painter.scale(scale, scale)
-            for heap in range(len(_HEAPS)):
-                _paint_heap(painter, heap, now)
-            _paint_button(painter, pressed=_PRESS < now < _PRESS + 0.4)
-            corner = _fingertip(now) - _FINGERTIP
+            labels = [UNASSIGNED] * len(script.dots)
+            for stroke in script.strokes:
+                if now > stroke.end:
+                    for dot in stroke.dots:
+                        labels[dot] = stroke.cluster
+                elif now > stroke.begin:
+                    _paint_stroke(painter, script, stroke, now)
+            for place, label in zip(script.dots, labels, strict=True):
+                paint_marker(painter, label, QPointF(*place), script.dot_radius)
+            corner = _fingertip(script, now) - _FINGERTIP
             paint_icon(painter, "hand", QRectF(corner.x(), corner.y(), _HAND, _HAND), theme.INK)
 
 
-def _paint_heap(painter: QPainter, heap: int, now: float) -> None:
-    begin, end = _LOOPS[heap]
-    for dot in range(13):  # as a sunflower sets its seeds
-        turn, reach = 2.4 * dot + heap, 17 * math.sqrt(dot + 0.4)
-        centre = _HEAPS[heap] + QPointF(math.cos(turn), math.sin(turn)) * reach
-        paint_marker(painter, heap if now > end else UNASSIGNED, centre, 7.5)
-    if begin < now <= end:
-        shares = np.linspace(0, (now - begin) / (end - begin), 60)
-        loop = QPolygonF([_on_loop(heap, share) for share in shares])
-        colour = QColor(look(heap).colour)
-        painter.setPen(QPen(colour, 4, c=Qt.PenCapStyle.RoundCap))
-        painter.drawPolyline(loop)
-        colour.setAlpha(42)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(colour)
-        painter.drawPolygon(loop)
+def _paint_stroke(painter: QPainter, script: Film, stroke: FilmStroke, now: float) -> None:
+    path, colour = _drawn(stroke, now), QColor(look(stroke.cluster).colour)
+    if not stroke.brushes:
+        shade(painter, path, colour)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(round_pen(QColor(theme.PAPER), 2 * _SPARED_REACH * script.dot_radius))
+    painter.drawPoints(QPolygonF([QPointF(*script.dots[dot]) for dot in stroke.spared]))
+    painter.setOpacity(BRUSH_OPACITY if stroke.brushes else 1)
+    painter.setPen(round_pen(colour, 2 * script.brush_radius if stroke.brushes else 4))
+    painter.drawPolyline(path)
+    painter.setOpacity(1)
 
 
-def _paint_button(painter: QPainter, *, pressed: bool) -> None:
-    sunk = 5 if pressed else 0
-    area = _BUTTON.adjusted(sunk, sunk, -sunk, -sunk)
-    painter.setBrush(QColor(theme.GO).darker(125 if pressed else 100))
-    painter.drawRoundedRect(area, 17, 17)
-    paint_icon(painter, "finish", area.adjusted(17, 17, -17, -17), theme.PAPER)
+def _drawn(stroke: FilmStroke, now: float) -> QPolygonF:
+    share = (now - stroke.begin) / (stroke.end - stroke.begin)
+    reached = 1 + round(share * (len(stroke.path) - 1))
+    return QPolygonF([QPointF(*place) for place in stroke.path[:reached]])
 
 
-def _on_loop(heap: int, share: float) -> QPointF:
-    turn = math.tau * share - 2
-    reach = _LOOP_RADIUS * (1 + 0.04 * math.sin(3 * turn))
-    return _HEAPS[heap] + QPointF(1.05 * math.cos(turn), 0.97 * math.sin(turn)) * reach
-
-
-def _fingertip(now: float) -> QPointF:
-    since, place = 0.0, QPointF(250, 250)
-    for heap, (begin, end) in enumerate(_LOOPS):
-        if now < begin:
-            return _glide(place, _on_loop(heap, 0), (now - since) / (begin - since))
-        if now <= end:
-            return _on_loop(heap, (now - begin) / (end - begin))
-        since, place = end, _on_loop(heap, 1)
-    return _glide(place, _BUTTON.center(), min(1.0, (now - since) / (_PRESS - since)))
+def _fingertip(script: Film, now: float) -> QPointF:
+    rest = QPointF(script.width / 2, 0.75 * script.height)
+    since, place = 0.0, rest
+    for stroke in script.strokes:
+        if now < stroke.begin:
+            return _glide(place, QPointF(*stroke.path[0]), (now - since) / (stroke.begin - since))
+        if now <= stroke.end:
+            return _drawn(stroke, now).last()
+        since, place = stroke.end, QPointF(*stroke.path[-1])
+    return _glide(place, rest, (now - since) / (script.seconds - since))
 
 
 def _glide(start: QPointF, end: QPointF, share: float) -> QPointF:

@@ -1,19 +1,43 @@
 """A canvas to draw on, by mouse, finger or pen."""
 
-from typing import NamedTuple
+import math
+import time
 
 import numpy as np
-from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QEventPoint, QMouseEvent, QPointerEvent, QTabletEvent, QTouchEvent
+from pyqtgraph.functions import arrayToQPolygonF
+from PySide6.QtCore import QEvent, QPointF, Qt, QTimer, Signal
+from PySide6.QtGui import (
+    QColor,
+    QCursor,
+    QEventPoint,
+    QMouseEvent,
+    QPainter,
+    QPixmap,
+    QPointerEvent,
+    QPolygonF,
+    QTabletEvent,
+    QTouchEvent,
+)
 
-from lassolab.annotator.contacts import Contact, Contacts
-from lassolab.core import Floats, Points
+from lassolab.annotator.contacts import CHOOSING_REACH, Contact, Contacts
+from lassolab.annotator.tools import Stroke
+from lassolab.core import Mask
 from lassolab.desktop import theme
 from lassolab.desktop.canvas import Canvas
 from lassolab.desktop.overlay import StrokeLayer
-from lassolab.desktop.pointers import contact_size, device_name, is_eraser, is_touch
+from lassolab.desktop.pointers import (
+    contact_size,
+    device_name,
+    is_copy_of_touch,
+    is_eraser,
+    is_touch,
+    note_touch,
+)
 
-_TAP_REACH = 24.0  # pixels from a tap to the dot that it means
+_PREVIEW_MS = 50  # between two judgements of a growing stroke, at the least
+_PREVIEW_SHARE = 0.15  # of the time, at the most
+_SPARED_MARGIN = 4.0  # pixels left unshaded round a dot that a loop spares
+_SPARED_SAMPLE = 30_000
 _INTERRUPTIONS = {
     QEvent.Type.TouchCancel,
     QEvent.Type.WindowDeactivate,
@@ -21,15 +45,6 @@ _INTERRUPTIONS = {
     QEvent.Type.Resize,
 }
 _LEFT = Qt.MouseButton.LeftButton
-
-
-class Stroke(NamedTuple):
-    """A finished loop in the shown points' coordinates, with seconds since it began."""
-
-    vertices: Points
-    times: Floats
-    device: str
-    erases: bool
 
 
 class LassoCanvas(Canvas):
@@ -41,6 +56,8 @@ class LassoCanvas(Canvas):
     ----------
     colour
         Of the next stroke.
+    brushes
+        Whether the next stroke is a brush's path, and not a loop.
     panning
         Whether a drag moves the picture instead of drawing.
     locked
@@ -48,21 +65,25 @@ class LassoCanvas(Canvas):
     """
 
     began = Signal()
-    stroked = Signal(Stroke)
+    grew = Signal(Stroke)  # now and then, with the stroke so far; see `spare`
+    stroked = Signal(Stroke)  # in the shown points' coordinates
     tapped = Signal(int)  # the number of a point
+    hovered = Signal(QPointF)  # a mouse or pen moved without drawing
 
-    def __init__(self, *, zoomable: bool = False, dot_scale: float = 1.0) -> None:
+    def __init__(self) -> None:
         self._contacts = Contacts()
         self._followed: Contact | None = None
         self._stroke = StrokeLayer()
-        super().__init__(zoomable=zoomable, dot_scale=dot_scale)
+        super().__init__()
         self.colour = theme.ACCENT
-        self.panning = False
-        self.locked = False
+        self.brushes = self.panning = self.locked = False
         self._panned_to = (0.0, 0.0)
+        self._preview_timer = QTimer(self, singleShot=True, interval=_PREVIEW_MS)
+        self._preview_timer.timeout.connect(self._ask_for_preview)
         self.addItem(self._stroke)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_AcceptTouchEvents)
         self.viewport().ungrabGesture(Qt.GestureType.PanGesture)  # two fingers mean nothing here
+        self.resized.connect(self._show_cursor)
 
     @property
     def drawing(self) -> bool:
@@ -73,11 +94,36 @@ class LassoCanvas(Canvas):
         self._contacts.cancel()
         self._follow()
 
+    def hold(self, colour: str, *, brushes: bool, panning: bool) -> None:
+        """Take a tool in hand for the next stroke."""
+        self.colour, self.brushes, self.panning = colour, brushes, panning
+        self._show_cursor()
+
+    def spare(self, points: Mask) -> None:
+        """Leave these points unshaded by the loop that is being drawn, which will not take them."""
+        view, places = self.view, QPolygonF()
+        reach = self._appearance.diameter(view.side, len(points), view.zoom) / 2 + _SPARED_MARGIN
+        if points.any():
+            x, y = view.dots()
+            seen = (x > 0) & (x < view.width) & (y > 0) & (y < view.height)
+            some = np.flatnonzero(seen & points[view.scatter.order])[-_SPARED_SAMPLE:]
+            cells = (x[some] // _SPARED_MARGIN) * view.height + y[some] // _SPARED_MARGIN
+            some = some[
+                np.unique(cells, return_index=True)[1]
+            ]  # in a crowd, one dot a cell will do
+            places = arrayToQPolygonF(x[some], y[some])
+        self._stroke.spare(self._picture.image, places, reach)
+
+    def recolour_stroke(self, colour: str) -> None:
+        """Change the colour of the stroke that is being drawn."""
+        self._stroke.recolour(colour)
+
     def viewportEvent(self, event: QEvent) -> bool:
         if event.type() in _INTERRUPTIONS:
             self.cancel_stroke()
         elif isinstance(event, QTouchEvent):
             if is_touch(event):
+                note_touch()
                 for point in event.points():
                     if point.state() != QEventPoint.State.Stationary:
                         self._track(event, point, "touch", point.state())
@@ -94,17 +140,25 @@ class LassoCanvas(Canvas):
 
     def _is_for_drawing(self, event: QMouseEvent) -> bool:
         others = (event.buttons() | event.button()) & ~_LEFT
-        return self.drawing or not others  # the other buttons move the picture
+        # The other buttons move the picture.
+        return self._contacts.holds((device_name(event), 0)) or self.drawing or not others
 
     def _track_button(self, event: QMouseEvent | QTabletEvent, device: str) -> None:
         event.accept()  # or else Qt sends a pen's event again, as the mouse's
-        if device == "touch":  # the system's copy of a touch that has been handled
+        if device == "touch" or is_copy_of_touch(event):
             return
-        state = QEventPoint.State.Updated
-        if not event.buttons() & _LEFT:  # which also makes up for a release that was lost
+        is_down = bool(event.buttons() & _LEFT)
+        goes_on = device == "pen" and self._contacts.holds((device, 0))
+        # While the barrel button is held, Windows reports the right button in place of the tip.
+        if goes_on and (is_down or (event.buttons() and event.point(0).pressure() > 0)):
+            state = QEventPoint.State.Updated
+        elif not is_down:  # which also makes up for a release that was lost
             state = QEventPoint.State.Released
+            self.hovered.emit(event.position())
         elif event.button() == _LEFT:
             state = QEventPoint.State.Pressed
+        else:
+            state = QEventPoint.State.Updated
         self._track(event, event.point(0), device, state)
 
     def _track(
@@ -135,22 +189,55 @@ class LassoCanvas(Canvas):
             if leader is not None:
                 self._panned_to = leader.pixels[0]
                 colour = theme.MUTED if leader.erases else self.colour
-                self._stroke.begin(colour, self.size(), self.devicePixelRatioF())
+                radius = self.view.brush_pixels if self.brushes else 0.0
+                self._stroke.begin(colour, self.size(), self.devicePixelRatioF(), radius)
                 self.began.emit()
         if leader is not None and self.panning:
             (x, y), self._panned_to = self._panned_to, leader.pixels[-1]
             self.pan_by(self._panned_to[0] - x, self._panned_to[1] - y)
         elif leader is not None:
             self._stroke.follow(leader.pixels)
+            if not self._preview_timer.isActive():
+                self._preview_timer.start()
+
+    def _ask_for_preview(self) -> None:
+        if self._followed is not None and not self.panning:
+            start = time.perf_counter()
+            self.grew.emit(self._stroke_of(self._followed))
+            pause = 1000 * (time.perf_counter() - start) / _PREVIEW_SHARE
+            self._preview_timer.setInterval(round(min(max(_PREVIEW_MS, pause), 10 * _PREVIEW_MS)))
 
     def _report(self, contact: Contact) -> None:
         if contact.is_tap:
-            if (point := self.view.nearest(*contact.pixels[0], _TAP_REACH)) is not None:
+            if (point := self.view.nearest(*contact.pixels[0], CHOOSING_REACH)) is not None:
                 self.tapped.emit(point)
         elif not self.panning:
-            vertices = self.view.to_points(np.array(contact.pixels))
-            times = np.array(contact.times)
-            self.stroked.emit(Stroke(vertices, times, contact.device, contact.erases))
+            self.stroked.emit(self._stroke_of(contact))
+
+    def _stroke_of(self, contact: Contact) -> Stroke:
+        vertices, times = self.view.to_points(np.array(contact.pixels)), np.array(contact.times)
+        return Stroke(vertices, times, contact.device, contact.erases, self.view.brush_radius)
+
+    def _show_cursor(self) -> None:
+        cursor = QCursor(Qt.CursorShape.CrossCursor)
+        if self.panning:
+            cursor = QCursor(Qt.CursorShape.OpenHandCursor)
+        elif self.brushes:
+            cursor = _ring_cursor(self.view.brush_pixels, self.devicePixelRatioF())
+        self.viewport().setCursor(cursor)
 
     def _may_move(self) -> bool:
         return self.zoomable and not self.drawing
+
+
+def _ring_cursor(radius: float, pixel_ratio: float) -> QCursor:
+    """The brush's outline."""
+    middle = math.ceil(radius) + 2
+    pixmap = QPixmap(*[math.ceil(2 * middle * pixel_ratio)] * 2)
+    pixmap.setDevicePixelRatio(pixel_ratio)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(QColor(theme.MUTED))
+        painter.drawEllipse(QPointF(middle, middle), radius, radius)
+    return QCursor(pixmap, middle, middle)

@@ -33,7 +33,8 @@ class Prompt(QFrame):
 
     def hint(self, wording: str) -> None:
         """Take any question away, and say what the tool does. A child is given nothing to read."""
-        self._hint.setText("" if self._settings.child_mode else self._settings.say(wording))
+        is_silent = self._settings.child_mode or not wording
+        self._hint.setText("" if is_silent else self._settings.say(wording))
         self._dismiss()
 
     def confirm(
@@ -49,7 +50,7 @@ class Prompt(QFrame):
         else:
             text = say("unassigned" if finish else "assign_all", count=unassigned)
             row.addWidget(theme.label(text), 1)
-        row.addWidget(self._button(say("back"), back, "lasso", "plain", "Esc"))
+        row.addWidget(self._button(say("back"), back, self._settings.tools[0], "plain", "Esc"))
         if finish:
             kind: Kind = "go" if self._picture else "primary"
             row.addWidget(self._button(say("finish_anyway"), finish, "finish", kind, ENTER))

@@ -105,7 +105,7 @@ class Sitting(QObject):
         html = state.protocol.html(settings.instructions)
         if settings.child_mode:  # any text is for an adult to read aloud
             body = [rich_text(html, settings, centred=True)] if html else []
-            film = Demonstration(self._shell.size() - _ROUND_FILM)
+            film = Demonstration(self._shell.size() - _ROUND_FILM, settings.tools)
             page = CardPage("", body, [go], picture=film, width=film.width() + _ROUND_FILM.width())
         else:
             page = CardPage(settings.say("instructions"), [rich_text(html, settings)], [go])

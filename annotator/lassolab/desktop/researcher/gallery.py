@@ -8,6 +8,7 @@ from PySide6.QtCore import QAbstractListModel, QRect, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QPainter, QPen, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
+from lassolab.annotator.appearance import Appearance
 from lassolab.annotator.view import Scatter, View
 from lassolab.core import Answer, Labels, count_clusters, renumber
 from lassolab.core.words import counted
@@ -53,7 +54,9 @@ def dot_scale(scatter: Scatter) -> float:
 
 def thumbnail_dots(scatter: Scatter, pixel_ratio: float) -> Dots:
     """Place a set's dots for a gallery. Any thread may do this."""
-    return Dots(View(scatter, _PICTURE, _PICTURE), pixel_ratio, dot_scale(scatter))
+    return Dots(
+        View(scatter, _PICTURE, _PICTURE), pixel_ratio, Appearance(dot_scale=dot_scale(scatter))
+    )
 
 
 class _Tiles(QAbstractListModel):

@@ -1,11 +1,11 @@
 """A trial again, stroke by stroke."""
 
+import math
 import time
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QSlider, QWidget
 
-from lassolab.core import Points
 from lassolab.desktop.canvas import Canvas
 from lassolab.desktop.researcher.dialogs import Dialog
 from lassolab.desktop.researcher.models.overview import TrialName, trial_title
@@ -33,6 +33,8 @@ class Replay(Dialog):
         self._playback, self._since = playback, 0.0
         self.canvas = Canvas(zoomable=True)
         self.canvas.set_points(playback.scatter)
+        self.canvas.resized.connect(self._fit_plot)
+        self._followed = playback.view(0)
         self._caption = line()
         self._slider = QSlider(Qt.Orientation.Horizontal)
         self._slider.setMaximum(playback.steps)
@@ -62,11 +64,18 @@ class Replay(Dialog):
     def _show_step(self) -> None:
         step, self._since = self._slider.value(), time.monotonic()
         self.canvas.set_labels(self._playback.labels(step))
-        self._show_stroke(self._playback.stroke(step))
+        self._show_stroke(step)
         self._caption.setText(self._playback.describe(step))
 
-    def _show_stroke(self, vertices: Points) -> None:
-        self.canvas.set_loops([vertices] if len(vertices) else [])
+    def _show_stroke(self, step: int, seconds: float = math.inf) -> None:
+        if (view := self._playback.view(step)) != self._followed:  # else keep the researcher's own
+            self._followed = view
+            self.canvas.set_view(view)
+        self.canvas.set_strokes(self._playback.strokes(step, seconds))
+
+    def _fit_plot(self) -> None:
+        room = min(self.canvas.width(), self.canvas.height())
+        self.canvas.set_appearance(self._playback.appearance.within(room))
 
     def _step_by(self, steps: int) -> None:
         self._set_playing(False)
@@ -92,4 +101,4 @@ class Replay(Dialog):
         elif seconds > self._playback.duration(coming):
             self._slider.setValue(coming)
         elif seconds >= 0:
-            self._show_stroke(self._playback.stroke(coming, seconds))
+            self._show_stroke(coming, seconds)

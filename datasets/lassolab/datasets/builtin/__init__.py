@@ -74,8 +74,8 @@ def load(name: str) -> PointSet:
 
 
 def practice_set() -> PointSet:
-    """Return three plain shapes on which to learn the lasso. They are none of the thirty."""
-    return _draw(figures.practice, True, ())
+    """Return a frame round a diamond, and a long zigzag, on which to learn the tools."""
+    return _draw(figures.practice, False, ())
 
 
 @cache

@@ -17,9 +17,9 @@ from lassolab.datasets.builtin.sketch import Sketch
 
 
 def practice(sketch: Sketch) -> None:
-    sketch.fill(0, arc(22 + 70j, 14), 4.4)
-    sketch.fill(1, path("66,60 90,60 90,84 66,84"), 4.4)
-    sketch.fill(2, path("34,10 66,10 50,38"), 4.4)
+    sketch.fill(0, path("4,46 56,46 56,98 4,98"), 3.8, path("8,50 52,50 52,94 8,94"))
+    sketch.fill(1, path("30,83 41,72 30,61 19,72"), 3.8)
+    sketch.line(2, path("6,8 24,26 42,8 60,26 78,8 96,26 78,46 96,66 78,86"), 3.8, rows=2)
 
 
 def one(sketch: Sketch) -> None:

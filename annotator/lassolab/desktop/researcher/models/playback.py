@@ -1,16 +1,18 @@
 """A trial, laid out for replay."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
+from lassolab.annotator.appearance import Appearance
 from lassolab.annotator.labeling import Labeling, replay
-from lassolab.annotator.view import Scatter
-from lassolab.core import UNASSIGNED, Action, ActionKind, Labels, Points, count_clusters
+from lassolab.annotator.view import Scatter, View
+from lassolab.core import UNASSIGNED, Action, ActionKind, Labels, count_clusters
 from lassolab.core.words import counted
 from lassolab.storage.packing import unpack_labels
 from lassolab.storage.reading import TrialLog
+from lassolab.study.participation.trial import Trial
 
 _DEEDS = {
     ActionKind.LOOP: "drew a new cluster",
@@ -35,7 +37,8 @@ class Playback:
     """Step 0 is the blank set, and step n is the picture after the nth action."""
 
     log: TrialLog
-    scatter: Scatter
+    scatter: Scatter  # mirrored and turned as the person saw it
+    _trial: Trial
     _states: list[Labeling]
     _answer: Labels | None
 
@@ -43,7 +46,26 @@ class Playback:
     def of(cls, log: TrialLog) -> Self:
         packed, points = log.trial.labels, log.points
         answer = None if packed is None else unpack_labels(packed, len(points))
-        return cls(log, Scatter(points), list(replay(points, log.actions)), answer)
+        row = log.trial
+        trial = Trial(row.key, 0, 1, 1, row.practice, points, row.mirrored, row.rotation)
+        states = list(replay(points, log.actions))
+        return cls(log, Scatter(trial.to_view(points)), trial, states, answer)
+
+    @property
+    def appearance(self) -> Appearance:
+        """The dots and the plot as the person saw them, as far as that was recorded."""
+        row = self.log.trial
+        return Appearance.recorded(row.dot_size, row.opacity, row.plot_size, len(self.log.points))
+
+    def view(self, step: int) -> View:
+        """How the picture was magnified and moved at a step."""
+        whole = View(self.scatter, 0, 0)
+        until = self.log.actions[step - 1].elapsed if step else -1.0
+        for event in reversed(self.log.events):
+            if event.zoom is not None and event.elapsed <= until:
+                centre = np.array([[event.focus_x, event.focus_y]])
+                return whole.centred(self._trial.to_view(centre), event.zoom)
+        return whole
 
     @property
     def steps(self) -> int:
@@ -55,13 +77,13 @@ class Playback:
             return self._answer
         return self._states[step].labels
 
-    def stroke(self, step: int, seconds: float = np.inf) -> Points:
-        """The part of a step's stroke that had been drawn after some seconds."""
+    def strokes(self, step: int, seconds: float = np.inf) -> list[Action]:
+        """The part of a step's stroke that had been drawn after some seconds, if it has one."""
         if step == 0:
-            return np.empty((0, 2))
+            return []
         action = self.log.actions[step - 1]
-        drawn: Points = action.vertices[_times(action) <= seconds]
-        return drawn
+        drawn = action.vertices[_times(action) <= seconds]
+        return [replace(action, vertices=self._trial.to_view(drawn))]
 
     def duration(self, step: int) -> float:
         return float(_times(self.log.actions[step - 1]).max(initial=0))
@@ -81,15 +103,15 @@ class Playback:
     def facts(self) -> str:
         trial = self.log.trial
         stops = sum(pause.kind == "resume" for pause in self.log.pauses)
-        turns = ["mirrored"] * bool(trial.mirrored) + [f"turned {trial.rotation}°"] * bool(
-            trial.rotation
-        )
+        turns = ["mirrored"] if trial.mirrored else []
+        if trial.rotation:
+            turns.append(f"turned {trial.rotation}°")
         facts = [
             "Out of time" if trial.timed_out else "Finished" if trial.finished else "Unfinished",
             trial.seconds and f"{trial.seconds:.1f} s on screen",
             trial.confidence and f"confidence {trial.confidence}",
             stops and f"resumed {counted(stops, 'time')}",
-            turns and f"seen {' and '.join(turns)}, shown here as stored",
+            turns and f"shown {' and '.join(turns)}, as it was seen",
         ]
         return "  ·  ".join(str(fact) for fact in facts if fact)
 

@@ -1,12 +1,11 @@
 """Which dot is on top at each pixel. With that known, recolouring any set is one lookup."""
 
-import itertools
 import math
 from typing import NamedTuple
 
 import numpy as np
 
-from lassolab.core import Floats, Indices
+from lassolab.core.arrays import Floats, Indices
 
 
 class OwnerMap(NamedTuple):
@@ -31,10 +30,19 @@ def owner_map(x: Floats, y: Floats, radius: float, width: int, height: int) -> O
 
     top = np.full((height, width), -1, dtype=np.int32)
     depth = np.zeros_like(top)
-    for down, right in itertools.product(range(-pad, pad + 1), repeat=2):
-        if math.hypot(down - 0.5, right - 0.5) <= radius:
-            shifted = np.s_[pad + down : pad + down + height, pad + right : pad + right + width]
-            np.maximum(top, centres[shifted], out=top)
-            depth += counts[shifted]
+    # A disc is a stack of rows. From its rim to its middle they widen, so each extends the last.
+    row_top = np.full((len(centres), width), -1, dtype=np.int32)
+    row_depth = np.zeros_like(row_top)
+    reached = 0
+    for rise in range(pad, 0, -1):
+        while math.hypot(rise - 0.5, reached + 0.5) <= radius:
+            for right in (pad - reached, pad + reached + 1):
+                np.maximum(row_top, centres[:, right : right + width], out=row_top)
+                row_depth += counts[:, right : right + width]
+            reached += 1
+        if reached:
+            for down in (pad + rise, pad + 1 - rise):
+                np.maximum(top, row_top[down : down + height], out=top)
+                depth += row_depth[down : down + height]
     covered = np.flatnonzero(top >= 0)
     return OwnerMap(covered, *(grid.take(covered).astype(np.int64) for grid in (top, depth)))
