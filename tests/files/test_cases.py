@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.metrics import adjusted_rand_score
+from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 from lassolab.datasets import UnclearFileError, read_labels, read_points
 from lassolab.study import Study
@@ -141,6 +141,24 @@ def test_a_class_is_never_clustered_as_a_coordinate(lassolab, name, message):
 def test_oranges_class_is_the_class():
     found = read_points("orange.tab")
     assert (found.labels.tolist(), found.class_names) == ([0, 0, 0, 1, 1, 1], ("a", "b"))
+
+
+def test_zero_can_be_noise_in_a_result_made_elsewhere(lassolab, new):
+    new("noise-set.csv")
+    options = "--against designed --labels noise-zero-result.csv --out rows.csv --summary all.csv"
+    lassolab("score", "s.db", *options.split(), "--zero", "noise")
+    row, ranked = (
+        pd.read_csv(name).set_index("method").loc["noise-zero-result"]
+        for name in ("rows.csv", "all.csv")
+    )
+    assert (row["k_found"], row["ce"], ranked["coverage"]) == (2, 0, 0.75)
+
+
+def test_indices_take_the_chosen_columns(lassolab):
+    options = "--columns UMAP_1 UMAP_2 --k-max 3 --index silhouette --out out.csv"
+    lassolab("indices", "seurat-cluster-column.csv", *options.split())
+    best = pd.read_csv("out.csv").query("chosen").iloc[0]
+    assert (best["k"], best["value"]) == (2, pytest.approx(silhouette_score(P, L)))
 
 
 def test_letter_case_is_asked_about():

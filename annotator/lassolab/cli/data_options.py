@@ -70,9 +70,12 @@ def _reading_options(*options: _Decorator) -> _Decorator:
     return decorate
 
 
+zero_option = click.option(
+    "--zero", type=click.Choice(CHOICES["zero"]), help="What the label 0 means."
+)
 # The hidden ones answer questions, which name them. docs/formats.md lists them all.
 _FOR_ANY_TABLE = (
-    click.option("--zero", type=click.Choice(CHOICES["zero"]), help="What the label 0 means."),
+    zero_option,
     click.option("--id-column", metavar="NAME|none", help="The column of the points' own ids."),
     click.option("--class-column", metavar="NAME|none", help="The column of classes or labels."),
     click.option(

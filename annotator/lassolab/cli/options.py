@@ -43,11 +43,6 @@ by_option = click.option(
     help="Analyse each group, each level of this factor, or each value of this column about the "
     "sets apart.",
 )
-zero_option = click.option(
-    "--zero",
-    type=click.Choice(["cluster", "noise"]),
-    help="What 0 means in a bare list of labels.",
-)
 
 
 def scoring_options(command: _Command) -> _Command:
@@ -69,7 +64,8 @@ def scoring_options(command: _Command) -> _Command:
             multiple=True,
             type=PATH,
             metavar="FILE",
-            help="A result made elsewhere, with the columns set,point,cluster. Repeat it for more.",
+            help="A result made elsewhere, with the columns set,point,cluster or set,id,cluster. "
+            "Repeat it for more.",
         ),
         click.option(
             "--against",

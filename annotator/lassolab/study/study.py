@@ -12,6 +12,7 @@ from lassolab.core import InputError, Progress, StudyData, silent
 from lassolab.core.files import PathLike, writing_file
 from lassolab.core.parameters import check_parameter, one_of
 from lassolab.formats.file_names import name_of_file
+from lassolab.formats.options import ReadOptions, take_reading
 from lassolab.study.file import StudyFile
 
 if TYPE_CHECKING:
@@ -66,7 +67,8 @@ class Study(StudyFile):
 
         A method is a SPEC, an estimator or a function from points to labels, and a dict names
         several. With neither, a broad default set of methods runs. The options are the keywords of
-        `lassolab.analysis.score`, such as ``against="designed"``, and of `narrow`.
+        `lassolab.analysis.score`, such as ``against="designed"``, of `narrow`, and of
+        `lassolab.datasets.ReadOptions` for the files in ``labels``, such as ``zero="noise"``.
         """
         return self.scores_by(None, algorithms, labels, **options)[""]
 
@@ -81,7 +83,8 @@ class Study(StudyFile):
         from lassolab.analysis.narrowing import labels_within, take_narrowing
 
         whole = self.load()
-        specs, given = _methods(algorithms, labels, whole, options)
+        reading, options = take_reading(options)
+        specs, given = _methods(algorithms, labels, whole, options, reading)
         narrowing, options = take_narrowing(options)
         data = analysis.narrow(whole, **narrowing)
         parts = {"": data} if by is None else analysis.split(data, by)
@@ -146,7 +149,8 @@ class Study(StudyFile):
         from lassolab.report import write_report
 
         data = self.load(progress)
-        methods = _methods(algorithms, labels, data, options)
+        reading, options = take_reading(options)
+        methods = _methods(algorithms, labels, data, options, reading)
         return write_report(data, folder, *methods, progress=progress, **options)
 
     def fit(self, model: PathLike, **options: Any) -> "pd.DataFrame":
@@ -178,22 +182,23 @@ def _methods(
     labels: GivenLabels,
     data: StudyData,
     options: Mapping[str, Any],
+    reading: ReadOptions,
 ) -> tuple["Methods", Mapping[str, Mapping[str, ArrayLike]]]:
     """The methods and the labels as `lassolab.analysis.score` takes them."""
     if labels and options.get("max_points"):
         raise InputError("Labels made elsewhere are for whole sets, so points cannot be sampled.")
     return (
         algorithms,
-        labels if isinstance(labels, Mapping) else _read_label_files(labels, data),
+        labels if isinstance(labels, Mapping) else _read_label_files(labels, data, reading),
     )
 
 
 def _read_label_files(
-    paths: PathLike | Sequence[PathLike], data: StudyData
+    paths: PathLike | Sequence[PathLike], data: StudyData, reading: ReadOptions
 ) -> dict[str, Mapping[str, ArrayLike]]:
     labels: dict[str, Mapping[str, ArrayLike]] = {}
     for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
         if (name := name_of_file(path)) in labels:
             raise InputError(f"{path}: another labels file is named {name!r} too. Rename one.")
-        labels[name] = datasets.read_set_labels(path, data.sets)
+        labels[name] = datasets.read_set_labels(path, data.sets, **reading)
     return labels

@@ -1,7 +1,7 @@
 """What a user can say about a file, and the question that asks for it. No pandas is imported."""
 
-from collections.abc import Sequence
-from typing import Any, Literal, TypeAlias, TypedDict
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, TypeAlias, TypedDict, cast
 
 from lassolab.core import InputError
 from lassolab.core.parameters import check_parameter, one_of, whole
@@ -73,6 +73,14 @@ def check_options(reading: ReadOptions) -> None:
             check_parameter(name, value, one_of(*CHOICES[name]))
         elif value is not None and name in {"header", "footer"}:
             check_parameter(name, value, whole(0))
+
+
+def take_reading(options: Mapping[str, Any]) -> tuple[ReadOptions, dict[str, Any]]:
+    """Part keywords into those of `ReadOptions` and the rest."""
+    reading = {
+        name: value for name, value in options.items() if name in ReadOptions.__annotations__
+    }
+    return cast(ReadOptions, reading), {k: v for k, v in options.items() if k not in reading}
 
 
 class UnclearFileError(InputError):

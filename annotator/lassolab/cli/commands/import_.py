@@ -6,8 +6,8 @@ from typing import Literal
 import click
 
 from lassolab.cli.conflicts import advising
-from lassolab.cli.data_options import keep_first_option
-from lassolab.cli.options import PATH, study_argument, zero_option
+from lassolab.cli.data_options import keep_first_option, zero_option
+from lassolab.cli.options import PATH, study_argument
 from lassolab.cli.output import print_note, progress_bar
 
 

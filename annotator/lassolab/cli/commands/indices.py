@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import click
 
+from lassolab.cli.data_options import ListingCommand, point_options
 from lassolab.cli.options import PATH, TABLE_FILE, narrowing_options, out_option, seed_option
 from lassolab.cli.output import percent, plain, print_note, print_table, progress_bar, save_frame
 from lassolab.cli.targets import refuse_clashes
-from lassolab.core import Progress
+from lassolab.core import InputError, Progress
 from lassolab.core.files import is_database
 from lassolab.core.words import counted
+from lassolab.formats.options import ReadOptions
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -42,7 +44,7 @@ def _choice(name: str, choices: list[str], text: str) -> Callable[[_Command], _C
     return click.option(name, type=kind, default=choices[0], show_default=True, help=text)
 
 
-@click.command("indices")
+@click.command("indices", cls=ListingCommand)
 @click.argument("source", metavar="STUDY|POINTS")
 @click.option("--k-max", default=12, show_default=True, metavar="K", help="The largest k to try.")
 @click.option(
@@ -72,6 +74,7 @@ def _choice(name: str, choices: list[str], text: str) -> Callable[[_Command], _C
 @_choice("--reference", ["box", "pca"], "Their box: along the columns, or the principal axes.")
 @_choice("--scatter", ["rms", "mean"], "Davies-Bouldin's scatter: the paper's, or scikit-learn's.")
 @_choice("--average", ["clusters", "points"], "The silhouette's: the paper's, or scikit-learn's.")
+@point_options
 @narrowing_options
 @seed_option
 @out_option
@@ -93,6 +96,7 @@ def command(
     seed: int,
     figures: Path | None,
     format: str,
+    reading: ReadOptions,
     **options: Any,
 ) -> None:
     """Show which k each validity index chooses, and whether people agree.
@@ -105,7 +109,7 @@ def command(
     options["algorithms"] = algorithms or list(_ALGORITHMS)
     options["indices"] = [*(indices or list(_INDICES)[:4]), *["perceptual"] * perceptual]
     with progress_bar() as progress:
-        found = _experiment(source, progress, random_state=seed, **options)
+        found = _experiment(source, reading, progress, random_state=seed, **options)
         preferences = plain(found.preferences)
 
     _print_choices(found, Path(source).name)
@@ -125,11 +129,16 @@ def command(
         click.echo(f"Wrote {counted(len(written), 'figure')} to {figures}")
 
 
-def _experiment(source: str, progress: Progress, **options: Any) -> "IndexExperiment":
+def _experiment(
+    source: str, reading: ReadOptions, progress: Progress, **options: Any
+) -> "IndexExperiment":
     from lassolab.analysis import IndexExperiment
+    from lassolab.datasets.enlarge import find_set
 
     if not is_database(Path(source)):
-        return IndexExperiment.of_points(source, progress=progress, **options)
+        return IndexExperiment.of_points(find_set(source, **reading), progress=progress, **options)
+    if reading:
+        raise InputError(f"{source} is a study. Options for reading a file do not apply to it.")
     from lassolab.study import Study
 
     with Study(source) as study:

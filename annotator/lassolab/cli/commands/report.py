@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from lassolab.cli.data_options import label_options
 from lassolab.cli.options import (
     PATH,
     narrowing_options,
@@ -13,12 +14,14 @@ from lassolab.cli.options import (
     study_argument,
 )
 from lassolab.cli.output import progress_bar
+from lassolab.formats.options import ReadOptions
 
 
 @click.command("report")
 @study_argument
 @click.argument("folder", metavar="DIR", type=PATH)
 @scoring_options
+@label_options
 @narrowing_options
 @seed_option
 @click.option(
@@ -29,7 +32,12 @@ from lassolab.cli.output import progress_bar
     help="The page shows SVG figures. With pdf, each is written as PDF too.",
 )
 def command(
-    study_path: Path, folder: Path, algorithms: tuple[str, ...], seed: int, **options: Any
+    study_path: Path,
+    folder: Path,
+    algorithms: tuple[str, ...],
+    seed: int,
+    reading: ReadOptions,
+    **options: Any,
 ) -> None:
     """Write a report: one page, with figures and tables for a paper.
 
@@ -40,6 +48,11 @@ def command(
 
         with Study(study_path) as study:
             page = study.report(
-                folder, algorithms or None, random_state=seed, progress=progress, **options
+                folder,
+                algorithms or None,
+                random_state=seed,
+                progress=progress,
+                **options,
+                **reading,
             )
     click.echo(f"Wrote {page}, with its figures and tables. Open it in a browser.")

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from lassolab.analysis.ranking_text import HEADINGS, ranking_cells
+from lassolab.cli.data_options import label_options
 from lassolab.cli.options import (
     TABLE_FILE,
     by_option,
@@ -23,11 +24,13 @@ from lassolab.cli.output import (
     save_frame,
 )
 from lassolab.cli.targets import refuse_clashes
+from lassolab.formats.options import ReadOptions
 
 
 @click.command("score")
 @study_argument
 @scoring_options
+@label_options
 @running_options
 @narrowing_options
 @by_option
@@ -42,6 +45,7 @@ def command(
     seed: int,
     out: Path | None,
     summary: Path | None,
+    reading: ReadOptions,
     **options: Any,
 ) -> None:
     """Rank clustering methods by how well they agree with people."""
@@ -53,7 +57,13 @@ def command(
 
         with Study(study_path) as study:
             parts = study.scores_by(
-                by, algorithms or None, labels, random_state=seed, progress=progress, **options
+                by,
+                algorithms or None,
+                labels,
+                random_state=seed,
+                progress=progress,
+                **options,
+                **reading,
             )
         rankings = {value: ranking.rank(scores) for value, scores in parts.items()}
 

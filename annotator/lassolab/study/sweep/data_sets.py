@@ -17,6 +17,7 @@ from lassolab.datasets import read_points, read_true
 from lassolab.datasets.generating import true_path
 from lassolab.datasets.synthetic import make_subspace_data
 from lassolab.formats.file_bytes import file_format
+from lassolab.formats.options import NO_COLUMN, UnclearFileError, listed
 from lassolab.study.sweep.plan import DataTable, Generated, Plan
 
 
@@ -71,7 +72,22 @@ def _generate(options: Generated) -> Iterator[DataSet]:
 
 def _read(table: DataTable, folder: Path) -> Iterator[DataSet]:
     for path in (path for pattern in table.files for path in _find(pattern, folder)):
-        data = read_points(path)
+        try:
+            data = read_points(
+                path,
+                table.columns,
+                zero=table.zero,
+                class_column=table.class_column,
+                part=table.part,
+                id_column=NO_COLUMN,
+            )
+        except UnclearFileError as question:
+            if question.option not in DataTable.model_fields:
+                raise InputError(question.cause) from question
+            choices = listed(question.choices)
+            raise InputError(
+                f"{question.cause} Set {question.option}, from: {choices}."
+            ) from question
         n, d = data.points.shape
         if table.hidden == "classes":
             if data.labels is None:

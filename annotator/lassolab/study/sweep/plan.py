@@ -48,6 +48,8 @@ class DataTable(_Table):
         Names or glob patterns, from the data folder.
     hidden
         Where a file's hidden clusters are: in the .true file beside it, or in its class column.
+    columns, zero, class_column, part
+        How to read the files: see `lassolab.datasets.ReadOptions`.
     series
         The scaling plot to which the sets belong.
     tags
@@ -57,6 +59,10 @@ class DataTable(_Table):
     files: _Names = []
     generate: Generated | None = None
     hidden: Literal[".true", "classes"] = ".true"
+    columns: _Names = []
+    zero: Literal["cluster", "noise"] | None = None
+    class_column: str | None = None
+    part: str | None = None
     series: Literal["dimensions", "size", "noise"] | None = None
     tags: _Names = []
 
