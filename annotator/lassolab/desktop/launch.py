@@ -1,4 +1,4 @@
-"""Open the participant's or the researcher's window, from a command or a script."""
+"""Open one of the windows, from a command or a script."""
 
 import gc
 import logging
@@ -8,11 +8,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lassolab.compute.garbage import gc_paused
+from lassolab.core.errors import InputError
 from lassolab.core.files import PathLike
 from lassolab.desktop.display import check_display
 
 if TYPE_CHECKING:
     from lassolab.study.file import StudyFile
+    from lassolab.study.labeling import OwnLabeling
 
 _log = logging.getLogger(__name__)
 
@@ -73,6 +75,21 @@ def open_session(path: PathLike, code: str | None = None, group: str = "") -> No
 
     with StudyFile.open(path) as study:
         _run(study, code, group)
+
+
+def open_labeling(work: "OwnLabeling") -> bool:
+    """Show one's own file to label. Once it has closed, return whether the table was written."""
+    check_display()
+    with _starting():
+        from lassolab.desktop.application import application, run
+        from lassolab.desktop.labeling.window import LabelWindow
+
+    application()
+    window = LabelWindow(work)
+    run(window)
+    if window.failure:
+        raise InputError(f"{window.failure} The saved strokes are in {work.work_path}.")
+    return window.is_written
 
 
 def _run(study: "StudyFile", code: str | None, group: str = "") -> None:

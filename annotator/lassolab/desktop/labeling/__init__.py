@@ -1,0 +1,1 @@
+"""The window in which people label a file of their own."""
