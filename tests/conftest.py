@@ -11,6 +11,10 @@ from lassolab.cli import main
 # A background job ignores Ctrl-C, and so would the commands that the tests start and interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+# No test or example may download a public study. `fetch` finds the outside samples, or nothing.
+_REFERENCE = Path(os.environ.get("LASSOLAB_REFERENCE_DATA", "no-outside-data")).resolve()
+os.environ["LASSOLAB_MIRROR"] = str(_REFERENCE / "data/sources")
+
 settings.register_profile(
     "seeded",
     derandomize=True,

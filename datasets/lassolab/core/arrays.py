@@ -127,6 +127,16 @@ def renumber(labels: Labels) -> Labels:
     return number[codes]
 
 
+def close_gaps(labels: Labels) -> Labels:
+    """Number the clusters 0, 1, … in the order of their present numbers."""
+    shifted = labels.astype(np.intp) + 1
+    if shifted.max(initial=0) > len(labels) + 1000:  # keeps the lookup table small
+        shifted = np.unique(np.append(shifted, 0), return_inverse=True)[1][:-1]
+    used = np.bincount(shifted, minlength=1) > 0
+    used[0] = True
+    return (np.cumsum(used, dtype=np.int32) - 2).take(shifted)
+
+
 def count_clusters(labels: Labels) -> int:
     """Count the clusters. The unassigned points are not one.
 

@@ -15,3 +15,4 @@ from .table_writer import write_table as write_table
 from .tables import read_table as read_table
 from .true_files import read_true as read_true
 from .true_files import write_true as write_true
+from .wide_tables import read_wide as read_wide

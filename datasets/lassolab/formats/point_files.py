@@ -20,6 +20,7 @@ from lassolab.core import (
     check_points,
     silent,
 )
+from lassolab.core.arrays import close_gaps
 from lassolab.core.files import PathLike, refuse_overwriting
 from lassolab.formats.arff import coordinate_names, write_arff
 from lassolab.formats.array_files import write_npy
@@ -159,17 +160,16 @@ def sets_of(path: TableSource, source: PointTable, sets: dict[str, Indices]) -> 
         points[:, axis] = table.numbers(place)
     zero = source.reading.get("zero") or "cluster"
     classes = None if source.class_place is None else source.classes(zero)
-    own_name = name_of_file(path) if isinstance(path, str | os.PathLike) else "points"
     found = []
     for name, rows in sets.items():
         as_written = len(rows) == len(table) and source.point_place is None
         labels, names = (classes.labels[rows], classes.names) if classes else (None, ())
         if labels is not None and name:  # the other sets' classes leave no gaps
-            used, numbers = np.unique(np.append(labels, UNASSIGNED), return_inverse=True)
-            labels, names = (numbers[:-1] - 1).astype(np.int32), tuple(names[i] for i in used[1:])
+            names = tuple(names[label] for label in np.unique(labels[labels != UNASSIGNED]))
+            labels = close_gaps(labels)
         found.append(
             PointSet(
-                unicodedata.normalize("NFC", name) or own_name,
+                unicodedata.normalize("NFC", name) or own_name(path),
                 points if as_written else points.take(rows, axis=0),
                 labels,
                 ids=source.ids(rows),
@@ -177,6 +177,11 @@ def sets_of(path: TableSource, source: PointTable, sets: dict[str, Indices]) -> 
             )
         )
     return found
+
+
+def own_name(path: TableSource) -> str:
+    """What a set is called if its table does not say."""
+    return name_of_file(path) if isinstance(path, str | os.PathLike) else "points"
 
 
 def write_points(point_set: PointSet, path: PathLike, *, progress: Progress = silent) -> None:

@@ -56,7 +56,7 @@ class PointTable:
         if of_labels and len(table.names) == 2 and not table.has_header:
             table.names = ["point" if table.is_numeric(0) else "id", "cluster"]
         self._keys = [column_key(name) for name in table.names]
-        self._chosen = [] if self._columns == [ALL_COLUMNS] else self._named_places()
+        self._chosen = [] if self._columns == [ALL_COLUMNS] else table.places_of(self._columns)
         self.set_place = self._given("set_column", self._first_named(_SET_NAMES))
         self.class_place = self._given("class_column", self._default_class())
         if table.text_rows:
@@ -91,7 +91,7 @@ class PointTable:
         if place == self.declared.id_place:
             return True
         if _INDEX_NAME.fullmatch(key):
-            return not self._has_fractions(place)  # NO is also a gas
+            return not self.has_fractions(place)  # NO is also a gas
         if key == "label":  # as image analysis numbers its objects
             return place == 0 and len(table.names) > 2 < len(table) and self._all_differ(place)
         if place == 1 and key == "x" and "y" not in self._keys and not self._keys[0]:
@@ -216,21 +216,6 @@ class PointTable:
         )
         return None if is_id else place
 
-    def _named_places(self) -> list[int]:
-        places: list[int] = []
-        for name in map(str, self._columns):
-            first, dots, last = name.partition("..")
-            if dots and name not in self.table:
-                places += range(self.table.place(first), self.table.place(last) + 1)
-            else:
-                places.append(self.table.place(name))
-        if len(set(places)) < max(len(places), len(self._columns)):
-            raise InputError(
-                f"{self.table.path}: name each column once, and a range from left to right, "
-                f"unlike {listed(self._columns, ' ')}."
-            )
-        return places
-
     def _doubt(self, places: list[int]) -> str:
         """Why some of three or more columns of numbers may be no coordinates, or ""."""
         table = self.table
@@ -294,7 +279,8 @@ class PointTable:
         judged = self.table.cells(place)
         return "" not in judged and len(set(judged)) == len(judged)
 
-    def _has_fractions(self, place: int) -> bool:
+    def has_fractions(self, place: int) -> bool:
+        """Whether a column plainly holds numbers that are not all whole."""
         values = self.table.plain_numbers(place)
         return values is not None and bool((values % 1 > 0).any())
 

@@ -216,6 +216,22 @@ class Table:
         found = f"Its columns are: {named}." if named else "No header was found."
         raise InputError(f"{self.path} has no column named {column}. {found}")
 
+    def places_of(self, names: Sequence[str]) -> list[int]:
+        """The places of columns that a user names, one by one or as FIRST..LAST."""
+        places: list[int] = []
+        for name in map(str, names):
+            first, dots, last = name.partition("..")
+            if dots and name not in self:
+                places += range(self.place(first), self.place(last) + 1)
+            else:
+                places.append(self.place(name))
+        if len(set(places)) < max(len(places), len(names)):
+            raise InputError(
+                f"{self.path}: name each column once, and a range from left to right, "
+                f"unlike {listed(names, ' ')}."
+            )
+        return places
+
     def title(self, column: Column) -> str:
         """What messages call a column."""
         place = self.place(column)
