@@ -2,16 +2,18 @@
 
 import io
 import math
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
+from pathlib import Path
 from typing import TypeAlias, Unpack
 
 import numpy as np
 import pandas as pd
 from pydantic_core import SchemaValidator, ValidationError, core_schema
 
-from lassolab.core import Floats, Indices, InputError, Mask
+from lassolab.core import Floats, Indices, InputError, Mask, Progress, silent
 from lassolab.core.files import PathLike
 from lassolab.formats import cells
 from lassolab.formats.file_bytes import check_size, check_utf8, file_format, opened, read_utf8
@@ -78,13 +80,17 @@ def read_table(
     return _checked(table, required)
 
 
-def read_table_chunks(path: PathLike, required: Sequence[str]) -> "Iterator[Table]":
+def read_table_chunks(
+    path: PathLike, required: Sequence[str], *, progress: Progress = silent
+) -> "Iterator[Table]":
     """Read a text table of any length, about 32 MB of rows at a time.
 
     Parameters
     ----------
     path, required
         As for `read_table`. Messages give the lines of the whole file.
+    progress
+        Is told of the bytes read.
 
     Examples
     --------
@@ -94,7 +100,7 @@ def read_table_chunks(path: PathLike, required: Sequence[str]) -> "Iterator[Tabl
     [[0.5, 1.5]]
     """
     layout, lines_above = None, 0
-    for chunk in _whole_rows(path):
+    for chunk in _whole_rows(path, progress):
         data, start = check_utf8(path, chunk, lines_above), 0
         if layout is None:
             layout = _named(find_layout(path, data, required, {}), required)
@@ -111,14 +117,17 @@ def start_of_line(data: bytes, line: int) -> int:
     return sum(len(above.encode()) for above in islice(lines, line - 1))
 
 
-def _whole_rows(path: PathLike) -> Iterator[bytes]:
+def _whole_rows(path: PathLike, progress: Progress) -> Iterator[bytes]:
     with opened(path) as file:
+        task, size = f"Reading {Path(path).name}", Path(path).stat().st_size
+        progress(task, 0, size)
         data = file.read(CHUNK_BYTES)
         while more := file.read(CHUNK_BYTES // 32 + 1):
             data += more
             check_size(path, len(data))  # one row that never ends
             if end := end_of_row(data, 0, len(data) - len(more)):
                 yield data[:end]
+                progress(task, os.lseek(file.fileno(), 0, os.SEEK_CUR), size)  # also if gzipped
                 data = data[end:] + file.read(CHUNK_BYTES)
         yield data
 
