@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from lassolab.analysis import IndexExperiment
 from lassolab.report import index_figure
 from lassolab.report.drawing import save_figure
+from lassolab.study import index_file
 
-figure = index_figure(IndexExperiment.of_points("citroen"), "citroen")
+figure = index_figure(index_file("citroen"), "citroen")
 save_figure(figure, Path(__file__).with_name("indices.png"), dpi=100)

@@ -3,13 +3,14 @@ import csv
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 
 from lassolab import analysis, datasets
 from lassolab.algorithms.selection import KSweep
 from lassolab.analysis import IndexExperiment
-from lassolab.core import Answer, PointSet, StudyData
-from lassolab.report import index_figure
-from lassolab.study import Study
+from lassolab.core import Answer, InputError, PointSet, StudyData
+from lassolab.report import index_figure, plot_index_curves, write_report
+from lassolab.study import Study, index_file
 from tests.indices import obvious
 
 THIRDS = (np.arange(60) % 3).astype(np.int32)
@@ -44,22 +45,36 @@ def found(data):
     return IndexExperiment(data)
 
 
-def test_the_k_to_hit_is_the_peoples_and_else_the_designed(found, data):
+@pytest.fixture(scope="module")
+def designed(data, found):
+    return IndexExperiment(data, against="designed", sweeps=found.sweeps)
+
+
+def test_unseen_sets_do_not_add_their_designed_k_to_the_peoples(found):
     table = found.table1
-    assert table["target"].tolist() == ["people", "people", "designed", "designed", "", "designed"]
-    assert table["k"].tolist() == [3, 2, 3, 1, pd.NA, 3]
-    assert table["hits"].tolist() == [8, 0, 8, 0, pd.NA, 0]
-    designed = IndexExperiment(data, against="designed", sweeps=found.sweeps).table1
-    assert designed["k"].tolist()[:2] == [2, 3]
+    assert table["target"].tolist() == ["people", "people", "", "", "", ""]
+    assert table["k"].tolist() == [3, 2, *[pd.NA] * 4]
+    assert table["hits"].tolist() == [8, 0, *[pd.NA] * 4]
+    assert found.notes()[:2] == [
+        "The k to hit is the people's most common k on 2 sets.",
+        "There is no k to hit on 4 sets: that takes a person's clusters.",
+    ]
 
 
-def test_hits_are_split_and_nothing_is_dropped_in_silence(found):
-    counts = found.hits.set_index(["algorithm", "index"])
+def test_the_report_counts_the_same_hits(found, data, tmp_path):
+    write_report(data, tmp_path / "report", ["one"])
+    [file] = (tmp_path / "report").rglob("hits.csv")
+    assert pd.read_csv(file).to_dict("list") == found.hits.to_dict("list")
+
+
+def test_hits_are_split_and_nothing_is_dropped_in_silence(designed):
+    assert designed.table1["k"].tolist() == [2, 3, 3, 1, pd.NA, 3]
+    counts = designed.hits.set_index(["algorithm", "index"])
     # hits and sets: in all, separable, inseparable and with k = 1; then undefined
-    assert counts.loc["average", "dunn"].tolist() == [2, 4, 1, 1, 1, 2, 0, 1, 1]
-    assert counts.loc["always", "k = 2"].tolist() == [1, 4, 0, 1, 1, 2, 0, 1, 0]
-    notes = " ".join(found.notes())
-    assert "most common k on 2 sets, and the designed k on 3 sets" in notes
+    assert counts.loc["average", "dunn"].tolist() == [2, 4, 0, 1, 2, 2, 0, 1, 1]
+    assert counts.loc["always", "k = 2"].tolist() == [1, 4, 1, 1, 0, 2, 0, 1, 0]
+    notes = " ".join(designed.notes())
+    assert "the designed k on 5 sets" in notes
     assert "no k to hit on 1 set" in notes
     assert "No choice on dot: all points coincide" in notes
 
@@ -100,6 +115,17 @@ def test_the_figure_marks_the_chosen_k(found):
     assert {text.get_text() for a in index_figure(found, "dot").axes for text in a.texts} == {
         "no choice"
     }
+
+
+def test_curves_on_a_notebooks_axes_are_in_the_datas_units(found):
+    curves = found.curves.query("set == 'agreed'")
+    ax = plot_index_curves(curves, "silhouette", k=2, ax=Figure().subplots())
+    expected = curves.query("index == 'silhouette' and algorithm == 'kmeans'")[["k", "value"]]
+    np.testing.assert_allclose(ax.lines[0].get_xydata(), expected)
+    with pytest.raises(InputError, match="index must be one of davies_bouldin"):
+        plot_index_curves(curves, ax=ax)
+    with pytest.raises(InputError, match="several sets"):
+        plot_index_curves(found.curves, "dunn", ax=ax)
 
 
 def test_the_targets_are_those_of_the_papers_table(reference):
@@ -152,5 +178,5 @@ def test_the_command_on_peoples_labelings(lassolab, tmp_path, reference):
     with Study(tmp_path / "s.db") as study:
         seen = next(iter(study.load().sets.values()))
     for points, fitted in (seen, True), (POINTS, False):
-        notes = IndexExperiment.of_points(points, indices="perceptual", k_max=2).notes()
+        notes = index_file(points, indices="perceptual", k_max=2).notes()
         assert ("model was fitted to 1 set here" in " ".join(notes)) == fitted

@@ -1,7 +1,7 @@
 """An open study, with a method for each command that takes one."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -18,7 +18,7 @@ from lassolab.study.file import StudyFile
 if TYPE_CHECKING:
     import pandas as pd
 
-    from lassolab.algorithms.methods import Methods
+    from lassolab.algorithms.methods import MethodLike, Methods
 
 # Files of `set,point,cluster`; or for each method's name, a label array for each set's name.
 GivenLabels: TypeAlias = PathLike | Sequence[PathLike] | Mapping[str, Mapping[str, ArrayLike]]
@@ -118,7 +118,9 @@ class Study(StudyFile):
         self, table: str = "curves", *, by: str | None = None, **options: Any
     ) -> "pd.DataFrame":
         """Validity indices on every set: the table "curves", "table1", "hits", "labelings" or
-        "preferences". See `index_experiment` for the options."""
+        "preferences"; or "ranking" or "picks", for which they pick from a broad pool of
+        partitions. See `index_experiment` for the options."""
+        from lassolab.algorithms.index_table import RANKED_INDICES
         from lassolab.analysis.indices_experiment import TABLES
         from lassolab.analysis.narrowing import take_narrowing
 
@@ -127,11 +129,40 @@ class Study(StudyFile):
 
         check_parameter("table", table, one_of(*TABLES))
         narrowing, settings = take_narrowing(options)
+        if table in ("ranking", "picks"):
+            settings.setdefault("indices", RANKED_INDICES)
         return analysis.for_each(analysis.narrow(self.load(), **narrowing), by, make)
 
     def index_experiment(self, **options: Any) -> "analysis.IndexExperiment":
         """Sweep every set once, for all tables and figures, with `IndexExperiment`'s options."""
         return analysis.IndexExperiment.of_narrowed(self.load(), **options)
+
+    def index_experiments_by(
+        self, by: str | None, **options: Any
+    ) -> "dict[str, analysis.IndexExperiment]":
+        """The `index_experiment` of each part of `lassolab.analysis.split`."""
+        from lassolab.analysis.narrowing import take_narrowing
+
+        narrowing, settings = take_narrowing(options)
+        data = analysis.narrow(self.load(), **narrowing)
+        parts = {"": data} if by is None else analysis.split(data, by)
+        return {value: analysis.IndexExperiment(part, **settings) for value, part in parts.items()}
+
+    def tune(
+        self, algorithm: "MethodLike", grid: Mapping[str, Iterable[Any]], **options: Any
+    ) -> "pd.DataFrame":
+        """Choose a method's parameters from a grid, and give the held-out scores beside the
+        defaults'. See `lassolab.analysis.tune` for the options."""
+        return self.tuned(algorithm, grid, **options).summary
+
+    def tuned(
+        self, algorithm: "MethodLike", grid: Mapping[str, Iterable[Any]], **options: Any
+    ) -> "analysis.Tuning":
+        """As `tune`, with each set's result, the setting to use and the notes."""
+        from lassolab.analysis.narrowing import take_narrowing
+
+        narrowing, settings = take_narrowing(options)
+        return analysis.tune(analysis.narrow(self.load(), **narrowing), algorithm, grid, **settings)
 
     def report(
         self,

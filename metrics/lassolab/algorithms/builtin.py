@@ -12,15 +12,21 @@ from lassolab.algorithms.estimators import (
     fit_clustering,
     is_known_k,
 )
-from lassolab.algorithms.selection import INDICES, KSweep
+from lassolab.algorithms.index_table import GAP, INDICES, PERCEPTUAL, is_users_index
+from lassolab.algorithms.own_indices import load_index
+from lassolab.algorithms.sampling import sample_note
+from lassolab.algorithms.selection import KSweep
 from lassolab.algorithms.spec import KNOWN_K, Spec
 from lassolab.algorithms.tasks import Outcome, Task
-from lassolab.core import Clustering
+from lassolab.core import Clustering, InputError, Points, limits
 from lassolab.core.parameters import Rule, check_parameter, whole
+from lassolab.metrics.index import Index
 
 Runner: TypeAlias = Callable[[Task], Outcome]
 
-_SWEEP_SETTINGS = ("k_max", "n_references", "random_state", "scatter", "average", "reference")
+_SWEEP_SETTINGS = (
+    "k_max", "n_references", "random_state", "scatter", "average", "reference", "sample_size",
+)  # fmt: skip
 _MOST_COMPONENTS = 12
 
 
@@ -57,22 +63,58 @@ def _trivial(spec: Spec) -> Runner:
 def _swept(spec: Spec) -> Runner:
     """k-means or average linkage, at a given k or at the one that an index chooses."""
     spec.refuse_other_than(["k", *_SWEEP_SETTINGS])
-    k, settings = _split_k(spec, INDICES)
+    settings = dict(spec.params)
+    if is_users_index(settings.get("k")):
+        k = settings.pop("k")
+    else:
+        k, settings = _split_k(spec, INDICES)
+    index = None if is_known_k(k) or whole(1).allows(k) else load_index(k)
     KSweep(np.empty((0, 2)), **settings)  # checks them
 
     def run(task: Task) -> Outcome:
-        sweep = task.sweep
-        if settings:
-            seeded: dict[str, Any] = {"random_state": task.random_state} | settings
-            sweep = KSweep(task.points, **seeded, progress=task.progress)
-        chosen, reason = sweep.choose(spec.name, k) if k in INDICES else (task.known_k(k), "")
+        sweep = task.new_sweep(**settings) if settings else task.sweep
+        chosen, reason = (task.known_k(k), "") if index is None else sweep.choose(spec.name, index)
         if chosen is None:
             return Outcome(None, reason)
-        fitted = k == "perceptual" and build_estimator(Spec(k, {})).was_fitted_to(task.points)
-        found = Clustering.from_labels(sweep.partition(spec.name, chosen))
-        return Outcome(found, fitted=fitted, told_k=k if is_known_k(k) else "")
+        return Outcome(
+            Clustering.from_labels(sweep.partition(spec.name, chosen)),
+            fitted=was_fitted_to(index, task.points),
+            told_k=k if is_known_k(k) else "",
+            note=sample_note(sweep.sample_size or 0) if sweep.uses_sample(spec.name, index) else "",
+        )
 
     return run
+
+
+def _pooled(spec: Spec) -> Runner:
+    """The partition that an index picks from the broad pool."""
+    from lassolab.algorithms.pool import POOL_SAMPLE_SIZE  # imports scikit-learn
+
+    spec.refuse_other_than(["index", "k_max"])
+    if "index" not in spec.params:
+        raise InputError("pool needs an index to pick with, such as pool:index=dbcv.")
+    index, k_max = load_index(spec.params["index"]), spec.params.get("k_max", 12)
+    check_parameter("k_max", k_max, whole(2, limits.MAX_K))
+    if index is GAP:
+        raise InputError("The gap statistic chooses only k, so it cannot pick from a pool.")
+
+    def run(task: Task) -> Outcome:
+        pool = task.pool(k_max)
+        labels, _, reason = pool.pick(index)
+        if labels is None:
+            return Outcome(None, reason)
+        return Outcome(
+            Clustering.from_labels(labels),
+            fitted=was_fitted_to(index, task.points),
+            note=sample_note(POOL_SAMPLE_SIZE) if pool.is_sampled else "",
+        )
+
+    return run
+
+
+def was_fitted_to(index: Index | None, points: Points) -> bool:
+    """Whether an index is a model that was fitted to this very set."""
+    return index is PERCEPTUAL and build_estimator(Spec(index.name, {})).was_fitted_to(points)
 
 
 def _mixture(spec: Spec) -> Runner:
@@ -115,6 +157,7 @@ BUILT_IN: dict[str, Callable[[Spec], Runner]] = {
     "kmeans": _swept,
     "average": _swept,
     "gmm": _mixture,
+    "pool": _pooled,
     "one": _trivial,
     "singletons": _trivial,
 }

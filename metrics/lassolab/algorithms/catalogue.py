@@ -46,6 +46,12 @@ CATALOGUE = (
     ),
     Offer("gmm:k=bic", "Gaussian mixture, k by BIC", "Fits as many oval clouds as pay.", False),
     Offer("dbscan", "DBSCAN", "Joins dots that lie densely within one radius.", False),
+    Offer(
+        "pool:index=dbcv",
+        "Best of many, by DBCV",
+        "Tries eight algorithms, and keeps the result that the DBCV index likes best. Slow.",
+        False,
+    ),
     Offer("one", "One group", "A floor to beat: every dot in one group."),
     Offer("singletons", "Singletons", "A floor to beat: each dot by itself."),
     Offer("kmeans:k=2", "Always two groups", "A floor to beat: k-means with k = 2 on every set."),

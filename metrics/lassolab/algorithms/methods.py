@@ -1,17 +1,16 @@
 """A method is whatever can be scored: a SPEC, an estimator or a function from points to labels."""
 
 import difflib
-import inspect
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any, Self, TypeAlias
 
 from lassolab.algorithms.builtin import BUILT_IN, Runner, run_estimator
 from lassolab.algorithms.estimators import is_clusterer
-from lassolab.algorithms.spec import Spec, parse_spec
+from lassolab.algorithms.index_table import is_users_index
+from lassolab.algorithms.spec import Spec, name_of, parse_spec
 from lassolab.algorithms.tasks import Outcome, Task
 from lassolab.core import InputError, LassolabError
 
@@ -20,7 +19,6 @@ MethodLike: TypeAlias = Any
 # One method, a list of them, or a dict that names them.
 Methods: TypeAlias = Any
 
-_LONGEST_NAME = 60
 _FAILURES = ArithmeticError, LassolabError, LookupError, RuntimeError, TypeError, ValueError
 
 
@@ -44,14 +42,16 @@ class Method:
                 f"{given!r} is not a method. Give a SPEC such as 'kmeans:k=3', an estimator with "
                 "fit or fit_predict, or a function from points to labels."
             )
-        return cls(Spec(name_of(given), {}), given)
+        name = name_of(given)
+        return cls(Spec(f"{name}()" if name in BUILT_IN else name, {}), given)
 
     @property
     def is_users(self) -> bool:
         """Whether it runs code that is not lassolab's, and so belongs in a worker."""
         if self.code is not None:
             return not type(self.code).__module__.startswith("lassolab.")
-        return "." in self.spec.name
+        choosers = (self.spec.params.get(key) for key in ("k", "index"))
+        return "." in self.spec.name or any(map(is_users_index, choosers))
 
     def with_params(self, params: Mapping[str, Any]) -> Self:
         """The same method with more, or other, parameters."""
@@ -74,25 +74,12 @@ def named_methods(methods: Methods) -> dict[str, Method]:
     named: dict[str, Method] = {}
     for given in [methods] if alone else methods:
         method = Method.of(given)
-        name, number = given if isinstance(given, str) else method.spec.name, 1
+        name, number = given if isinstance(given, str) else str(method.spec), 1
         while name in named and not isinstance(given, str):
             number += 1
-            name = f"{method.spec.name} ({number})"
+            name = f"{method.spec} ({number})"
         named[name] = method
     return named
-
-
-def name_of(code: Any) -> str:
-    """Name an object as its user would: a function by its name, an estimator as it prints."""
-    if isinstance(code, partial):
-        return name_of(code.func)
-    if inspect.isclass(code) or inspect.isroutine(code):
-        name = code.__name__.strip("<>")
-    else:
-        name = " ".join(repr(code).split())
-        if name.startswith("<") or " at 0x" in name or len(name) > _LONGEST_NAME:
-            name = type(code).__name__
-    return f"{name}()" if name in BUILT_IN else str(name)
 
 
 def guarded(run: Runner, task: Task) -> Outcome:

@@ -27,6 +27,7 @@ from lassolab.compute.workers.shipping import pack, seeded
 from lassolab.compute.workers.worker import Meter
 from lassolab.core import Clustering, InputError, Progress, check_points, silent
 from lassolab.core.parameters import SEED, check_parameter
+from lassolab.metrics.index import Index
 
 _LOADING, _CLUSTERING = Stage("loading"), Stage("clustering")
 _UNLIMITED = Usage(math.inf, math.inf, math.inf)
@@ -167,7 +168,9 @@ def _batches(methods: Mapping[str, Method], limits: Usage) -> list[_MethodsJob]:
     for names in groups:
         listed = [methods[name] for name in names]
         parts: list[Any] = [
-            part for method in listed for part in (method.code, *method.spec.params.values())
+            part.value if isinstance(part, Index) else part
+            for method in listed
+            for part in (method.code, *method.spec.params.values())
         ]
         is_users, packed = listed[0].is_users, pack(names[0], listed, parts)
         within = limits if is_users else _UNLIMITED

@@ -4,15 +4,17 @@ import math
 import secrets
 from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lassolab.algorithms.index_table import GAP, named_index
 from lassolab.algorithms.kmeans import kmeans_partitions
 from lassolab.algorithms.linkage import Tree, average_linkage
-from lassolab.core import InputError, Labels, Progress, check_points, limits, silent
-from lassolab.core.parameters import SEED, check_parameter, one_of, whole
+from lassolab.algorithms.sampling import nearest_rows, sample_rows, take_points
+from lassolab.core import Indices, InputError, Labels, Progress, check_points, limits, silent
+from lassolab.core.parameters import SEED, check_parameter, one_of, optional, whole
 from lassolab.core.words import counted
 from lassolab.metrics.gap import (
     REFERENCE_COUNT,
@@ -23,16 +25,12 @@ from lassolab.metrics.gap import (
     swept_gap,
 )
 from lassolab.metrics.geometry import Frame, standard_frame
-from lassolab.metrics.indices import Partitions, Value
-
-if TYPE_CHECKING:
-    from lassolab.algorithms.perceptual import Perceptual
+from lassolab.metrics.index import Index, Value
+from lassolab.metrics.indices import Partitions
 
 ALGORITHMS = ("kmeans", "average")
-PAPER_INDICES = ("davies_bouldin", "dunn", "silhouette", "gap")
-INDICES = (*PAPER_INDICES, "perceptual")
 
-_TIE = 1e-6  # values that differ by this share are equal, and the smaller k wins
+_NO_SPREAD = "the reference sets have no spread"
 
 
 class Choice(NamedTuple):
@@ -61,6 +59,9 @@ class KSweep:
         As in `lassolab.metrics.gap_statistic`.
     scatter, average
         As in `lassolab.metrics.davies_bouldin` and `lassolab.metrics.silhouette_width`.
+    sample_size : int, optional
+        In a larger set, average linkage joins a sample, and each other point goes with the nearest
+        of those. Indices that are not linear judge that sample.
     """
 
     def __init__(
@@ -73,6 +74,7 @@ class KSweep:
         scatter: str = "rms",
         average: str = "clusters",
         reference: str = "box",
+        sample_size: int | None = None,
         progress: Progress = silent,
     ) -> None:
         check_parameter("k_max", k_max, whole(2, limits.MAX_K))
@@ -81,97 +83,115 @@ class KSweep:
         check_parameter("scatter", scatter, one_of("rms", "mean"))
         check_parameter("average", average, one_of("clusters", "points"))
         check_parameter("reference", reference, REFERENCES)
+        check_parameter("sample_size", sample_size, optional(whole(k_max + 1)))
         self.points = check_points(points)
-        self.k_max, self.n_references = int(k_max), int(n_references)
+        self.k_max, self.n_references, self.sample_size = int(k_max), int(n_references), sample_size
+        self.variants = {"scatter": scatter, "average": average}
         self._seed = secrets.randbits(32) if random_state is None else int(random_state)
-        self._scatter, self._average, self._reference = scatter, average, reference
-        self._progress = progress
+        self._reference, self._progress = reference, progress
+        self._sample = sample_rows(len(self.points), sample_size, self._seed)
         self._partitions: dict[tuple[str, int], Labels] = {}
-        self._judged: dict[str, tuple[Partitions, slice]] = {}
-        self._curves: dict[tuple[str, str], Curve] = {}
+        self._stacks: dict[tuple[str, bool], tuple[Partitions, slice]] = {}
+        self._curves: dict[tuple[str, Index], Curve] = {}
         # Not cached properties: before Python 3.12, all sets would wait for one lock.
         self._tree: Tree | None = None
-        self._perceptual: Perceptual | None = None
+        self._nearest_sampled: Indices | None = None
 
     def partition(self, algorithm: str, k: int) -> Labels:
         """Give the labels for any k up to the number of points."""
         check_parameter("algorithm", algorithm, one_of(*ALGORITHMS))
         if len(self.points) == 0:
             raise InputError("There are no points to cluster.")
-        check_parameter("k", k, whole(1, len(self.points)))
-        labels: Labels = self._partitions_at(algorithm, [k])[0]
+        most = self.sample_size if self.uses_sample(algorithm) else None
+        check_parameter("k", k, whole(1, most or len(self.points)))
+        labels: Labels = self.partitions(algorithm, [k])[0]
         return labels
 
-    def choose(self, algorithm: str, index: str) -> Choice:
+    def partitions(self, algorithm: str, ks: Sequence[int]) -> Labels:
+        """Stack the labels for several k, which is quicker than one k at a time."""
+        if missing := [k for k in ks if (algorithm, k) not in self._partitions]:
+            if algorithm == "kmeans":
+                found = kmeans_partitions(self._frame, missing, self._seed, self._progress)
+            else:
+                found = self._cuts(missing)
+            self._partitions.update(zip(((algorithm, k) for k in missing), found, strict=True))
+        return np.array([self._partitions[algorithm, k] for k in ks])
+
+    def choose(self, algorithm: str, index: str | Index) -> Choice:
         """Give the k that an index prefers among an algorithm's partitions."""
         return self.curve(algorithm, index).choice
 
-    def curve(self, algorithm: str, index: str) -> Curve:
-        """Give an index's values up to ``k_max``: from 1 for "gap" and "perceptual", else 2."""
+    def curve(self, algorithm: str, index: str | Index) -> Curve:
+        """Give an index's values from its ``least_k`` up to ``k_max``."""
         check_parameter("algorithm", algorithm, one_of(*ALGORITHMS))
-        check_parameter("index", index, one_of(*INDICES))
-        if (algorithm, index) not in self._curves:
-            self._curves[algorithm, index] = self._curve(algorithm, index)
-        return self._curves[algorithm, index]
+        key = algorithm, named_index(index)
+        if key not in self._curves:
+            self._curves[key] = self._curve(*key)
+        return self._curves[key]
 
-    def share_pass(self, algorithms: Iterable[str]) -> None:
-        """Judge these algorithms in one pass over the pairs of points, instead of one each."""
-        waiting = [name for name in algorithms if name not in self._judged]
-        if waiting and (size := len(self._ks)):
-            stack = np.concatenate([self._partitions_at(name, self._ks) for name in waiting])
-            shared = Partitions(self._frame, stack, self._progress)
-            for at, name in enumerate(waiting):
-                self._judged[name] = shared, slice(at * size, (at + 1) * size)
+    def share_work(self, algorithms: Sequence[str], indices: Iterable[Index]) -> None:
+        """Judge these algorithms together, as in one pass over the pairs instead of one each."""
+        for sampled in {self._judges_sample(index) for index in indices if index is not GAP}:
+            waiting = [name for name in algorithms if (name, sampled) not in self._stacks]
+            if waiting and (size := len(self._ks)):
+                stack = np.concatenate([self.partitions(name, self._ks) for name in waiting])
+                shared = self._stacked(stack, sampled, self._progress)
+                for at, name in enumerate(waiting):
+                    self._stacks[name, sampled] = shared, slice(at * size, (at + 1) * size)
 
     def judge(
-        self, labelings: Sequence[Labels], indices: Iterable[str], progress: Progress = silent
+        self, labelings: Sequence[Labels], indices: Sequence[Index], progress: Progress = silent
     ) -> dict[str, list[Value]]:
         """Give each index's value for other labelings of the set. The gap statistic has none."""
-        partitions = Partitions.of(self.points, labelings, progress)
+        stack = Partitions.of(self.points, labelings).stack
+        ways = {self._judges_sample(index) for index in indices}
+        stacked = {sampled: self._stacked(stack, sampled, progress) for sampled in ways}
         return {
-            index: self._perceived(labelings)
-            if index == "perceptual"
-            else self._values(index, partitions)
+            index.name: stacked[self._judges_sample(index)].values(index, **self.variants)
             for index in indices
         }
 
-    @property
-    def judged_by_a_fitted_model(self) -> bool:
-        """Whether the perceptual index was used, and its model was fitted to this very set."""
-        return self._perceptual is not None and self._perceptual.was_fitted_to(self.points)
+    def uses_sample(self, algorithm: str, index: Index | None = None) -> bool:
+        """Whether an algorithm's partitions, or an index's choice among them, rest on a sample."""
+        if algorithm == "average" and self._sample is not None:
+            return True
+        return index is not None and self._judges_sample(index)
 
-    def _curve(self, algorithm: str, index: str) -> Curve:
-        errors: dict[int, float] = {}
-        k = None
-        if not self._ks:
-            found = []
-        elif index == "gap":
-            gap = self._gap(algorithm)
-            found = [Value(value, _LOST * math.isnan(value)) for value in gap.values.tolist()]
-            errors, k = dict(zip(self._ks, gap.errors.tolist(), strict=True)), gap.k
-        elif index == "perceptual":
-            found = self._perceived(list(self._partitions_at(algorithm, self._ks)))
-        else:
-            self.share_pass([algorithm])
-            partitions, own = self._judged[algorithm]
-            found = self._values(index, partitions)[own]
+    def _judges_sample(self, index: Index) -> bool:
+        return self._sample is not None and not index.is_linear
+
+    def _stacked(self, stack: Labels, sampled: bool, progress: Progress) -> Partitions:
+        if sampled and self._sample is not None:
+            return Partitions(self.points[self._sample], take_points(stack, self._sample), progress)
+        return Partitions(self.points, stack, progress)
+
+    def _curve(self, algorithm: str, index: Index) -> Curve:
+        found: list[Value] = []
+        gap = self._gap(algorithm) if index is GAP and self._ks else None
+        if gap is not None:
+            found = [Value(v, _NO_SPREAD if math.isnan(v) else "") for v in gap.values.tolist()]
+        elif self._ks:
+            self.share_work([algorithm], [index])
+            partitions, own = self._stacks[algorithm, self._judges_sample(index)]
+            found = partitions.values(index, **self.variants)[own]
         found += [Value(math.nan, self._why_not(k)) for k in range(len(found) + 1, self.k_max + 1)]
-        least = 1 if index in ("gap", "perceptual") else 2
-        values = dict(enumerate(found[least - 1 :], least))
-        k = k if index == "gap" else _best_k(values, index)
-        reason = "" if k else values[least].reason or "the index is at its worst for every k"
+        values = dict(enumerate(found[index.least_k - 1 :], index.least_k))
+        if gap is not None:
+            k, errors = gap.k, dict(zip(self._ks, gap.errors.tolist(), strict=True))
+        else:
+            best = index.best_of(list(values.values()))
+            k, errors = None if best is None else index.least_k + best, {}
+        first = values[index.least_k]
+        reason = "" if k else first.reason or "the index is at its worst for every k"
         return Curve(values, Choice(k, reason), errors)
 
-    def _values(self, index: str, partitions: Partitions) -> list[Value]:
-        if index == "davies_bouldin":
-            return partitions.davies_bouldin(self._scatter)
-        return partitions.silhouette(self._average) if index == "silhouette" else partitions.dunn()
-
     def _gap(self, algorithm: str) -> Gap:
-        points = self._frame.points
+        points, stack = self._frame.points, self.partitions(algorithm, self._ks)
+        if self._sample is not None:
+            points, stack = points[self._sample], take_points(stack, self._sample)
         return swept_gap(
             points,
-            self._partitions_at(algorithm, self._ks),
+            stack,
             partial(self._sweep, algorithm),
             reference_sets(points, self._reference, self._seed),
             self.n_references,
@@ -183,25 +203,16 @@ class KSweep:
             return kmeans_partitions(frame, self._ks, self._seed, progress)
         return average_linkage(frame, progress).cuts(self._ks)
 
-    def _perceived(self, labelings: Sequence[Labels]) -> list[Value]:
-        if self.points.shape[1] != 2:
-            return [Value(math.nan, "the perceptual index is for two columns")] * len(labelings)
-        if self._perceptual is None:
-            from lassolab.algorithms.perceptual import Perceptual  # imports scikit-learn
-
-            self._perceptual = Perceptual().fit(self.points)
-        scores = map(self._perceptual.score_partition, labelings)
-        return [Value(float(score), "too few points" * math.isnan(score)) for score in scores]
-
-    def _partitions_at(self, algorithm: str, ks: Sequence[int]) -> Labels:
-        if missing := [k for k in ks if (algorithm, k) not in self._partitions]:
-            if algorithm == "kmeans":
-                found = kmeans_partitions(self._frame, missing, self._seed, self._progress)
-            else:
-                self._tree = self._tree or average_linkage(self._frame, self._progress)
-                found = self._tree.cuts(missing)
-            self._partitions.update(zip(((algorithm, k) for k in missing), found, strict=True))
-        return np.array([self._partitions[algorithm, k] for k in ks])
+    def _cuts(self, ks: Sequence[int]) -> Labels:
+        frame = self._frame
+        if self._sample is not None:
+            frame = frame._replace(points=frame.points[self._sample])
+        if self._tree is None:
+            self._tree = average_linkage(frame, self._progress)
+            if self._sample is not None:
+                self._nearest_sampled = nearest_rows(frame.points, self._frame.points)
+        cuts = self._tree.cuts(ks)
+        return cuts if self._nearest_sampled is None else take_points(cuts, self._nearest_sampled)
 
     def _why_not(self, k: int) -> str:
         n = len(self.points)
@@ -218,20 +229,3 @@ class KSweep:
     @cached_property
     def _frame(self) -> Frame:
         return standard_frame(self.points)
-
-
-_LOST = "the reference sets have no spread"
-
-
-def beats(index: str, value: float, other: float) -> bool:
-    """Whether one value is better than another by more than rounding."""
-    better = value < other if index == "davies_bouldin" else value > other
-    return better and not math.isclose(value, other, rel_tol=_TIE)
-
-
-def _best_k(values: dict[int, Value], index: str) -> int | None:
-    chosen, best = None, math.inf if index == "davies_bouldin" else -math.inf
-    for k, (value, _) in values.items():
-        if beats(index, value, best):
-            chosen, best = k, value
-    return chosen

@@ -2,11 +2,15 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from lassolab.algorithms.sampling import SAMPLE_SIZE
 from lassolab.algorithms.selection import KSweep
 from lassolab.core import Clustering, InputError, Points, Progress, silent
 from lassolab.core.words import counted
+
+if TYPE_CHECKING:
+    from lassolab.algorithms.pool import Pool
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,11 +26,27 @@ class Task:
     random_state: int = 0
     against: str = "people"
     progress: Progress = field(default=silent, repr=False)
+    _pools: dict[int, "Pool"] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
     def sweep(self) -> KSweep:
         """The partitions and index values that all methods on this set share."""
-        return KSweep(self.points, random_state=self.random_state, progress=self.progress)
+        return self.new_sweep()
+
+    def new_sweep(self, **settings: Any) -> KSweep:
+        """A sweep with other settings than the shared one's."""
+        usual: dict[str, Any] = {"random_state": self.random_state, "sample_size": SAMPLE_SIZE}
+        return KSweep(self.points, progress=self.progress, **usual | settings)
+
+    def pool(self, k_max: int) -> "Pool":
+        """The broad pool of partitions, which all indices on this set share."""
+        from lassolab.algorithms.pool import Pool  # imports scikit-learn
+
+        if k_max not in self._pools:
+            self._pools[k_max] = Pool(
+                self.points, k_max=k_max, random_state=self.random_state, progress=self.progress
+            )
+        return self._pools[k_max]
 
     def known_k(self, k: int | str) -> int:
         """Give the number that "people", "designed" or a number stands for, if the set allows."""

@@ -20,5 +20,7 @@ from .ranking import differences as differences
 from .ranking import rank as rank
 from .scoring import Scores as Scores
 from .scoring import score as score
+from .tuning import Tuning as Tuning
+from .tuning import tune as tune
 from .uncertainty import estimate as estimate
 from .winner import verdict as verdict

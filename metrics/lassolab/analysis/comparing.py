@@ -1,13 +1,17 @@
 """Every measure of one found clustering against a hidden one, as one row."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lassolab.core import Cluster, Clustering, Labels
+from lassolab.core import Answer, Cluster, Clustering, Labels
 from lassolab.metrics.comparison import ClusteringLike, Comparison
 from lassolab.metrics.measure_table import MEASURES
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def all_measures(
@@ -50,6 +54,27 @@ def all_measures(
         for name in names
         if with_accuracy or name != "accuracy"
     }
+
+
+def by_person(answers: Sequence[Answer], found: Sequence[Clustering], name: str) -> "pd.DataFrame":
+    """One measure, in a row for each clustering and a column for each person.
+
+    A person's showings of the set count as one value. Equal clusterings are measured once.
+    """
+    import pandas as pd
+
+    hidden, measure = [Clustering.from_labels(answer.labels) for answer in answers], MEASURES[name]
+    known: dict[object, list[float]] = {}
+    rows = []
+    for each in found:
+        key = (
+            each if each.subspaces is not None else (each.offsets.tobytes(), each.members.tobytes())
+        )
+        if key not in known:
+            known[key] = [measure.value(Comparison(theirs, each)) for theirs in hidden]
+        rows.append(known[key])
+    people = [answer.participant for answer in answers]
+    return pd.DataFrame(np.reshape(rows, (-1, len(people))).T).groupby(np.array(people)).mean().T
 
 
 def why_undefined(measures: dict[str, float]) -> str:

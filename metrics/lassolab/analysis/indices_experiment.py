@@ -1,25 +1,32 @@
 """The experiment of Santos and Embrechts: does an index find the k that people see?"""
 
-import inspect
 from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
 from itertools import product
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from lassolab.algorithms.selection import ALGORITHMS, PAPER_INDICES, Choice, KSweep
-from lassolab.analysis.indices import check_names, curve_frame, curve_rows
+from lassolab.algorithms.builtin import was_fitted_to
+from lassolab.algorithms.index_table import GAP, PAPER_INDICES, IndexLike
+from lassolab.algorithms.own_indices import IndexWorkers
+from lassolab.algorithms.sampling import sample_note
+from lassolab.algorithms.selection import ALGORITHMS, Choice, KSweep
+from lassolab.analysis.indices import check_algorithms, check_indices, curve_frame, curve_rows
 from lassolab.analysis.indices_of_people import judge_answers, preferences
-from lassolab.analysis.narrowing import narrow
+from lassolab.analysis.narrowing import describe_time_outs, narrow, take_narrowing
 from lassolab.analysis.people import most_common_k
 from lassolab.compute.slices import map_long_jobs
+from lassolab.compute.workers.limits import MEMORY_LIMIT, TIME_LIMIT, limits_of
 from lassolab.core import InputError, Progress, StudyData, count_clusters, silent
-from lassolab.core.parameters import SEED, check_parameter, one_of
+from lassolab.core.parameters import check_parameter, one_of
 from lassolab.core.words import counted
-from lassolab.datasets.enlarge import Source, find_set
+from lassolab.metrics.index import Index
 
-TABLES = ("curves", "table1", "hits", "labelings", "preferences")
+if TYPE_CHECKING:
+    from lassolab.analysis.indices_ranking import IndexRanking
+
+TABLES = ("curves", "table1", "hits", "labelings", "preferences", "ranking", "picks")
 
 _LARGE = 5_000  # a set of this many points keeps all cores busy by itself
 
@@ -29,18 +36,29 @@ class IndexExperiment:
 
     Parameters
     ----------
+    data
+        A study, narrowed or not.
     against : {"people", "designed"}
-        With "people", the k to hit is their most common k on a set that has labelings, and the
-        designed k on any other. With "designed", it is always the designed k.
+        Whose k is to be hit: the people's most common k, on the sets that they labeled, or the
+        designed k. A study without answers is held against the designed k. The two are never mixed.
     sweeps
         Sweeps to reuse, such as `Scores.sweeps`. They keep their own settings.
-    algorithms, indices, **settings
+    algorithms, indices, random_state, time_limit, memory_limit, progress, **settings
         As in `index_sweep`.
 
     Attributes
     ----------
     curves : DataFrame
         The rows of `index_sweep` for each ``set``.
+    indices : dict
+        Each index's record, by its name.
+
+    Examples
+    --------
+    >>> from lassolab.analysis import IndexExperiment, example_study
+    >>> found = IndexExperiment(example_study(), algorithms="kmeans", indices="dunn")
+    >>> found.hits["index"].tolist()
+    ['dunn', 'k = 2']
     """
 
     def __init__(
@@ -48,50 +66,38 @@ class IndexExperiment:
         data: StudyData,
         *,
         algorithms: str | Sequence[str] = ALGORITHMS,
-        indices: str | Sequence[str] = PAPER_INDICES,
+        indices: IndexLike | Sequence[IndexLike] = PAPER_INDICES,
         against: str = "people",
         sweeps: Mapping[str, KSweep] | None = None,
+        random_state: int = 0,
+        time_limit: float = TIME_LIMIT,
+        memory_limit: float = MEMORY_LIMIT,
         progress: Progress = silent,
         **settings: Any,
     ) -> None:
         check_parameter("against", against, one_of("people", "designed"))
-        self.algorithms, self.indices = check_names(algorithms, indices)
         if not data.sets:
             raise InputError(f"{data.name} has no sets.")
-        self.data, self.against, self._progress = narrow(data), against, progress
+        self.data, self.algorithms = narrow(data), check_algorithms(algorithms)
+        self.against = against if self.data.answers else "designed"
         self.sweeps = dict(sweeps or {})
-
-        def sweep_set(name: str, report: Progress) -> list[tuple[Any, ...]]:
-            if name not in self.sweeps:
-                self.sweeps[name] = KSweep(data.sets[name].points, progress=report, **settings)
-            return curve_rows(self.sweeps[name], self.algorithms, self.indices)
-
-        small = [name for name, each in data.sets.items() if len(each.points) < _LARGE]
-        rows = dict(zip(small, map_long_jobs(sweep_set, small, "Sweeping", progress), strict=True))
-        for name in data.sets:
-            if name not in rows:
-                rows[name] = sweep_set(name, partial(_report_on, name, progress))
-        self.curves = curve_frame(((name, *row) for name in data.sets for row in rows[name]), "set")
-
-    @classmethod
-    def of_points(cls, points: Source, **options: Any) -> "IndexExperiment":
-        """Run on one file of points or one built-in set. Its class column is the k to hit."""
-        found = find_set(points)
-        return cls.of_narrowed(StudyData(found.name, {found.name: found}), **options)
+        self._seed, self._progress, self._settings = random_state, progress, settings
+        self._workers = IndexWorkers(limits_of(time_limit, memory_limit), random_state)
+        with self._workers.working():
+            self.indices = {index.name: index for index in check_indices(indices, self._workers)}
+            self.curves = self._sweep_sets()
 
     @classmethod
     def of_narrowed(cls, data: StudyData, **options: Any) -> "IndexExperiment":
         """Run on what `narrow` leaves of a study. The options may include its keywords."""
-        names = options.keys() & inspect.signature(narrow).parameters.keys()
-        narrowing = {name: options.pop(name) for name in names}
-        seed = narrowing.get("random_state", 0)
-        check_parameter("random_state", seed, SEED)
-        return cls(narrow(data, **narrowing), random_state=seed, **options)
+        narrowing, settings = take_narrowing(options)
+        return cls(narrow(data, **narrowing), **settings)
 
     def target(self, name: str) -> tuple[str, int | None]:
         """Whose k is to be hit on a set, "people" or "designed", and that k if there is one."""
-        if self.against == "people" and name in self.data.answers_by_set:
-            return "people", most_common_k(self.data.answers_by_set[name])
+        if self.against == "people":
+            answers = self.data.answers_by_set.get(name)
+            return ("people", most_common_k(answers)) if answers else ("", None)
         labels = self.data.sets[name].labels
         k = 0 if labels is None else count_clusters(labels)
         return ("designed", k) if k else ("", None)
@@ -139,25 +145,47 @@ class IndexExperiment:
     @cached_property
     def labelings(self) -> pd.DataFrame:
         """Each index's value for each person's own labeling. See `judge_answers`."""
-        return judge_answers(self.data, self.sweeps, self.algorithms, self.indices, self._progress)
+        with self._workers.working():
+            return judge_answers(
+                self.data, self.sweeps, self.algorithms, self._of_partitions, self._progress
+            )
 
     @cached_property
     def preferences(self) -> pd.DataFrame:
         """How often each index prefers an algorithm's partition to a person's."""
         return preferences(self.labelings)
 
+    @cached_property
+    def pooled(self) -> "IndexRanking":
+        """Each index's pick from a broad pool of partitions, scored against the answers."""
+        from lassolab.analysis.indices_ranking import rank_indices  # imports scikit-learn
+
+        sweep = next(iter(self.sweeps.values()))
+        with self._workers.working():
+            found = rank_indices(
+                self.data, self._of_partitions, against=self.against, k_max=sweep.k_max,
+                variants=sweep.variants, random_state=self._seed, progress=self._progress,
+            )  # fmt: skip
+        return found._replace(notes=found.notes + self._fitted_notes())
+
+    @property
+    def ranking(self) -> pd.DataFrame:
+        """The indices, by how near their picks from the pool are to people, as `rank` gives it."""
+        return self.pooled.table
+
+    @property
+    def picks(self) -> pd.DataFrame:
+        """For each ``set`` and ``index``, the ``algorithm`` and ``k`` of its pick from the pool."""
+        return self.pooled.picks
+
     def notes(self) -> list[str]:
         """What a reader of Table 1 must be told."""
-        table, whose = self.table1.dropna(subset="k"), []
-        for target, words in _TARGETS.items():
-            if count := int((table["target"] == target).sum()):
-                whose.append(f"{words} on {counted(count, 'set')}")
-        notes = [f"The k to hit is {', and '.join(whose)}."] if whose else []
+        table, (whose, needs) = self.table1.dropna(subset="k"), _TARGETS[self.against]
+        notes = [f"The k to hit is {whose} on {counted(len(table), 'set')}."] if len(table) else []
         if count := len(self.table1) - len(table):
-            notes.append(
-                f"There is no k to hit on {counted(count, 'set')}: that takes a person's clusters, "
-                "or a class column."
-            )
+            notes.append(f"There is no k to hit on {counted(count, 'set')}: that takes {needs}.")
+        if self.against == "people":
+            notes += describe_time_outs(self.data)
         if count := int((table["k"] == 1).sum()):
             notes.append(
                 f"As in the paper, the hits leave out {counted(count, 'set')} with k = 1, which "
@@ -168,26 +196,61 @@ class IndexExperiment:
                 f"On {counted(count, 'set')} the k to hit is above the largest k tried, so every "
                 "index misses."
             )
-        fitted = sum(self.sweeps[name].judged_by_a_fitted_model for name in self.data.sets)
-        if fitted and "perceptual" in self.indices:
+        sampled = [self.sweeps[name] for name in self.data.sets]
+        if sampled := [sweep for sweep in sampled if sweep.uses_sample("average")]:
             notes.append(
-                f"The perceptual model was fitted to {counted(fitted, 'set')} here, so its hits "
-                "are no fair test."
+                f"On {counted(len(sampled), 'set')}, average linkage and the indices that look at "
+                f"all pairs {sample_note(sampled[0].sample_size or 0)}."
             )
+        notes += self._fitted_notes()
         for name in self.data.sets:
             reasons = (reason for _, reason in self._choices(name))
             notes += [f"No choice on {name}: {why}." for why in dict.fromkeys(reasons) if why]
         return notes
 
+    def _fitted_notes(self) -> list[str]:
+        fitted = sum(
+            any(was_fitted_to(index, each.points) for index in self.indices.values())
+            for each in self.data.sets.values()
+        )
+        sets = counted(fitted, "set")
+        note = f"The perceptual model was fitted to {sets} here, so this is no fair test of it."
+        return [note] if fitted else []
+
+    def _sweep_sets(self) -> pd.DataFrame:
+        sets, progress = self.data.sets, self._progress
+
+        def sweep_set(name: str, report: Progress) -> list[tuple[Any, ...]]:
+            if name not in self.sweeps:
+                self.sweeps[name] = KSweep(
+                    sets[name].points, random_state=self._seed, progress=report, **self._settings
+                )
+            return curve_rows(self.sweeps[name], self.algorithms, list(self.indices.values()))
+
+        small = [name for name, each in sets.items() if len(each.points) < _LARGE]
+        rows = dict(zip(small, map_long_jobs(sweep_set, small, "Sweeping", progress), strict=True))
+        for name in sets:
+            if name not in rows:
+                rows[name] = sweep_set(name, partial(_report_on, name, progress))
+        return curve_frame(((name, *row) for name in sets for row in rows[name]), "set")
+
     def _choices(self, name: str) -> list[Choice]:
-        return [self.sweeps[name].choose(*pair) for pair in self._pairs]
+        sweep = self.sweeps[name]
+        return [sweep.choose(algorithm, self.indices[index]) for algorithm, index in self._pairs]
+
+    @property
+    def _of_partitions(self) -> list[Index]:
+        return [index for index in self.indices.values() if index is not GAP]
 
     @property
     def _pairs(self) -> list[tuple[str, str]]:
         return list(product(self.algorithms, self.indices))
 
 
-_TARGETS = {"people": "the people's most common k", "designed": "the designed k"}
+_TARGETS = {
+    "people": ("the people's most common k", "a person's clusters"),
+    "designed": ("the designed k", "designed labels or a class column"),
+}
 
 
 def _report_on(name: str, progress: Progress, task: str, done: int, total: int) -> None:

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lassolab.algorithms.selection import KSweep, beats
+from lassolab.algorithms.selection import KSweep
 from lassolab.compute.slices import map_long_jobs
 from lassolab.core import UNASSIGNED, Answer, Mask, Progress, StudyData, count_clusters
+from lassolab.metrics.index import Index
 
 _COLUMNS = (
     "set", "participant", "showing", "group", "k_person", "coverage", "algorithm", "index", "value",
@@ -26,17 +27,16 @@ def judge_answers(
     data: StudyData,
     sweeps: Mapping[str, KSweep],
     algorithms: Sequence[str],
-    indices: Sequence[str],
+    indices: Sequence[Index],
     progress: Progress,
 ) -> pd.DataFrame:
-    """One row for each labeling, algorithm and index but the gap statistic, which judges only k.
+    """One row for each labeling, algorithm and index.
 
     ``value`` is the labeling's, on the share of the points that it assigns (``coverage``).
     ``prefers`` is "algorithm", "person" or "neither", against the partition that the index chose.
     Leaving awkward points out flatters a labeling, so ``same_points`` cuts that partition down to
     the person's points; ``same_k`` does so to the partition with the person's number of clusters.
     """
-    indices = [index for index in indices if index != "gap"]
 
     def judge_set(name: str, report: Progress) -> list[tuple[Any, ...]]:
         answers, rows = data.answers_by_set[name], []
@@ -75,7 +75,7 @@ def _judge(
     answers: Sequence[Answer],
     sweep: KSweep,
     algorithms: Sequence[str],
-    indices: Sequence[str],
+    indices: Sequence[Index],
     progress: Progress,
 ) -> list[tuple[Any, ...]]:
     labelings = [answer.labels for answer in answers]
@@ -101,18 +101,22 @@ def _judge(
 
     judged, rows = sweep.judge(labelings, indices, progress), []
     for who, algorithm, index, at, rivals in planned:
-        (value, reason), curve = judged[index][at], sweep.curve(algorithm, index)
+        (value, reason), curve = judged[index.name][at], sweep.curve(algorithm, index)
         theirs = [curve.values[curve.choice.k].value if curve.choice.k else math.nan]
-        theirs += [math.nan if place is None else judged[index][place].value for place in rivals]
+        theirs += [
+            math.nan if place is None else judged[index.name][place].value for place in rivals
+        ]
         verdicts = [cell for other in theirs for cell in (other, _prefers(index, other, value))]
-        reason = reason or curve.choice.reason or _NO_RIVAL * any(map(math.isnan, theirs))
-        rows.append((*who, algorithm, index, value, curve.choice.k, *verdicts, reason))
+        reason = reason or curve.choice.reason
+        if not reason and any(map(math.isnan, theirs)):
+            reason = _NO_RIVAL
+        rows.append((*who, algorithm, index.name, value, curve.choice.k, *verdicts, reason))
     return rows
 
 
-def _prefers(index: str, of_algorithm: float, of_person: float) -> str | None:
+def _prefers(index: Index, of_algorithm: float, of_person: float) -> str | None:
     if math.isnan(of_algorithm) or math.isnan(of_person):
         return None
-    if beats(index, of_algorithm, of_person):
+    if index.beats(of_algorithm, of_person):
         return "algorithm"
-    return "person" if beats(index, of_person, of_algorithm) else "neither"
+    return "person" if index.beats(of_person, of_algorithm) else "neither"

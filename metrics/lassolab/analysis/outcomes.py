@@ -12,8 +12,10 @@ from lassolab.algorithms.methods import Methods, named_methods
 from lassolab.algorithms.running import run_tasks
 from lassolab.algorithms.selection import KSweep
 from lassolab.algorithms.tasks import Outcome, Task
+from lassolab.analysis.narrowing import check_answered
 from lassolab.analysis.people import most_common_k
 from lassolab.core import (
+    Answer,
     Clustering,
     InputError,
     Progress,
@@ -22,9 +24,10 @@ from lassolab.core import (
     count_clusters,
     silent,
 )
+from lassolab.core.parameters import check_parameter, one_of
 from lassolab.core.words import counted
 
-__all__ = ["FLOORS", "Outcomes", "outcome_notes", "run_methods", "set_tasks"]
+__all__ = ["FLOORS", "Outcomes", "outcome_notes", "reference_answers", "run_methods", "set_tasks"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,6 +91,24 @@ def run_methods(
         by_method |= {method: by_set[name] for method, by_set in given.items()}
     sweeps = {name: task.sweep for name, task in tasks.items()}
     return Outcomes(outcomes, sweeps, list(asked), list(given), told_k)
+
+
+def reference_answers(data: StudyData, against: str) -> Mapping[str, list[Answer]]:
+    """Each set's answers to score against: the "people"'s, or its "designed" labels as one."""
+    check_parameter("against", against, one_of("people", "designed"))
+    if against == "people":
+        check_answered(data)
+        return data.answers_by_set
+    designed = {
+        name: [Answer(name, "designed", 1, point_set.labels)]
+        for name, point_set in data.sets.items()
+        if point_set.labels is not None
+    }
+    if not designed:
+        raise InputError(
+            f"No set in {data.name} has designed labels. Score against people instead."
+        )
+    return designed
 
 
 def set_tasks(

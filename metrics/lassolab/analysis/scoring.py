@@ -16,10 +16,10 @@ from lassolab.algorithms.tasks import Outcome
 from lassolab.analysis.ceiling import BEST, CEILING, FINDING, Edge, find_ceiling
 from lassolab.analysis.comparing import all_measures
 from lassolab.analysis.covariates import TRIAL_KEY, covariates
-from lassolab.analysis.narrowing import check_answered, narrow
-from lassolab.analysis.outcomes import run_methods
-from lassolab.core import Answer, Clustering, InputError, Progress, StudyData, silent, track
-from lassolab.core.parameters import SEED, check_parameter, one_of
+from lassolab.analysis.narrowing import narrow
+from lassolab.analysis.outcomes import reference_answers, run_methods
+from lassolab.core import Answer, Clustering, Progress, StudyData, silent, track
+from lassolab.core.parameters import SEED, check_parameter
 
 _SCORED = [name for name, measure in metrics.MEASURES.items() if measure.in_score]
 # The measures of agreement. The headline ones come first.
@@ -143,10 +143,9 @@ def score(
     >>> rows.groupby("group")["ce"].mean().to_dict()
     {'adult': 0.5, 'child': 0.0}
     """
-    check_parameter("against", against, one_of("people", "designed"))
     check_parameter("random_state", random_state, SEED)
     data = narrow(data)
-    references = _designed_answers(data) if against == "designed" else _people_answers(data)
+    references = reference_answers(data, against)
     ran = run_methods(
         data, list(references), algorithms, labels, against=against, reserved=[CEILING, BEST],
         random_state=random_state, progress=progress, **running,
@@ -177,24 +176,6 @@ def ceiling_rows(
 ) -> pd.DataFrame:
     """Score each answer against both edges of the ceiling, in the rows of `score`."""
     return _frame(_ceilings(data, random_state, progress))
-
-
-def _people_answers(data: StudyData) -> Mapping[str, list[Answer]]:
-    check_answered(data)
-    return data.answers_by_set
-
-
-def _designed_answers(data: StudyData) -> Mapping[str, list[Answer]]:
-    designed = {
-        name: [Answer(name, "designed", 1, point_set.labels)]
-        for name, point_set in data.sets.items()
-        if point_set.labels is not None
-    }
-    if not designed:
-        raise InputError(
-            f"No set in {data.name} has designed labels. Score against people instead."
-        )
-    return designed
 
 
 def _rows(answers: list[Answer], outcomes: Mapping[str, Outcome]) -> list[_Row]:

@@ -1,6 +1,8 @@
 from .all_pairs import all_pairs as all_pairs
 from .comparison import Comparison as Comparison
+from .density_validity import dbcv as dbcv
 from .gap import gap_statistic as gap_statistic
+from .index import Index as Index
 from .indices import davies_bouldin as davies_bouldin
 from .indices import dunn as dunn
 from .indices import silhouette_width as silhouette_width
@@ -13,7 +15,9 @@ from .measures import f1 as f1
 from .measures import precision as precision
 from .measures import recall as recall
 from .measures import rnia as rnia
+from .neighbours import dunn_nn as dunn_nn
 from .prediction import accuracy as accuracy
 from .profile import cluster_distribution as cluster_distribution
 from .profile import coverage as coverage
 from .profile import mean_dimensionality as mean_dimensionality
+from .variance_ratio import calinski_harabasz as calinski_harabasz

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,17 +19,12 @@ from lassolab.core import (
     check_points,
     renumber,
     silent,
+    track,
 )
 from lassolab.core.parameters import check_parameter, one_of
-from lassolab.metrics.geometry import Frame, cluster_moments, standard_frame
+from lassolab.metrics.geometry import cluster_moments, standard_frame
+from lassolab.metrics.index import Index, Value
 from lassolab.metrics.pair_pass import PairSummary, summarise_pairs
-
-
-class Value(NamedTuple):
-    """An index's value, or NaN with the reason why it has none."""
-
-    value: float
-    reason: str = ""
 
 
 def davies_bouldin(X: ArrayLike, labels: ArrayLike, *, scatter: str = "rms") -> float:
@@ -54,6 +49,12 @@ def davies_bouldin(X: ArrayLike, labels: ArrayLike, *, scatter: str = "rms") -> 
     References
     ----------
     .. [1] Davies and Bouldin (1979), IEEE TPAMI 1, 224-227.
+
+    Examples
+    --------
+    >>> from lassolab.metrics import davies_bouldin
+    >>> round(davies_bouldin([[0, 0], [0, 2], [10, 0], [10, 2]], [0, 0, 1, 1]), 6)
+    0.2
     """
     check_parameter("scatter", scatter, one_of("rms", "mean"))
     return Partitions.of(X, [labels]).davies_bouldin(scatter)[0].value
@@ -67,6 +68,8 @@ def dunn(X: ArrayLike, labels: ArrayLike, *, progress: Progress = silent) -> flo
     X : array of shape (n, d)
     labels : array of shape (n,)
         Unassigned points (−1) are left out.
+    progress : callable
+        Is told how far the work is.
 
     Returns
     -------
@@ -77,6 +80,12 @@ def dunn(X: ArrayLike, labels: ArrayLike, *, progress: Progress = silent) -> flo
     References
     ----------
     .. [1] Dunn (1974), Journal of Cybernetics 4, 95-104.
+
+    Examples
+    --------
+    >>> from lassolab.metrics import dunn
+    >>> round(dunn([[0, 0], [0, 2], [10, 0], [10, 2]], [0, 0, 1, 1]), 6)
+    5.0
     """
     return Partitions.of(X, [labels], progress).dunn()[0].value
 
@@ -94,6 +103,8 @@ def silhouette_width(
     average : {"clusters", "points"}
         Average within each cluster and then over clusters, as in the paper, or over all points,
         as in scikit-learn.
+    progress : callable
+        Is told how far the work is.
 
     Returns
     -------
@@ -105,6 +116,12 @@ def silhouette_width(
     References
     ----------
     .. [1] Rousseeuw (1987), Journal of Computational and Applied Mathematics 20, 53-65.
+
+    Examples
+    --------
+    >>> from lassolab.metrics import silhouette_width
+    >>> round(silhouette_width([[0, 0], [0, 2], [10, 0], [10, 2]], [0, 0, 1, 1]), 6)
+    0.801961
     """
     check_parameter("average", average, one_of("clusters", "points"))
     return Partitions.of(X, [labels], progress).silhouette(average)[0].value
@@ -113,25 +130,39 @@ def silhouette_width(
 class Partitions:
     """A stack of partitions, which share one pass over the pairs. An index has a value for each."""
 
-    def __init__(self, frame: Frame, stack: Labels, progress: Progress = silent) -> None:
-        self._frame, self._stack, self._progress = frame, stack, progress
-        self._moments = sizes, centres, squares = cluster_moments(frame.points, stack)
+    def __init__(self, points: Points, stack: Labels, progress: Progress = silent) -> None:
+        self.points, self.stack, self.progress = points, stack, progress
+        used = (stack >= 0).any(axis=0)  # the others must not even move the frame
+        if not used.all():
+            points, stack = points[used], np.ascontiguousarray(stack[:, used])
+        self._frame, self._stack = standard_frame(points), stack
+        self._moments = sizes, centres, squares = cluster_moments(self._frame.points, stack)
         self._counts = (sizes > 0).sum(axis=1)
-        spread = squares.any(axis=1) | ((centres != centres[:, :1]).any(axis=2) & (sizes > 0)).any(
-            1
-        )
+        apart = (centres != centres[:, :1]).any(axis=2) & (sizes > 0)
+        spread = squares.any(axis=1) | apart.any(axis=1)
         facts = zip(self._counts.tolist(), sizes.max(axis=1).tolist(), spread.tolist(), strict=True)
         self._reasons = [_why_undefined(*each) for each in facts]
         self._defined = np.array([not reason for reason in self._reasons])
         self._summary: PairSummary | None = None
+        self._known: dict[Index, list[Value]] = {}
 
     @classmethod
     def of(cls, X: ArrayLike, labelings: Sequence[ArrayLike], progress: Progress = silent) -> Self:
-        """Check a user's points and labelings. Points that none of them assigns play no part."""
+        """Check a user's points and labelings."""
         points = check_points(X)
         stack = np.array([renumber(check_labels(given, n=len(points))) for given in labelings])
-        used = (stack >= 0).any(axis=0)
-        return cls(standard_frame(points[used]), np.ascontiguousarray(stack[:, used]), progress)
+        return cls(points, stack, progress)
+
+    def values(self, index: Index, **variants: Any) -> list[Value]:
+        """Give any index's values, in the variant that it was first asked for."""
+        if index not in self._known:
+            if index.of_stack is None:
+                rows = track(range(len(self.stack)), index.title, self.progress)
+                self._known[index] = [self._value(index, row) for row in rows]
+            else:
+                settings = {name: variants[name] for name in index.settings if name in variants}
+                self._known[index] = index.of_stack(self, **settings)
+        return list(self._known[index])
 
     def davies_bouldin(self, scatter: str = "rms") -> list[Value]:
         """See `davies_bouldin`."""
@@ -158,12 +189,18 @@ class Partitions:
             widths, sizes = widths / np.maximum(sizes, 1), np.minimum(sizes, 1)
         return self._values(widths.sum(axis=1) / sizes.sum(axis=1))
 
+    def _value(self, index: Index, row: int) -> Value:
+        if self._reasons[row] and not self._counts[row] == index.least_k == 1:
+            return Value(math.nan, self._reasons[row])
+        value = index.value(self.points, self.stack[row])
+        return Value(value, "the index has no value" if math.isnan(value) else "")
+
     def _pairs(self) -> PairSummary:
         stack, sizes = self._stack[self._defined], self._moments.sizes[self._defined]
         if len(stack) == 0:
             return PairSummary(sizes, *np.empty((2, 0)))
         if self._summary is None:
-            self._summary = summarise_pairs(self._frame.points, stack, sizes, self._progress)
+            self._summary = summarise_pairs(self._frame.points, stack, sizes, self.progress)
         return self._summary
 
     def _values(self, of_defined: Floats) -> list[Value]:

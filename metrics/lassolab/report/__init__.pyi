@@ -1,3 +1,4 @@
 from .index_figures import index_figure as index_figure
+from .index_figures import plot_index_curves as plot_index_curves
 from .index_figures import write_index_figures as write_index_figures
 from .writing import write_report as write_report
