@@ -14,6 +14,8 @@ from lassolab.study.participation.station import Station
 from lassolab.study.protocol import Protocol, read_protocol
 from tests.storage.simulated import answer, copy_of, enrol, new_study, point_sets, sql
 
+FACTOR = '[factors.{}]\nvary = "within"\nlevels.a = {{}}\nlevels.b = {{ {} = 4 }}\n'
+
 
 def plans(n_sets, people, seed=0, prefix="p", **settings):
     sets = [SetEntry(f"s{i}", f"s{i}", 5, False) for i in range(n_sets)]
@@ -121,6 +123,19 @@ def test_children_get_no_zoom_unless_the_protocol_says_so():
         ("[groups.kids]\nchild = true", "groups.kids.child"),
         ('[[questions]]\nname = "a"\ntext = "?"\n' * 2, "listed twice"),
         ("zoom = yes", "line 1"),
+        ("opacity = 0", "opacity is 0"),
+        ("dot_size = 0.5", "dot_size is 0.5"),
+        ('tools = ["pen"]', "tools[1] is 'pen'"),
+        ("tools = []", "tools"),
+        ('[factors.f]\nvary = "within"\nlevels.a = {}', "two levels"),
+        (FACTOR.format("f", "dotsize"), "Did you mean dot_size"),
+        (FACTOR.format("f", "confidence"), "a level can set only"),
+        (FACTOR.format("f", "dot_size") + FACTOR.format("g", "dot_size"), "both set dot_size"),
+        ('[[questions]]\nname = "a"\ntext = "?"\nmin = 3', "both min and max"),
+        ('[[questions]]\nname = "a"\ntext = "?"\nmin = 3\nmax = 9\nbands = [7, 5]', "must rise"),
+        ('[online]\ncompletion_url = "javascript:alert(1)"', "https://"),
+        ('[online]\ncompletion_url = "https://example.org/{pid}"', "{id}"),
+        ('practice = ["eye"]\nchecks = ["eye"]', "both for practice and a check"),
     ],
 )
 def test_mistakes_are_named(text, cause, tmp_path, lassolab):

@@ -1,6 +1,7 @@
 """Markdown in a protocol's texts, as HTML for the window and the browser alike."""
 
 import base64
+import os
 from collections.abc import Iterable, Mapping
 from functools import cache
 from html import escape
@@ -79,7 +80,7 @@ def read_picture(folder: Path, name: str) -> str:
     from PIL import Image
 
     path = folder / name
-    if "://" in name or not path.is_file():
+    if "://" in name or not os.path.isfile(path):
         raise InputError(f"the picture {name!r} is no file beside the protocol.")
     if path.stat().st_size > MAX_PICTURE_BYTES:
         raise InputError(f"the picture {name!r} is over {MAX_PICTURE_BYTES // 2**20} MiB.")

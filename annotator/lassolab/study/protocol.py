@@ -251,6 +251,19 @@ class Protocol(Settings):
                 raise ValueError(f"the set {name!r} cannot be both for practice and a check")
         return self
 
+    @field_validator("factors", mode="before")
+    @classmethod
+    def _refuse_fixed_settings(cls, factors: object) -> object:
+        """Otherwise a setting that no level can change would be reported as misspelt."""
+        fixed = Settings.model_fields.keys() - Level.model_fields.keys()
+        for factor in _tables_in(factors):
+            for level in _tables_in(factor.get("levels")):
+                for name in fixed & level.keys():
+                    raise ValueError(
+                        f"a level can set only {', '.join(Level.model_fields)}; not {name}"
+                    )
+        return factors
+
     @field_validator("factors")
     @classmethod
     def _check_factors(cls, factors: dict[str, Factor]) -> dict[str, Factor]:
@@ -260,6 +273,11 @@ class Protocol(Settings):
         if (count := math.prod(len(each.levels) for each in factors.values())) > MAX_CONDITIONS:
             raise ValueError(f"they cross into {count} conditions; the limit is {MAX_CONDITIONS}")
         return factors
+
+
+def _tables_in(table: object) -> list[dict[str, object]]:
+    values = table.values() if isinstance(table, dict) else ()
+    return [value for value in values if isinstance(value, dict)]
 
 
 DEFAULT_INSTRUCTIONS = (

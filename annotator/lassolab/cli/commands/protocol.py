@@ -19,7 +19,8 @@ def command(study_path: Path, file: Path | None) -> None:
 
     with StudyFile(study_path) as study:
         if file is None:
-            click.echo(study.protocol().model_dump_json(indent=2, exclude_unset=True))
+            protocol = study.protocol()
+            click.echo(protocol.model_dump_json(indent=2, exclude_unset=True, exclude={"pictures"}))
         else:
             study.set_protocol(file)
             click.echo(f"New participants of {study_path} now get {file}.")

@@ -18,7 +18,7 @@ from lassolab.cli.options import study_argument
 def command(study_path: Path, participant: str | None, group: str) -> None:
     """Open the participant's window.
 
-    Every stroke is saved as it is drawn. In kiosk mode, Ctrl+Shift+Q closes the window.
+    Every stroke is saved as it is drawn. In kiosk mode, Ctrl+Shift+K closes the window.
     """
     from lassolab.desktop.launch import open_session
 
