@@ -18,7 +18,8 @@ from lassolab.study.participation.admission import Admission
 from lassolab.study.participation.events import Act, Finish
 from lassolab.study.participation.station import Station
 
-METHOD = """Medians of 20 calls, on 30 sets under two factors in a balanced order. A stroke is a loop
+METHOD = """\
+Medians of 20 calls, on 30 sets under two factors in a balanced order. A stroke is a loop
 of 50 vertices, in a trial that has 20 already. "In a batch" leaves out the wait for the disk."""
 
 PROTOCOL = Protocol(

@@ -80,7 +80,7 @@ def read_picture(folder: Path, name: str) -> str:
     from PIL import Image
 
     path = folder / name
-    if "://" in name or not os.path.isfile(path):
+    if "://" in name or not os.path.isfile(path):  # noqa: PTH113 (a long name would raise)
         raise InputError(f"the picture {name!r} is no file beside the protocol.")
     if path.stat().st_size > MAX_PICTURE_BYTES:
         raise InputError(f"the picture {name!r} is over {MAX_PICTURE_BYTES // 2**20} MiB.")

@@ -20,7 +20,7 @@ WORDING = {
     "start": "Start",
     "resume": "Continue as {code}",
     "too_small": "This screen is too small",
-    "too_small_hint": "Make the window bigger, turn the screen round, or use a larger one.",
+    "too_small_hint": "Turn the screen round, or use a larger one.",
     "try_again": "Try again",
     "consent": "Taking part",
     "assent": "Would you like to join in?",

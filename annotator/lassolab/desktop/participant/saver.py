@@ -40,6 +40,7 @@ class Saver(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._jobs: deque[_Job] = deque()
+        self._stopped = False
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="lassolab-saver")
         self._late = QTimer(self, singleShot=True, interval=_LATE_MS)
         self._late.timeout.connect(lambda: self.delayed.emit(""))
@@ -63,12 +64,15 @@ class Saver(QObject):
 
         A job that only reads has ``saves=False``, so that its slowness is no news of unsaved work.
         """
+        if self._stopped:  # a closed window still hears that it lost the focus
+            return
         self._jobs.append(_Job(work, then, refused, saves))
         if len(self._jobs) == 1:
             self._start()
 
     def stop(self) -> None:
         """Give up whatever is left."""
+        self._stopped = True
         self._jobs.clear()
         self._late.stop()
         self._retry.stop()

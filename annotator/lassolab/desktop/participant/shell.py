@@ -1,6 +1,8 @@
 """The frame round a participant's pages: kiosk mode, news of saving, and closing safely."""
 
-from PySide6.QtCore import QEvent, Qt, Signal
+import math
+
+from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
@@ -9,6 +11,7 @@ from lassolab.desktop.buttons import Button
 from lassolab.desktop.icons import Picture, window_icon
 from lassolab.desktop.pages import CardPage, Page, key_name, step_button
 from lassolab.desktop.participant.saver import Saver
+from lassolab.desktop.participant.trial_page import ROUND_CANVAS, TrialPage
 from lassolab.study.protocol import Settings
 
 # On a Mac, Qt's Ctrl is Cmd, and the system takes Cmd+Shift+Q for Log Out.
@@ -17,6 +20,7 @@ STAFF_KEYS = "Ctrl+Shift+K", "Ctrl+Shift+Q"
 _CLOSING_KEYS = ("Esc", "Ctrl+Q", "Ctrl+W")
 _LEFT_TO_RIGHT, _RIGHT_TO_LEFT = Qt.LayoutDirection.LeftToRight, Qt.LayoutDirection.RightToLeft
 _BANNER_WIDTH = 848
+_TITLE_BAR = QSize(0, 32)
 _SIZE, _LEAST_SIZE = (1280, 860), (760, 460)  # the least fits a laptop at 200% scaling
 
 
@@ -78,6 +82,17 @@ class Shell(QWidget):
             self.setGeometry(self.screen().geometry())  # a bare X server ignores the next line
         if settings.kiosk:
             self.setWindowState(Qt.WindowState.WindowFullScreen)
+
+    def plot_room(self) -> int:
+        """The side of the largest plot that this window could show on its screen."""
+        screen = self.screen()
+        largest = screen.size() if self.settings.kiosk else screen.availableSize() - _TITLE_BAR
+        return max(0, TrialPage.plot_room(largest))
+
+    def make_room(self, plot_size: float) -> None:
+        """Grow the window to hold a plot, and keep it from being made too small for that."""
+        side = math.ceil(plot_size)
+        self.setMinimumSize((ROUND_CANVAS + QSize(side, side)).expandedTo(QSize(*_LEAST_SIZE)))
 
     def show_page(self, page: Page, *, keep: bool = False) -> None:
         """Replace the page. The old one is deleted, unless it was the last shown with ``keep``."""

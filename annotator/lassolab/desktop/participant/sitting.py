@@ -48,13 +48,13 @@ class Sitting(QObject):
         self._run: TrialRun | None = None
         self._working = False  # whether a trial is on screen, and not paused
         self._moving_on = False  # whether the page on screen waits to be replaced
+        self._abandoned = False  # whether a save has failed for good
         self._returning = session.state.begun
         self._links = [
-            shell.leaving.connect(self._stop),
+            shell.leaving.connect(self._leave),
             shell.staying.connect(self._stay),
             shell.saver.failed.connect(self._abandon),
         ]
-        shell.adopt(session.settings)
         self._move_on()
 
     def _report(self, event: Event) -> None:
@@ -161,6 +161,11 @@ class Sitting(QObject):
             self._run.stop_clock()
             self._run.note("stop")
 
+    def _leave(self) -> None:
+        self._stop()
+        if not self._abandoned:
+            self._shell.saver.run(self._station.restore)
+
     def _resume(self) -> None:
         assert self._run is not None
         self._run.note("resume")
@@ -172,9 +177,9 @@ class Sitting(QObject):
 
     def _abandon(self) -> None:
         self._shell.unsetCursor()
-        self._working = False
+        self._working, self._abandoned = False, True
         if self._run is not None:
-            self._run.stop_clock()
+            self._run.abandon()
 
     def _interrupt(self, reason: str) -> None:
         self._stop()

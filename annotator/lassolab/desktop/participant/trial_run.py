@@ -1,5 +1,6 @@
 """One trial, from its first stroke to its finish. Nothing is shown as done before it is saved."""
 
+import logging
 import math
 import time
 from collections import deque
@@ -12,12 +13,16 @@ from lassolab.annotator.appearance import EARLIER_CHILD_SCALE, Appearance
 from lassolab.annotator.labeling import Labeling
 from lassolab.annotator.view import Scatter
 from lassolab.core import Action
+from lassolab.desktop.participant.observer import Observer
 from lassolab.desktop.participant.saver import Saver
 from lassolab.desktop.participant.trial_page import Stage, TrialPage
 from lassolab.study.participation.events import Act, Event, Finish, Note, NoteKind, Rating
+from lassolab.study.participation.refusal import Refusal
 from lassolab.study.participation.session import Session
 from lassolab.study.participation.steps import Rate
 from lassolab.study.participation.trial import TrialState
+
+_log = logging.getLogger(__name__)
 
 _TICK_MS = 100
 _BANK_SECONDS = 2.0  # under a time limit, the most that a crash gives back
@@ -58,6 +63,8 @@ class TrialRun(QObject):
         scale = EARLIER_CHILD_SCALE if larger else 1.0
         appearance = Appearance(settings.dot_size, settings.opacity, settings.plot_size, scale)
         page.show_trial(self.trial, scatter, self._saved, appearance)
+        self._observer = Observer(self, self._canvas, self._state, lambda: self.elapsed)
+        self._observer.observed.connect(self._send)
         self._show_step()
 
     @property
@@ -75,12 +82,14 @@ class TrialRun(QObject):
     def start_clock(self) -> None:
         if self._running_since is None and self._stage in ("drawing", "confirming"):
             self._running_since = time.monotonic()
+            self._observer.start()
             if self.trial.time_limit is not None:
                 self._ticker.start()
                 self._tick()
 
     def stop_clock(self) -> None:
         self._banked, self._running_since = self.elapsed, None
+        self._observer.stop()
         self._ticker.stop()
         self._canvas.cancel_stroke()
 
@@ -88,6 +97,11 @@ class TrialRun(QObject):
         """Record a gap in the work."""
         if self._stage != "over":
             self._send(Note(self.trial.index, kind, self.elapsed))
+
+    def abandon(self) -> None:
+        """Stop, and report nothing more, as nothing more can be saved."""
+        self._observer.blockSignals(True)
+        self.stop_clock()
 
     def _send(self, event: Event) -> None:
         self._saver.run(self._session.send_later(event))
@@ -99,8 +113,14 @@ class TrialRun(QObject):
             self.asked.emit(name)
 
     def _act(self, action: Action) -> None:
+        self._observer.report()  # the view that it was drawn in comes first
         action = replace(action, elapsed=self.elapsed)
-        save = self._session.send_later(Act(self.trial.index, len(self._state.actions), action))
+        try:
+            save = self._session.send_later(Act(self.trial.index, len(self._state.actions), action))
+        except Refusal as refusal:  # it is past a limit, and the person can still finish
+            _log.warning("A stroke was left out: %s", refusal)
+            self._show_saved()
+            return
         self._saver.run(save, partial(self._committed, self._state.labeling))
         self._waiting.append(action)
         if not self._waiting_timer.isActive():

@@ -1,5 +1,6 @@
 """The participant's window, and its front desk, which shows the steps of an `Admission`."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
@@ -25,6 +26,7 @@ from lassolab.study.participation.steps import (
     Declined,
     Questions,
     Thanks,
+    TooSmall,
 )
 
 
@@ -172,7 +174,11 @@ class ParticipantWindow(Shell):
     def _admit(self, admission: Admission) -> None:
         """Show the step. Until the last one, nothing is stored."""
         self.adopt(admission.settings)
+        screen = self.screen().size()
+        admission = admission.with_screen(screen.width(), screen.height(), self.plot_room())
         match step := admission.step:
+            case TooSmall():
+                self._say_too_small(partial(self._admit, admission))
             case AskCode() | AskGroup():
                 self._ask_code(admission, admission.code or "")
             case Agree():
@@ -213,6 +219,20 @@ class ParticipantWindow(Shell):
         title = self.settings.say("declined")
         self.show_page(CardPage(title, (), buttons, picture=Picture("smile", 88)))
 
+    def _say_too_small(self, again: Callable[[], object]) -> None:
+        buttons = [
+            step_button(self.settings, "next_person", self._welcome, kind="plain", keys=()),
+            step_button(self.settings, "try_again", again),
+        ]
+        body = [theme.label(self.settings.say("too_small_hint"), "body", centred=True)]
+        title = self.settings.say("too_small")
+        self.show_page(CardPage(title, body, buttons, picture=Picture("warning", 88)))
+
     def _seat(self, session: Session) -> None:
+        self.adopt(session.settings)
+        if (plot_size := session.state.largest_plot) > self.plot_room():
+            self._say_too_small(partial(self._seat, session))
+            return
+        self.make_room(plot_size)
         self.show_page(Page())
         Sitting(self, self._station, session).ended.connect(self._welcome)

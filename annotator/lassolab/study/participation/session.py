@@ -7,10 +7,8 @@ from lassolab.storage.records import now
 from lassolab.study.participation.events import Event
 from lassolab.study.participation.state import SessionState
 from lassolab.study.participation.steps import Step
-from lassolab.study.participation.trial import Trial, TrialState
+from lassolab.study.participation.trial import TrialState
 from lassolab.study.protocol import Settings
-
-__all__ = ["Session", "Trial"]
 
 
 class Session:

@@ -130,6 +130,12 @@ class SessionState:
         """Whether the person enrolled in format 1, where child mode had bigger dots."""
         return not self.person.station
 
+    @property
+    def largest_plot(self) -> float:
+        """The largest ``plot_size`` still to be shown, or 0 if none is set."""
+        levels = {row.levels for row in self.trials if not row.finished}
+        return max((self._settings(each).plot_size or 0.0 for each in levels), default=0.0)
+
     @cached_property
     def index(self) -> int:
         """The place of the first unfinished trial, or else the number of trials."""
