@@ -23,7 +23,9 @@ CHILD_BUTTON = 104
 
 _MARGIN, _PADDING = 24, 40
 
-_TEXT_STYLE = "<style>img { max-width: 100% } td, th { padding: 2px 10px }</style>"
+_TEXT_STYLE = """<style>
+img { max-width: 100% } table { margin: 10px 0 } td, th { padding: 2px 10px; text-align: left }
+</style>"""
 
 # What the keys from Q to M give on the usual Russian, Greek, Hebrew and Arabic layouts, so that
 # Y, N and Z work there too. A space stands where a layout has no letter.
@@ -76,6 +78,7 @@ def rich_text(html: str, settings: Settings, *, centred: bool = False) -> QLabel
     made.setTextFormat(Qt.TextFormat.RichText)
     direction = "rtl" if settings.right_to_left else "ltr"
     made.setText(f'{_TEXT_STYLE}<div dir="{direction}">{html}</div>')
+    made.setMinimumSize(1, 1)  # or it would ask for room for each picture at its full size
     made.setOpenExternalLinks(not settings.kiosk)
     made.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)  # it holds untranslated words
     return made
