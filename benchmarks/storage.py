@@ -24,7 +24,7 @@ import pandas as pd
 
 from benchmarks.harness import best_seconds, duration, print_markdown, reference_folder, run_python
 from lassolab.core import Action, ActionKind
-from lassolab.storage import SaveError, merging, reading
+from lassolab.storage import SaveError, integrity, merging
 from lassolab.storage.packing import pack_action, pack_labels, unpack_set
 from lassolab.storage.records import Contents, ParticipantRow, TrialRow, now
 from lassolab.study.file import StudyFile
@@ -68,8 +68,9 @@ def import_clams(scratch: Path) -> list[str]:
 
 def large_study(path: Path) -> StudyFile:
     study = StudyFile.create(path)
-    sets = [row for row in reading.contents(study.database).sets if not row.practice]
+    sets = [row for row in integrity.answers(study.database).sets if not row.practice]
     made = Contents("simulated", sets)
+    made.log_of = lambda key: [pack_action(key, i, _stroke) for i in range(STROKES)]
     for number in range(PEOPLE):
         person = ParticipantRow(f"p{_random.bytes(8).hex()}", f"simulated{number}")
         made.participants.append(person)
@@ -78,7 +79,6 @@ def large_study(path: Path) -> StudyFile:
             labels = pack_labels(np.where(_random.random(row.n_points) < 0.05, -1, designed))
             trial = TrialRow(person.id, row.id, 1, finished_at=now(), n_actions=STROKES)
             made.trials.append(trial._replace(labels=labels))
-            made.actions += [pack_action(trial.key, i, _stroke) for i in range(STROKES)]
     merging.merge_contents(study.database, [made])
     return study
 

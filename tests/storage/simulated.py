@@ -104,7 +104,9 @@ def sql(path, statement):
 def rows(study):
     """Every row that a merge can carry, read without the code under test."""
     tables = "sets", "participants", "trials", "actions", "events", "withdrawn"
-    return {name: sorted(sql(study.path, f"SELECT * FROM {name}"), key=repr) for name in tables}
+    found = {name: sorted(sql(study.path, f"SELECT * FROM {name}"), key=repr) for name in tables}
+    # A withdrawn person's traces cover whichever of their answers this copy has met.
+    return found | {"withdrawn": [row[:1] for row in found["withdrawn"]]}
 
 
 def files(folder):

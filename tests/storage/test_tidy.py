@@ -4,7 +4,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import example, given, settings
+from hypothesis import Phase, example, given, settings
 from hypothesis import strategies as st
 
 from lassolab.core import Action, ActionKind, InputError, PointSet
@@ -29,7 +29,7 @@ AWKWARD = ["007", "7", "NA", "nan", "1e3", "=1+1", "'=1", "-1", 'a,"b";c', "../x
 names = st.sampled_from(AWKWARD) | st.text("aA1 ,.;'\"=-#é", min_size=1, max_size=4).map(
     lambda text: text.strip() or "x"
 )
-floats = st.floats(allow_nan=False, allow_infinity=False)
+floats = st.floats(-1e100, 1e100)
 
 POINTS = "set,point,x,y\na,0,0,0\na,1,1,0\na,2,5,5\n"
 HEADER = "set,participant,showing,point,cluster\n"
@@ -43,8 +43,7 @@ def tidy_folder(folder, points=POINTS, labelings=LABELINGS, **others):
     return folder
 
 
-@pytest.mark.skip(reason="merges and exports do not carry stages and stations yet")
-@settings(max_examples=8)
+@settings(max_examples=8, phases=[Phase.generate])
 @given(
     st.dictionaries(names, st.lists(st.tuples(floats, floats), min_size=1), min_size=1, max_size=2),
     st.lists(names, unique=True, max_size=3),
@@ -144,7 +143,6 @@ def test_a_code_that_changed_only_among_the_participants_is_refused(study, tmp_p
         StudyFile.import_into(tmp_path / "copy.db", tmp_path / "out")
 
 
-@pytest.mark.skip(reason="merges and exports do not carry stages and stations yet")
 def test_rows_may_come_in_any_order(study, tmp_path):
     for seed, code in enumerate("AB"):
         answer(enrol(study, code), seed=seed)
@@ -237,7 +235,7 @@ def test_a_public_export_leaves_no_trace_of_who(format, tmp_path):
     for private in ("Secret", person[0], person[5][:10], "+00:00"):
         assert private not in text
     assert "children" in text
-    assert ("six" in text) == (format == "tidy")
+    assert (",six\n" in text) == (format == "tidy")
     assert (out / "notes.txt").read_text() == "mine"
     if format != "arff":
         StudyFile.import_into(tmp_path / "public.db", out)

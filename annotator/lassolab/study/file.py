@@ -4,22 +4,24 @@ Slow libraries are imported by the methods that need them, which keeps `status` 
 start-up short.
 """
 
+import logging
 import os
-import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Mapping
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, Unpack
 
-from lassolab.compute.garbage import gc_paused
 from lassolab.core import Answer, Axes, InputError, PointSet, Progress, StudyData, silent
-from lassolab.core.files import PathLike, writing_file
+from lassolab.core.files import PathLike, remove_stale_scratch
+from lassolab.core.parameters import check_parameter, one_of
 from lassolab.formats.options import ReadOptions, Zero
-from lassolab.storage import Database, curating, merging, reading
+from lassolab.storage import Database, curating, integrity, merging, reading, repairing
+from lassolab.storage.curating import Withdrawal
 from lassolab.storage.merging import MergeSummary
-from lassolab.storage.packing import unpack_study
 from lassolab.storage.reading import Cell, ParticipantProgress, SetEntry, TrialLog
-from lassolab.storage.records import Contents, ParticipantRow, ProtocolRow, SetRow
+from lassolab.storage.records import Contents, ParticipantRow, ProtocolRow
+from lassolab.storage.rows import HOW_TO_REPAIR
+from lassolab.study.new_files import creating, refuse_existing, save_new
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -32,11 +34,29 @@ AFTER_WITHDRAWAL = (
     "Merge this study into each other station's file, and delete or redo the rest."
 )
 
+_OR_SKIP = f"{HOW_TO_REPAIR} Or leave it out, with --skip-damaged."
+
 
 class StudyFile:
     """An open study. Any thread may use it, and other programs may use the file meanwhile.
 
-    A method that fails changes nothing.
+    A method that fails changes nothing. One that takes ``progress`` calls it with a task's name,
+    the steps done and the steps in all, and is cancelled if that raises. One that takes a person's
+    ``code`` also takes an earlier code, their id or their platform id. It refuses a code that two
+    people have had.
+
+    Parameters
+    ----------
+    path
+        The study's file.
+
+    Examples
+    --------
+    >>> with StudyFile.create("pilot.db", ["rings", "eye"]) as study:
+    ...     study.remove_set("eye")
+    ...     study.rename_set("rings", "circles")
+    ...     list(study.load().sets)
+    ['circles']
     """
 
     def __init__(self, path: PathLike) -> None:
@@ -64,6 +84,8 @@ class StudyFile:
 
         Parameters
         ----------
+        path
+            Of the new file.
         sets
             Files, folders, names of built-in sets, DataFrames, arrays or `PointSet` values; or a
             dict that names them. By default, the 30 built-in sets.
@@ -74,22 +96,23 @@ class StudyFile:
             file that would show as a flat line is refused.
         attributes
             Your own columns about the sets: a table with a column ``set``, or a dict by set.
+        progress
+            Is told of the sets read.
         **options
             How to read the files, such as ``columns=["length", "width"]``: see `ReadOptions`.
         """
         from lassolab.datasets import builtin
         from lassolab.study.new_sets import gather_sets
 
-        _refuse_existing(Path(path))
+        refuse_existing(Path(path))
         sources = map(builtin.load, builtin.NAMES) if sets is None else sets
-        with _creating(
+        with creating(
             Path(path), gather_sets(sources, axes, attributes, progress, options), protocol
         ):
             pass
         return cls(path)
 
     @classmethod
-    @gc_paused()
     def import_into(
         cls,
         path: PathLike,
@@ -99,16 +122,74 @@ class StudyFile:
         keep_first: bool = False,
         progress: Progress = silent,
     ) -> MergeSummary:
-        """As `import_folder`, but make the study if there is none."""
+        """As `import_folder`, but make the study if there is none.
+
+        Parameters
+        ----------
+        path
+            The study's file.
+        folder, zero, keep_first, progress
+            As for `import_folder`.
+
+        Examples
+        --------
+        >>> StudyFile.create("pilot.db", ["rings"]).export("tidy")
+        0
+        >>> print(StudyFile.import_into("again.db", "tidy"))
+        Added 1 set.
+        """
         from lassolab.study.exchange.importing import read_folder
 
+        with read_folder(Path(folder), zero, progress) as contents:
+            return cls._take_in(Path(path), contents, keep_first, progress)
+
+    @classmethod
+    def import_data(
+        cls,
+        path: PathLike,
+        data: StudyData,
+        *,
+        keep_first: bool = False,
+        progress: Progress = silent,
+    ) -> MergeSummary:
+        """Take in sets, answers and credits as `import_into` does, from plain values.
+
+        Parameters
+        ----------
+        path
+            The study's file. It is made if there is none.
+        data
+            As `load` returns it.
+        keep_first, progress
+            As for `merge`.
+
+        Examples
+        --------
+        >>> sets = {"pair": PointSet("pair", [[0, 0], [1, 1]])}
+        >>> data = StudyData("mine", sets, (Answer("pair", "P01", 1, [0, 0]),))
+        >>> print(StudyFile.import_data("mine.db", data))
+        Added 1 set, 1 participant, 1 labeling.
+        """
+        from lassolab.study.exchange.importing import contents_of
+
+        return cls._take_in(Path(path), contents_of(data), keep_first, progress)
+
+    @classmethod
+    def _take_in(
+        cls, path: Path, contents: Contents, keep_first: bool, progress: Progress
+    ) -> MergeSummary:
         if os.path.lexists(path):
-            study = cls(path)
-            return study.import_folder(folder, zero=zero, keep_first=keep_first, progress=progress)
-        contents = read_folder(Path(folder), zero, progress)
-        with _creating(Path(path), contents.sets, None) as database:
+            with cls(path) as study:
+                return merging.merge_and_repair(
+                    study.database,
+                    [contents],
+                    keep_first=keep_first,
+                    append_sets=True,
+                    progress=progress,
+                )
+        with creating(path, contents.sets, None, contents.study) as database:
             summary = merging.merge_contents(database, [contents], progress=progress)
-        return summary._replace(sets=len(contents.sets))
+        return summary._replace(sets=sum(not row.practice for row in contents.sets))
 
     def close(self) -> None:
         """Finish with the study. Everything is already saved."""
@@ -147,6 +228,44 @@ class StudyFile:
 
         added = Contents("the new sets", gather_sets(sets, axes, attributes, progress, options))
         return merging.merge_contents(self.database, [added], append_sets=True, progress=progress)
+
+    def remove_set(self, name: str) -> None:
+        """Remove a set that no one has been given, and that the protocol does not name.
+
+        Parameters
+        ----------
+        name
+            Of the set.
+        """
+        from lassolab.study.participation.order import sets_to_show
+
+        protocol = self.protocol()
+        with self.database.writing() as db:
+            curating.remove_set(db, self.database, reading.find_set(db, self.database, name))
+            try:
+                for group in protocol.groups or [""]:
+                    sets_to_show(protocol.settings(group), reading.set_entries(db))
+            except InputError as error:
+                raise InputError(
+                    f"The set {name!r} stays, as it is needed. Without it: {error}"
+                ) from error
+
+    def set_attributes(self, attributes: Mapping[str, Mapping[str, object]]) -> None:
+        """Add to or change your own columns about sets, by which results can be broken down.
+
+        Parameters
+        ----------
+        attributes
+            By set, and then by column. An empty value removes one.
+
+        Examples
+        --------
+        >>> study = StudyFile.create("pilot.db", ["rings"])
+        >>> study.set_attributes({"rings": {"source": "built in"}})
+        >>> study.point_set("rings").attributes
+        {'source': 'built in'}
+        """
+        curating.set_attributes(self.database, attributes)
 
     @property
     def seed(self) -> int:
@@ -191,6 +310,28 @@ class StudyFile:
 
         return pd.DataFrame(self.participant_progress(), columns=ParticipantProgress._fields)
 
+    def finishers(self) -> "pd.DataFrame":
+        """Who has done every set and answered the questions after them, in order to pay them.
+
+        The columns are ``participant``, ``platform_id``, ``finished_at`` and ``excluded``.
+        """
+        import pandas as pd
+
+        ends = {row.id: row for row in self.participant_progress() if 0 < row.total == row.finished}
+        rows = []
+        for person in reading.participants(self.database):
+            if person.id in ends and not self._owes_answers(person):
+                when = ends[person.id].last_finished_at
+                rows.append((person.code, person.platform_id, when, person.excluded))
+        columns = ["participant", "platform_id", "finished_at", "excluded"]
+        return pd.DataFrame(sorted(rows), columns=columns)
+
+    def _owes_answers(self, person: ParticipantRow) -> bool:
+        if person.stage in ("asked", "debriefed") or not person.station:
+            return False
+        settings = self.protocol_of(person).settings(person.enrolled_group)
+        return not person.stage or bool(settings.questions_after)
+
     def grid(self) -> list[Cell]:
         """The state of each person's showing of each set. Practice is left out."""
         return reading.cells(self.database)
@@ -209,34 +350,98 @@ class StudyFile:
         return reading.trial_log(self.database, key)
 
     def load(self, progress: Progress = silent) -> StudyData:
-        """The sets and answers to analyse: no practice, unfinished or excluded trials."""
-        own = self.protocol().seed
-        seed = self.seed if own is None else own
-        contents = reading.contents(self.database, progress, logs=False)
+        """The sets and answers to analyse: no practice, unfinished or excluded trials.
+
+        Parameters
+        ----------
+        progress
+            Is told how far the reading is.
+        """
+        from lassolab.study.loading import study_data
+
+        contents = integrity.answers(self.database, progress)
         with reading.naming(self.database):
-            return unpack_study(contents, self.path.stem, seed)
+            return study_data(contents, self.path.stem)
+
+    def damage(self, progress: Progress = silent) -> list[str]:
+        """Check every row of the file, and name whatever is damaged.
+
+        Parameters
+        ----------
+        progress
+            Is told of the tables checked.
+        """
+        return integrity.find_damage(self.database, progress)
 
     # Moving data
 
-    @gc_paused()
     def export(
         self,
         folder: PathLike,
         format: str = "tidy",
         *,
         public: bool = False,
+        ids: bool = False,
+        skip_damaged: bool = False,
         progress: Progress = silent,
     ) -> int:
-        """Write the finished labelings as "tidy", "clustbench" or "arff", and return how many.
+        """Write the finished labelings to a folder, and return how many.
 
-        An earlier export in the folder is replaced. ``public`` gives new random codes, and leaves
-        out free text, clock times and what has been excluded.
+        Parameters
+        ----------
+        folder
+            This study's earlier export there is replaced, unless you have edited it.
+        format : "tidy", "clustbench" or "arff"
+            Only "tidy" has the strokes.
+        public
+            Give new random codes, and write only what is known to be safe to share.
+        ids
+            Keep the points' own ids in a public export. Any other has them.
+        skip_damaged
+            Leave out what is damaged, with a notice, instead of refusing.
+        progress
+            Is told of each stage.
         """
-        from lassolab.study.exchange.exporting import export
+        from lassolab.study.exchange.exporting import FORMATS, export
 
-        return export(self.database, Path(folder), format, public, progress)
+        check_parameter("format", format, one_of(*FORMATS))
+        snapshot = self._snapshot(skip_damaged, progress)
+        with integrity.checked_contents(snapshot, progress, _OR_SKIP) as contents:
+            return export(contents, Path(folder), format, public=public, ids=ids, progress=progress)
 
-    @gc_paused()
+    def backup(
+        self, file: PathLike, *, skip_damaged: bool = False, progress: Progress = silent
+    ) -> None:
+        """Write a checked copy of the study as it is at one moment. People can go on working.
+
+        Parameters
+        ----------
+        file
+            A new file. An existing one is never overwritten.
+        skip_damaged, progress
+            As for `export`.
+
+        Examples
+        --------
+        >>> StudyFile.create("pilot.db", ["rings"]).backup("monday.db")
+        >>> [each.name for each in StudyFile("monday.db").sets()]
+        ['rings']
+        """
+        refuse_existing(Path(file))
+        with closing(self._snapshot(skip_damaged, progress)) as snapshot:
+            integrity.refuse_damage(snapshot, progress, _OR_SKIP)
+            save_new(snapshot, Path(file))
+        remove_stale_scratch(Path(file).parent)
+
+    def _snapshot(self, skip_damaged: bool, progress: Progress) -> Database:
+        if not skip_damaged:
+            return self.database.snapshot()
+        with closing(self.database.snapshot()) as snapshot:
+            sound, damaged = repairing.salvaged(snapshot, progress)
+        for name in damaged:
+            logging.getLogger(__name__).warning("Damaged, and left out: %s", name)
+        return sound
+
     def import_folder(
         self,
         folder: PathLike,
@@ -247,53 +452,157 @@ class StudyFile:
     ) -> MergeSummary:
         """Take in a tidy or clustbench folder, by the rules of `merge`.
 
-        ``zero`` says whether 0 is a "cluster" or "noise", where a tidy folder leaves that open.
+        Parameters
+        ----------
+        folder
+            Its files may be gzipped.
+        zero : "cluster" or "noise"
+            What 0 means, where a tidy folder leaves that open.
+        keep_first, progress
+            As for `merge`.
         """
         from lassolab.study.exchange.importing import read_folder
 
-        contents = read_folder(Path(folder), zero, progress)
-        return merging.merge_contents(
-            self.database, [contents], keep_first=keep_first, append_sets=True, progress=progress
-        )
+        with read_folder(Path(folder), zero, progress) as contents:
+            return merging.merge_and_repair(
+                self.database,
+                [contents],
+                keep_first=keep_first,
+                append_sets=True,
+                progress=progress,
+            )
 
-    @gc_paused()
     def merge(
         self, *others: PathLike, keep_first: bool = False, progress: Progress = silent
     ) -> MergeSummary:
         """Take in other stations' files. Any order and any repeats give the same result.
 
         Two people with one code, or two sets with one name, raise `ConflictError` until one is
-        renamed. So does a trial that was finished in two ways, unless ``keep_first``.
+        renamed. Whatever is damaged here and whole there is repaired.
+
+        Parameters
+        ----------
+        *others
+            They stay as they are. A damaged one is refused.
+        keep_first
+            Of a trial that was finished in two ways, keep the earlier answer instead of refusing.
+        progress
+            Is told of each stage.
+
+        Examples
+        --------
+        >>> study = StudyFile.create("main.db", ["rings"])
+        >>> _ = StudyFile.create("north.db", ["rings", "eye"])
+        >>> print(study.merge("north.db"))
+        Added 1 set.
         """
-        contents = [merging.read_other(Database.open(other), progress) for other in others]
-        return merging.merge_contents(
-            self.database, contents, keep_first=keep_first, progress=progress
-        )
+        advice = "Merge a healthy copy into that file first, or back it up with --skip-damaged."
+        with ExitStack() as stack:
+            contents = [
+                stack.enter_context(
+                    integrity.checked_contents(Database.open_copy(each), progress, advice)
+                )
+                for each in others
+            ]
+            return merging.merge_and_repair(
+                self.database, contents, keep_first=keep_first, progress=progress
+            )
 
     # Looking after the data
 
+    def plan_withdrawal(self, code: str) -> Withdrawal:
+        """Say whom `withdraw` would erase: their ``id``, ``code`` and ``description``.
+
+        Parameters
+        ----------
+        code
+            As for `withdraw`.
+        """
+        return curating.plan_withdrawal(self.database, code)
+
     def withdraw(self, code: str, *, progress: Progress = silent) -> int:
-        """Erase a person for good, and return how many labelings went with them."""
-        return curating.withdraw(self.database, code, progress)
+        """Erase a person for good, and return how many labelings went with them.
+
+        Parameters
+        ----------
+        code
+            The person. A code that someone withdrawn has had is refused too: give the id.
+        progress
+            Is told of each stage.
+
+        Examples
+        --------
+        >>> sets = {"pair": PointSet("pair", [[0, 0], [1, 1]])}
+        >>> data = StudyData("mine", sets, (Answer("pair", "P01", 1, [0, 0]),))
+        >>> _ = StudyFile.import_data("mine.db", data)
+        >>> StudyFile("mine.db").withdraw("P01")
+        1
+        >>> StudyFile.import_data("mine.db", data).blocked
+        1
+        """
+        count = curating.withdraw(self.database, code, progress)
+        remove_stale_scratch(self.path.parent)
+        return count
 
     def exclude(
         self, code: str, reason: str, *, set: str | None = None, showing: int | None = None
     ) -> int:
-        """Leave a person, or their showings of one set, out of analysis. Returns the changes."""
+        """Leave a person, or their showings of one set, out of analysis. Returns the changes.
+
+        Parameters
+        ----------
+        code
+            The person.
+        reason
+            It is kept with the data.
+        set, showing
+            Only their trials on this set, or only one of those.
+        """
         if reason.strip() in ("", "NA"):  # in a table, both mean that there is none
             raise InputError("An exclusion needs a reason.")
         return curating.set_exclusion(self.database, code, set, showing, reason.strip())
 
     def include(self, code: str, *, set: str | None = None, showing: int | None = None) -> int:
-        """Undo the `exclude` that had these arguments. Returns the number of changes."""
+        """Undo an exclusion. Returns the number of changes.
+
+        Parameters
+        ----------
+        code, set, showing
+            As they were given to `exclude`.
+        """
         return curating.set_exclusion(self.database, code, set, showing, "")
 
     def rename_participant(self, code: str, new_code: str) -> None:
-        """Give a person another code, which also wins when older copies are merged."""
+        """Give a person another code, which also wins when older copies are merged.
+
+        Parameters
+        ----------
+        code, new_code
+            The study remembers both.
+        """
         curating.rename_participant(self.database, code, new_code)
 
+    def set_group(self, code: str, group: str) -> None:
+        """Correct a person's group. Any sets that they have left keep their earlier settings.
+
+        Parameters
+        ----------
+        code
+            The person.
+        group
+            One of the protocol's groups, if it names any, or "" for none.
+        """
+        self.protocol().settings(group.strip())  # refuses a slip
+        curating.set_group(self.database, code, group)
+
     def rename_set(self, name: str, new_name: str) -> None:
-        """Give a set another name, which also wins when older copies are merged."""
+        """Give a set another name, which also wins when older copies are merged.
+
+        Parameters
+        ----------
+        name, new_name
+            The protocol follows.
+        """
         curating.rename_set(self.database, name, new_name)
 
     def _protocol(self, version: str | None) -> "Protocol":
@@ -302,29 +611,3 @@ class StudyFile:
         definition = reading.protocol(self.database, version).definition
         with reading.naming(self.database):
             return Protocol.from_json(definition)
-
-
-@contextmanager
-def _creating(
-    path: Path, sets: list[SetRow], protocol: "PathLike | Protocol | None"
-) -> Iterator[Database]:
-    """Yield a new study, which gets its name only if the block succeeds."""
-    from lassolab.study.protocol import default_protocol
-    from lassolab.study.sources import entry_of, prepare_protocol
-
-    source = default_protocol() if protocol is None else protocol
-    ready, practice = prepare_protocol(source, list(map(entry_of, sets)))
-    only_practice = set.intersection(*(set(each.practice) for each in ready.all_settings()))
-    sets = [row._replace(practice=row.name in only_practice) for row in sets]
-    with writing_file(path) as scratch:
-        database = Database.create(scratch, secrets.randbits(32), ProtocolRow.of(ready.to_json()))
-        merging.merge_contents(database, [Contents("the new sets", sets + practice)])
-        yield database
-        _refuse_existing(path)
-        # SQLite would roll a deleted study's journal back into this one.
-        path.with_name(f"{path.name}-journal").unlink(missing_ok=True)
-
-
-def _refuse_existing(path: Path) -> None:
-    if os.path.lexists(path):
-        raise InputError(f"{path} already exists, and is not overwritten. Choose another name.")

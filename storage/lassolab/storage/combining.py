@@ -4,31 +4,20 @@ Nothing here touches a file: `merging` reads the study, and writes what has chan
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from typing import Any, Literal, TypeAlias, TypeVar
+from collections.abc import Sequence
+from typing import NamedTuple
 
-import numpy as np
+from lassolab.storage.identity import Answers
+from lassolab.storage.recognising import Double, Withdrawals, find_doubles
+from lassolab.storage.reconciling import Conflict, Reconciler
+from lassolab.storage.records import Contents, EventRow, SetRow, TrialKey, TrialRow, moved
 
-from lassolab.core import renumber
-from lassolab.storage.identity import DERIVED, derived_id, withdrawn_originals
-from lassolab.storage.packing import unpack_labels
-from lassolab.storage.records import (
-    ActionRow,
-    Contents,
-    EventRow,
-    ParticipantRow,
-    SetRow,
-    TrialRow,
-    rekeyed,
-)
 
-_Named = TypeVar("_Named", SetRow, ParticipantRow)
-_Excludable = TypeVar("_Excludable", ParticipantRow, TrialRow)
+class LogSource(NamedTuple):
+    """Where a trial's strokes are to be read."""
 
-# What settles a conflict: renaming a participant or a set, or keeping the first answer.
-Remedy: TypeAlias = Literal["participant", "set", "keep_first"]
-
-_BLANK = (None, "", "{}")
+    contents: Contents
+    key: TrialKey
 
 
 class Combination:
@@ -37,53 +26,71 @@ class Combination:
     Attributes
     ----------
     logs
-        The actions of each trial whose log is now another copy's.
-    new_ids
-        People of the study who came without an id, and whose real one has now arrived.
-    conflicts, remedies
-        What must be settled before any of this is stored, and by which means.
+        For each trial whose strokes are now another's, where they are.
+    doubles
+        For each person who turned out to be a copy of another, that one's id.
+    conflicts
+        What must be settled before any of this is stored.
+    notes
+        What the user should know of the result.
     """
 
     def __init__(self, ours: Contents, others: Sequence[Contents], *, keep_first: bool) -> None:
-        self.withdrawn = {row.id for copy in (ours, *others) for row in copy.withdrawn}
-        for copy in (ours, *others):
-            self.withdrawn |= withdrawn_originals(copy, self.withdrawn)
         self.sets = {row.id: row for row in ours.sets}
-        self.people = {row.id: row for row in ours.participants if row.id not in self.withdrawn}
-        self.trials = {row[:3]: row for row in ours.trials if row.participant in self.people}
-        self.logs: dict[tuple[str, str, int], list[ActionRow]] = {}
+        self.people = {row.id: row for row in ours.participants}
+        self.trials = {row.key: row for row in ours.trials}
+        self.logs: dict[TrialKey, LogSource] = {}
         self.events: list[EventRow] = []
-        self.new_ids: dict[str, str] = {}
-        self.conflicts: list[str] = []
-        self.remedies: set[Remedy] = set()
-        self._keep_first = keep_first
+        self.doubles: dict[str, str] = {}
+        self.withdrawals = Withdrawals()
+        self._ours = ours
         self._origin = dict.fromkeys((*self.sets, *self.people), ours.source)
-        for other in others:
-            self._fold(other)
+        self._sources = defaultdict(set, {each: {0} for each in self.people})
+        self._rules = Reconciler(self.sets, self.people, self._origin, keep_first=keep_first)
+        for row in (row for copy in (ours, *others) for row in copy.withdrawn):
+            self.withdrawals.add(row.id, row.traces)
+        for number, other in enumerate(others, start=1):
+            self._fold(other, number)
+        if any(other.participants or other.withdrawn for other in others):
+            self._drop_withdrawn()
         self._check_names()
+        self.conflicts = [c for c in self._rules.conflicts if self._is_kept(c.participant)]
+        notes = [note.text for note in self._rules.clashes if self._is_kept(note.participant)]
+        self.notes = list(dict.fromkeys([*notes, *self.withdrawals.doubts]))
 
-    def _fold(self, other: Contents) -> None:
+    def _fold(self, other: Contents, number: int) -> None:
         set_ids = self._fold_sets(other)
-        trials = rekeyed(other.trials, {}, set_ids)
-        person_ids = self._fold_people(other, trials)
-        logs = defaultdict(list)
-        for action in rekeyed(other.actions, person_ids, set_ids):
-            logs[action[:3]].append(action)
-        for theirs in rekeyed(trials, person_ids, {}):
-            if theirs.participant not in self.people or theirs.set not in self.sets:
-                continue
-            key = theirs[:3]
-            ours = self.trials.get(key)
-            if ours == theirs:
-                continue
-            if ours is None or self._prefer(theirs, ours, other.source):
-                self.logs[key] = logs[key]
-                best = theirs
-            else:
-                best = ours
-            self.trials[key] = best if ours is None else _last_decision(best, ours, theirs)
-        pauses = rekeyed(other.events, person_ids, set_ids)
-        self.events += [pause for pause in pauses if pause[:3] in self.trials]
+        for theirs in other.participants:
+            ours = self.people.get(self.doubles.get(theirs.id, theirs.id))
+            if ours is None:
+                self.people[theirs.id], self._origin[theirs.id] = theirs, other.source
+            elif ours != theirs:
+                self.people[ours.id] = self._rules.person(ours, theirs, other.source)
+            self._sources[(ours or theirs).id].add(number)
+
+        def our_key(key: TrialKey) -> TrialKey:
+            person = self.doubles.get(key.participant, key.participant)
+            return TrialKey(person, set_ids.get(key.set, key.set), key.showing)
+
+        for trial in other.trials:
+            key = our_key(their_key := trial.key)
+            if key.participant in self.people and key.set in self.sets:
+                self._fold_trial(moved([trial], key)[0], LogSource(other, their_key))
+        for event in other.events:
+            self.events += moved([event], our_key(event.trial))
+        if other.participants:
+            answers = Answers(self.trials.values(), self.sets)
+            self._join(find_doubles(self.people, self._sources, answers))
+
+    def _fold_trial(self, theirs: TrialRow, log: LogSource) -> None:
+        key = theirs.key
+        ours = self.trials.get(key)
+        if ours is None:
+            self.trials[key], self.logs[key] = theirs, log
+        elif ours != theirs:
+            self.trials[key], is_theirs = self._rules.trial(ours, theirs, log.contents.source)
+            if is_theirs:
+                self.logs[key] = log
 
     def _fold_sets(self, other: Contents) -> dict[str, str]:
         """Take in the sets, and return our ids for those that we know by another."""
@@ -94,27 +101,20 @@ class Combination:
         for theirs in other.sets:
             ours = self.sets.get(theirs.id)
             if ours is not None and ours.digest != theirs.digest:
-                self.conflicts.append(
+                text = (
                     f"The points of the set {theirs.name!r} in {other.source} are not those that "
                     f"it has in {self._origin[ours.id]}."
                 )
+                self._rules.conflicts.append(Conflict(text))
                 ids[theirs.id] = ""  # its trials belong to no set of ours
                 continue
             if ours is None and theirs.digest in by_points:
                 ours = self._same_set(theirs, by_points[theirs.digest], other.trials)
                 ids[theirs.id] = (ours or theirs).id
             if ours is None:
-                self.sets[theirs.id] = theirs
-                self._origin[theirs.id] = other.source
-                continue
-            named = self._last_named(ours, theirs, other.source)
-            self.sets[ours.id] = ours._replace(
-                name=named.name,
-                renamed_at=named.renamed_at,
-                position=min(ours.position, theirs.position),
-                practice=ours.practice and theirs.practice,
-                **self._agreed(ours, theirs, ("separable", "tags", "labels"), other.source),
-            )
+                self.sets[theirs.id], self._origin[theirs.id] = theirs, other.source
+            elif ours != theirs:
+                self.sets[ours.id] = self._rules.set(ours, theirs, other.source)
         return ids
 
     def _same_set(self, theirs: SetRow, ids: list[str], trials: list[TrialRow]) -> SetRow | None:
@@ -129,140 +129,50 @@ class Combination:
         for trial in trials:
             if trial.set == theirs.id and trial.position is not None:
                 for ours in alike:
-                    own = self.trials.get((trial.participant, ours.id, trial.showing))
+                    own = self.trials.get(trial.key._replace(set=ours.id))
                     if own is not None and own.position == trial.position:
                         return ours
         return None
 
-    def _fold_people(self, other: Contents, trials: list[TrialRow]) -> dict[str, str]:
-        """Take in the people, and return our ids for those that we know by another."""
-        by_code = {row.code: row for row in self.people.values()}
-        ids = {}
-        for theirs in other.participants:
-            if theirs.id in self.withdrawn:
-                continue
-            namesake = by_code.get(theirs.code)
-            if namesake is not None and theirs.id not in self.people:
-                if self._is_copy(theirs, namesake, self.trials.values()):
-                    ids[theirs.id] = namesake.id
-                elif self._is_copy(namesake, theirs, trials):
-                    self._change_id(namesake.id, theirs.id)
-            ours = self.people.get(ids.get(theirs.id, theirs.id))
-            if ours is None:
-                self.people[theirs.id] = theirs
-                self._origin[theirs.id] = other.source
-            elif ours != theirs:
-                named = self._last_named(ours, theirs, other.source)
-                facts = "group", "protocol", "slot", "enrolled_at", "consented", "assented"
-                self.people[ours.id] = _last_decision(ours, ours, theirs)._replace(
-                    code=named.code,
-                    renamed_at=named.renamed_at,
-                    **self._agreed(ours, theirs, (*facts, "answers"), other.source),
-                )
-        return ids
+    def _join(self, doubles: list[Double]) -> None:
+        """Make each copy one person with its original."""
+        originals = dict(doubles)
+        self.doubles = {old: originals.get(new, new) for old, new in self.doubles.items()}
+        self.doubles |= originals
+        for copy, original in doubles:
+            person, origin = self.people.pop(copy), self._origin[copy]
+            self.people[original] = self._rules.person(self.people[original], person, origin)
+            self._sources[original] |= self._sources.pop(copy)
+            if copy in self.withdrawals:
+                self.withdrawals.add(original)
+        for old in [key for key in self.trials if key.participant in originals]:
+            log = self.logs.pop(old, LogSource(self._ours, old))
+            new = old._replace(participant=originals[old.participant])
+            self._fold_trial(moved([self.trials.pop(old)], new)[0], log)
 
-    def _is_copy(
-        self, copy: ParticipantRow, original: ParticipantRow, trials: Iterable[TrialRow]
-    ) -> bool:
-        """Whether someone who came without an id has exactly the original's code and answers."""
-        if not copy.id.startswith(DERIVED):
-            return False
-        own = [row for row in trials if row.participant == original.id and row.set in self.sets]
-        return copy.id == derived_id(original.code, own, self.sets)
+    def _drop_withdrawn(self) -> None:
+        self.withdrawals.recognise(self.people, self.sets, Answers(self.trials.values(), self.sets))
+        for each in [each for each in self.people if each in self.withdrawals]:
+            del self.people[each]
+        for key in [key for key in self.trials if key.participant not in self.people]:
+            del self.trials[key]
+            self.logs.pop(key, None)
 
-    def _change_id(self, old: str, new: str) -> None:
-        self.new_ids[old] = new
-        self.people[new] = self.people.pop(old)._replace(id=new)
-        self._origin[new] = self._origin[old]
-        self.events = rekeyed(self.events, {old: new}, {})
-        for key in [key for key in self.trials if key[0] == old]:
-            moved = self.trials.pop(key)._replace(participant=new)
-            self.trials[moved[:3]] = moved
-            if key in self.logs:
-                self.logs[moved[:3]] = rekeyed(self.logs.pop(key), {old: new}, {})
-
-    def _last_named(self, ours: _Named, theirs: _Named, source: str) -> _Named:
-        """The copy that was renamed last. A name that changed in any other way is a conflict."""
-        if ours[1] != theirs[1] and ours.renamed_at == theirs.renamed_at:
-            self.conflicts.append(
-                f"{ours[1]!r} in {self._origin[ours.id]} is {theirs[1]!r} in {source}, and was "
-                "not renamed. A spreadsheet may have changed it: spell it as before."
-            )
-        return theirs if theirs.renamed_at > ours.renamed_at else ours
-
-    def _agreed(
-        self, ours: _Named, theirs: _Named, fields: Iterable[str], source: str
-    ) -> dict[str, Any]:
-        """For each field, the value of whichever copy has one. Two values are a conflict."""
-        values = {}
-        for name in fields:
-            mine, other = getattr(ours, name), getattr(theirs, name)
-            values[name] = other if mine in _BLANK else mine
-            if mine in _BLANK or other in _BLANK or mine == other:
-                continue
-            if name == "labels" and self._same_clusters(mine, other, ours.id):
-                values[name] = min(mine, other)
-            else:
-                self.conflicts.append(
-                    f"{source} and {self._origin[ours.id]} disagree on the {name} of {ours[1]!r}."
-                )
-        return values
-
-    def _prefer(self, theirs: TrialRow, ours: TrialRow, source: str) -> bool:
-        """Whether their state of a trial replaces ours."""
-        if ours.labels is None or theirs.labels is None:
-            return _rank(theirs) < _rank(ours)
-        alike = self._same_clusters(ours.labels, theirs.labels, ours.set)
-        same_end = (ours.finished_at, ours.n_actions) == (theirs.finished_at, theirs.n_actions)
-        if alike and same_end and ours.finished_at:
-            return False  # it is our own trial, perhaps with numbers that a spreadsheet rounded
-        if not (alike or self._keep_first or ours.practice):
-            self.conflicts.append(
-                f"{self.people[ours.participant].code!r} has two different answers to the set "
-                f"{self.sets[ours.set].name!r} (showing {ours.showing}), one of them in {source}. "
-                "You can choose to keep the earlier one."
-            )
-            self.remedies.add("keep_first")
-        return _rank(theirs) < _rank(ours)
-
-    def _same_clusters(self, first: bytes, second: bytes, set_id: str) -> bool:
-        n = self.sets[set_id].n_points
-        return first == second or np.array_equal(
-            renumber(unpack_labels(first, n)), renumber(unpack_labels(second, n))
-        )
+    def _is_kept(self, person: str | None) -> bool:
+        return person is None or self.doubles.get(person, person) in self.people
 
     def _check_names(self) -> None:
-        people = {row.id: row.code for row in self.people.values()}
-        sets = {row.id: row.name for row in self.sets.values()}
-        kinds: dict[Remedy, tuple[dict[str, str], str]] = {
-            "participant": (people, "people have the code"),
-            "set": (sets, "sets have the name"),
-        }
-        for remedy, (names, clash) in kinds.items():
-            holders: dict[str, str] = {}
-            for each, name in names.items():
-                first = holders.setdefault(name, each)
-                if first != each:
-                    self.conflicts.append(
-                        f"Two different {clash} {name!r}, in {self._origin[first]} and in "
-                        f"{self._origin[each]}. Rename one of them."
-                    )
-                    self.remedies.add(remedy)
+        holders: dict[str, str] = {}
+        for person in self.people.values():
+            if (first := holders.setdefault(person.code, person.id)) != person.id:
+                text = self._clash(f"people have the code {person.code!r}", first, person.id)
+                self._rules.conflicts.append(Conflict(text, "participant"))
+        holders = {}
+        for row in self.sets.values():
+            if (first := holders.setdefault(row.name, row.id)) != row.id:
+                text = self._clash(f"sets have the name {row.name!r}", first, row.id)
+                self._rules.conflicts.append(Conflict(text, "set"))
 
-
-def _rank(trial: TrialRow) -> tuple[object, ...]:
-    """Lowest for the state to keep: the first to be finished, or else the furthest on."""
-    return (
-        not trial.finished,
-        not trial.finished_at,
-        trial.finished_at,
-        -trial.n_actions,
-        -(trial.seconds or 0.0),
-        trial.position is None,
-        repr(trial._replace(excluded="", decided_at="")),  # any fixed rule will do for a tie
-    )
-
-
-def _last_decision(row: _Excludable, ours: _Excludable, theirs: _Excludable) -> _Excludable:
-    last = max(ours, theirs, key=lambda copy: (copy.decided_at, copy.excluded))
-    return row._replace(excluded=last.excluded, decided_at=last.decided_at)
+    def _clash(self, what: str, first: str, second: str) -> str:
+        places = f"in {self._origin[first]} and in {self._origin[second]}"
+        return f"Two different {what}, {places}. Rename one of them."

@@ -1,26 +1,40 @@
-"""What a researcher changes by hand: exclusions, names, the protocol, and withdrawal."""
+"""What a researcher changes by hand: exclusions, names, groups, sets, the protocol, and withdrawal.
 
+A person is named as `find_participant` allows.
+"""
+
+import json
 from collections.abc import Collection, Mapping
+from typing import NamedTuple
 
-from sqlalchemy import Connection, delete, exc
+from sqlalchemy import Connection, exc
 
 from lassolab.core import InputError, LassolabError, Progress
-from lassolab.storage import schema
+from lassolab.core.words import counted
+from lassolab.storage import decisions
 from lassolab.storage.database import Database
-from lassolab.storage.identity import ids_to_block
-from lassolab.storage.reading import find_participant, find_set, find_trial
+from lassolab.storage.identity import Answers, Traces
+from lassolab.storage.packing import pack_answers
+from lassolab.storage.reading import find_participant, find_set, introduce
 from lassolab.storage.records import (
     ParticipantRow,
     ProtocolRow,
+    RemovedSetRow,
     SetRow,
     TrialRow,
     WithdrawnRow,
     check_name,
-    now,
+    check_text,
 )
-from lassolab.storage.rows import fetch, insert, put, study_row, update_study
+from lassolab.storage.rows import driver, fetch, insert, put, study_row, update_study
 
-_people = schema.participants.c
+
+class Withdrawal(NamedTuple):
+    """Whom a withdrawal would erase."""
+
+    id: str
+    code: str
+    description: str
 
 
 def set_exclusion(
@@ -32,20 +46,20 @@ def set_exclusion(
     """
     if name is None and showing is not None:
         raise InputError("A showing belongs to a set: name the set too.")
+    check_text(reason, "The reason")
     with database.writing() as db:
         person = find_participant(db, database, code)
-        rows: list[ParticipantRow] | list[TrialRow] = [person]
-        if name is not None and showing is not None:
-            rows = [find_trial(db, database, code, name, showing)]
-        elif name is not None:
-            shown = fetch(db, TrialRow, participant=person.id, set=find_set(db, database, name).id)
-            rows = [trial for trial in shown if not trial.practice]
-            if not rows:
-                raise InputError(f"{database.path}: {code!r} was not given the set {name!r}.")
+        if name is None:
+            people = [person] if person.excluded != reason else []
+            insert(db, [decisions.with_exclusion(row, reason) for row in people], existing="update")
+            return len(people)
+        shown = fetch(db, TrialRow, participant=person.id, set=find_set(db, database, name).id)
+        trials = [row for row in shown if not row.practice and showing in (None, row.showing)]
+        if not trials:
+            what = "was not given" if showing is None else f"has no showing {showing} of"
+            raise InputError(f"{database.path}: {code!r} {what} the set {name!r}.")
         changed = [
-            row._replace(excluded=reason, decided_at=now(row.decided_at))
-            for row in rows
-            if row.excluded != reason
+            decisions.with_exclusion(row, reason) for row in trials if row.excluded != reason
         ]
         insert(db, changed, existing="update")
     return len(changed)
@@ -58,8 +72,16 @@ def rename_participant(database: Database, code: str, new_code: str) -> None:
         person = find_participant(db, database, code)
         if fetch(db, ParticipantRow, code=new_code):
             raise InputError(f"The code {new_code!r} is already in use in {database.path}.")
-        renamed = person._replace(code=new_code, renamed_at=now(person.renamed_at))
-        insert(db, [renamed], existing="update")
+        put(db, decisions.with_code(person, new_code))
+
+
+def set_group(database: Database, code: str, group: str) -> None:
+    """Correct a person's group. They keep the settings that they enrolled with."""
+    group = check_name(group, "A group's name") if group.strip() else ""
+    with database.writing() as db:
+        person = find_participant(db, database, code)
+        if person.group != group:
+            put(db, decisions.with_group(person, group))
 
 
 def rename_set(database: Database, name: str, new_name: str) -> None:
@@ -69,8 +91,35 @@ def rename_set(database: Database, name: str, new_name: str) -> None:
         row = find_set(db, database, name)
         if fetch(db, SetRow, name=new_name):
             raise InputError(f"{database.path} already has a set {new_name!r}.")
-        put(db, row._replace(name=new_name, renamed_at=now(row.renamed_at)))
+        put(db, decisions.with_name(row, new_name))
         follow_renaming(db, {row.name: new_name})
+
+
+def set_attributes(database: Database, attributes: Mapping[str, Mapping[str, object]]) -> None:
+    """Add to or change the researcher's columns about some sets. An empty value removes one."""
+    with database.writing() as db:
+        for name, columns in attributes.items():
+            row = find_set(db, database, name)
+            values = json.loads(row.attributes)
+            for column, value in columns.items():
+                values[check_name(column, "A column's name")] = check_text(str(value), column)
+            packed = pack_answers({column: value for column, value in values.items() if value})
+            if packed != row.attributes:
+                history = decisions.decided(row.attribute_history, packed)
+                put(db, row._replace(attributes=packed, attribute_history=history))
+
+
+def remove_set(db: Connection, database: Database, row: SetRow) -> None:
+    """Remove a set that no one has been given."""
+    query = "SELECT count(DISTINCT participant) FROM trials WHERE [set] = ?"
+    if given := driver(db).execute(query, (row.id,)).fetchone()[0]:
+        raise InputError(
+            f"{database.path}: the set {row.name!r} has been given to "
+            f"{counted(given, 'participant')}, so it stays. To stop showing it, leave it out of "
+            "the protocol's `sets`."
+        )
+    driver(db).execute("DELETE FROM sets WHERE id = ?", (row.id,))
+    put(db, RemovedSetRow(row.id))
 
 
 def follow_renaming(db: Connection, names: Mapping[str, str]) -> None:
@@ -85,15 +134,39 @@ def adopt_protocol(db: Connection, protocol: ProtocolRow) -> None:
     update_study(db, protocol=protocol.id)
 
 
+def plan_withdrawal(database: Database, code: str) -> Withdrawal:
+    """Find whom to erase. A code that someone withdrawn has had too picks no one."""
+    with database.reading() as db:
+        person = find_participant(db, database, code)
+        description = introduce(db, person)
+        withdrawn = fetch(db, WithdrawnRow)
+    typed = check_name(code, "A participant's code")
+    if typed in person.codes and any(Traces(*row).has_code([typed]) for row in withdrawn):
+        raise InputError(
+            f"{database.path}: someone who had the code {typed!r} has been withdrawn already. "
+            f"If this other person is to be erased too, give their id:\n  {description}"
+        )
+    return Withdrawal(person.id, person.code, description)
+
+
 def withdraw(database: Database, code: str, progress: Progress) -> int:
     """Erase a person from the file's bytes, and return how many answers they had given."""
     progress("Erasing", 0, 2)
-    with database.writing() as db:
-        person = find_participant(db, database, code)
-        trials = fetch(db, TrialRow, participant=person.id)
+    planned = plan_withdrawal(database, code)
+    with database.reading() as db:
         sets = {row.id: row for row in fetch(db, SetRow)}
-        ids = sorted(ids_to_block(person, trials, sets))
-        insert(db, map(WithdrawnRow, ids), existing="keep")
+        everyone = fetch(db, TrialRow)
+    # Comparing everyone's answers is slow, so it is done before the lock is taken.
+    answers = Answers(everyone, sets)
+    for answer in answers.of(planned.id):
+        answers.weight(planned.id, answer)
+    with database.writing() as db:
+        person = find_participant(db, database, planned.id)
+        trials = fetch(db, TrialRow, participant=person.id)
+        answers.update(person.id, trials)
+        traces = Traces(person.id)
+        traces.add_person(person, answers, aliases=())
+        put(db, WithdrawnRow(person.id, str(traces)))
         erase(db, [person.id])
         progress("Rebuilding the file", 1, 2)  # the last chance to cancel
         commit_and_scrub(db, database)
@@ -101,9 +174,17 @@ def withdraw(database: Database, code: str, progress: Progress) -> int:
 
 
 def erase(db: Connection, ids: Collection[str]) -> None:
-    """Delete people, with all their trials, strokes and pauses."""
-    for each in ids:
-        db.execute(delete(schema.participants).where(_people.id == each))
+    """Delete people, with all their trials, strokes, events and personal links."""
+    if not ids:
+        return
+    listed = (json.dumps(list(ids)),)
+    among = "IN (SELECT value FROM json_each(?))"
+    run = driver(db).execute
+    run(f"DELETE FROM links WHERE key IN (SELECT link FROM participants WHERE id {among})", listed)
+    # A damaged index would hide rows, and leave them behind.
+    for table in ("events", "actions", "trials"):
+        run(f"DELETE FROM {table} NOT INDEXED WHERE participant {among}", listed)
+    run(f"DELETE FROM participants WHERE id {among}", listed)
     if study_row(db).last_participant in ids:
         update_study(db, last_participant=None)
 

@@ -1,26 +1,22 @@
 """Open, create and upgrade a study file, and run transactions on it."""
 
+import os
 import re
 import sqlite3
 import threading
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+import weakref
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
-from sqlalchemy import Connection, NullPool, create_engine, exc
+from sqlalchemy import Connection, NullPool, QueuePool, create_engine, exc
 
 from lassolab.core import InputError
 from lassolab.core.files import PathLike
 from lassolab.storage import schema
 from lassolab.storage.errors import DamageError, SaveError
-from lassolab.storage.records import (
-    ProtocolRow,
-    StudyRow,
-    new_link_key,
-    new_station_id,
-    new_study_identity,
-)
+from lassolab.storage.records import ProtocolRow, StudyRow, new_study_row
 from lassolab.storage.rows import driver, put
 
 LOCK_TIMEOUT_SECONDS = 20.0  # seconds to wait for another program's lock
@@ -35,6 +31,8 @@ PRAGMA secure_delete = ON;
 # No write-ahead log: a copy of the one file must hold every commit.
 _WRITING_PRAGMAS = ("journal_mode = DELETE", "synchronous = EXTRA", "fullfsync = ON")
 
+_HARMLESS = re.compile(r"create (table|index|unique index) ")
+
 _CAUSES = {
     sqlite3.SQLITE_BUSY: "another program has locked it. Close that program, or wait for it",
     sqlite3.SQLITE_FULL: "the disk is full",
@@ -43,6 +41,7 @@ _CAUSES = {
     sqlite3.SQLITE_IOERR: "the disk failed, is full, or has been unplugged",
     sqlite3.SQLITE_CORRUPT: "the file is damaged",
     sqlite3.SQLITE_NOTADB: "the file is damaged",
+    sqlite3.SQLITE_ERROR: "the file is damaged ({})",  # a table or a column is missing
 }
 
 
@@ -56,28 +55,46 @@ class Database:
     Between transactions nothing is held open, and a file that has gone is noticed.
     """
 
-    def __init__(self, path: PathLike) -> None:
+    def __init__(self, path: PathLike, private: sqlite3.Connection | None = None) -> None:
         self.path = Path(path)
         # SQLite wants a Windows share as file:////server/share, with no host.
         self._uri = re.sub("^file://(?!/)", "file:////", self.path.absolute().as_uri())
-        self._engine = create_engine("sqlite://", creator=self._connect, poolclass=NullPool)
         self._thread = _ThreadState()
+        self._private = private
+        if private is None:
+            self._engine = create_engine("sqlite://", creator=self._connect, poolclass=NullPool)
+        else:  # threads take turns with the one connection
+            self._engine = create_engine(
+                "sqlite://",
+                creator=lambda: private,
+                poolclass=QueuePool,
+                pool_size=1,
+                max_overflow=0,
+            )
+            weakref.finalize(self, private.close)
 
     @classmethod
     def open(cls, path: PathLike) -> Self:
         """Open a study, and upgrade an older one. Any other file is refused untouched."""
         database = cls(path)
-        database._check_header()
-        with database.reading() as db:
-            kinds: dict[str, str] = dict(
-                db.exec_driver_sql("SELECT name, type FROM sqlite_master").all()
-            )
-            if kinds.get("alembic_version") != "table":
-                raise InputError(f"{path} is not a lassolab study.")
-            for name, kind in kinds.items():
-                if kind == "trigger" or (kind == "view" and name in schema.metadata.tables):
-                    raise InputError(f"{path} holds the {kind} {name!r}, which lassolab won't run.")
-            revision = db.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+        if (revision := database._revision()) == schema.REVISION:
+            return database
+        from lassolab.storage.migrations import upgrade
+
+        if not (os.access(path, os.W_OK) and os.access(database.path.parent, os.W_OK)):
+            database = cls.open_copy(path)  # an archived study can still be read
+            with database.reading() as db:
+                db.exec_driver_sql("PRAGMA query_only = ON")
+        else:
+            upgrade(database, revision)
+        return database
+
+    @classmethod
+    def open_copy(cls, path: PathLike) -> Self:
+        """A `snapshot` of a study in today's format, which leaves its file as it is."""
+        original = cls(path)
+        revision = original._revision()
+        database = original.snapshot()
         if revision != schema.REVISION:
             from lassolab.storage.migrations import upgrade
 
@@ -86,33 +103,79 @@ class Database:
 
     @classmethod
     def create(cls, path: Path, seed: int, protocol: ProtocolRow) -> Self:
-        """Make an empty study. This skips Alembic, whose import would delay the first window."""
-        path.touch(exist_ok=False)
-        database = cls(path)
+        """Make the file of a study that has no sets yet."""
+        with closing(cls.draft(path, new_study_row(protocol, seed), protocol)) as draft:
+            draft.save_as(path, path)
+        return cls(path)
+
+    @classmethod
+    def draft(cls, path: Path, study: StudyRow, protocol: ProtocolRow) -> Self:
+        """Make a private study that has no sets yet. `save_as` gives it a file."""
+        database = cls(path).blank()
         with database.writing() as db:
-            schema.metadata.create_all(db, checkfirst=False)
-            db.exec_driver_sql(
-                "CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL, "
-                "CONSTRAINT alembic_version_pkc PRIMARY KEY (version_num))"
-            )
-            db.exec_driver_sql("INSERT INTO alembic_version VALUES (?)", (schema.REVISION,))
-            db.exec_driver_sql(f"PRAGMA application_id = {schema.APPLICATION_ID}")
+            create_tables(db)
             put(db, protocol)
-            put(
-                db,
-                StudyRow(
-                    seed,
-                    protocol.id,
-                    station=new_station_id(),
-                    link_key=new_link_key(),
-                    identity=new_study_identity(),
-                ),
-            )
+            put(db, study)
         return database
 
+    def blank(self) -> Self:
+        """An empty private database, which goes by this one's name in messages.
+
+        SQLite keeps it in a file without a name, so it needs little memory and outlives no kill.
+        """
+        private = sqlite3.connect("", isolation_level=None, check_same_thread=False)
+        private.executescript(_PRAGMAS)
+        return type(self)(self.path, private)
+
+    def snapshot(self) -> Self:
+        """A private copy of the study as it is now. Saves wait only while its bytes are copied."""
+        copy = self.blank()
+        with self.reading() as source, copy.connected() as target:
+            _copy(source, target)
+        return copy
+
+    def save_as(self, scratch: Path, path: Path) -> None:
+        """Copy the study to a new scratch file, which is to become ``path``."""
+        scratch.touch(exist_ok=False)
+        with (
+            Database(path)._explaining("save to"),
+            self.connected() as source,
+            Database(scratch).connected() as target,
+        ):
+            _copy(source, target)
+
+    def rewrite(self, change: Callable[["Database"], "Database"]) -> None:
+        """Replace the study by what a function makes of a snapshot. No one gets in between."""
+        with self.writing() as live, closing(self.blank()) as before:
+            live.exec_driver_sql("PRAGMA locking_mode = EXCLUSIVE").close()
+            live.commit()
+            live.exec_driver_sql("BEGIN EXCLUSIVE")
+            live.commit()  # the lock stays
+            with before.connected() as target:
+                _copy(live, target)
+            with closing(change(before)) as after, after.connected() as source:
+                _copy(source, live)
+            live.exec_driver_sql("PRAGMA locking_mode = NORMAL").close()
+
+    def clear_journal(self) -> None:
+        """Remove a journal that a killed write left before it had changed anything.
+
+        SQLite removes any other as it reads. Only under the write lock is no one using this one.
+        """
+        journal = Path(f"{os.path.realpath(self.path)}-journal")
+        if self._private is None and journal.exists():
+            with suppress(SaveError, OSError), self.writing("busy_timeout = 0"):
+                journal.unlink(missing_ok=True)
+
+    def connected(self) -> Connection:
+        """A connection with no transaction, for reading a snapshot bit by bit."""
+        return self._engine.connect()
+
     def close(self) -> None:
-        """Release the engine."""
+        """Release the engine, and with it any private copy."""
         self._engine.dispose()
+        if self._private is not None:
+            self._private.close()
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -186,6 +249,24 @@ class Database:
         connection.executescript(_PRAGMAS)
         return connection
 
+    def _revision(self) -> str | None:
+        """Refuse a file that is no study, or that would run code, and return its format."""
+        self._check_header()
+        with self.reading() as db:
+            listed = "SELECT CAST(name AS TEXT), lower(CAST(sql AS TEXT)) FROM sqlite_master"
+            found = db.exec_driver_sql(listed).all()
+            # SQLite goes by the statement, whatever type is written beside it.
+            for name, statement in found:
+                if statement and not _HARMLESS.match(statement):
+                    kind = "trigger" if "trigger" in statement else "view or virtual table"
+                    if kind == "trigger" or _is_reserved(name):
+                        raise InputError(
+                            f"{self.path} holds the {kind} {name!r}, which lassolab won't run."
+                        )
+            if "alembic_version" not in {name for name, _ in found}:
+                raise InputError(f"{self.path} is not a lassolab study.")
+            return db.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+
     def _check_header(self) -> None:
         if not self.path.exists():
             raise InputError(f"There is no study at {self.path}. `lassolab new` makes one.")
@@ -199,18 +280,45 @@ class Database:
                 (found,) = peek.execute("PRAGMA application_id").fetchone()
         except sqlite3.OperationalError as error:
             raise InputError(f"Cannot read {self.path}: {error}.") from error
-        except sqlite3.DatabaseError:
+        except (sqlite3.DatabaseError, UnicodeDecodeError):
             found = None
         if found != schema.APPLICATION_ID:
-            raise InputError(f"{self.path} is not a lassolab study.")
+            raise InputError(f"{self.path} is not a lassolab study, or its start is damaged.")
 
     @contextmanager
     def _explaining(self, verb: str) -> Iterator[None]:
         try:
             yield
         except DamageError as error:
-            raise DamageError(f"{self.path}: {error}") from error
+            if error.path is None:
+                error.path = self.path
+            raise
+        except UnicodeDecodeError as error:  # SQLite's complaint quotes damaged text
+            raise SaveError(f"Cannot {verb} {self.path}: the file is damaged.") from error
         except (exc.DBAPIError, sqlite3.Error) as error:
             original = error.orig if isinstance(error, exc.DBAPIError) else error
-            cause = _CAUSES.get(getattr(original, "sqlite_errorcode", 0) & 0xFF, original)
+            # Only text that is not UTF-8 fails without a code.
+            code = getattr(original, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
+            cause = _CAUSES.get(code, "{}").format(original)
             raise SaveError(f"Cannot {verb} {self.path}: {cause}.") from error
+
+
+def create_tables(db: Connection) -> None:
+    """Make today's tables. This skips Alembic, whose import would delay the first window."""
+    schema.metadata.create_all(db, checkfirst=False)
+    db.exec_driver_sql(
+        "CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL, "
+        "CONSTRAINT alembic_version_pkc PRIMARY KEY (version_num))"
+    )
+    db.exec_driver_sql("INSERT INTO alembic_version VALUES (?)", (schema.REVISION,))
+    db.exec_driver_sql(f"PRAGMA application_id = {schema.APPLICATION_ID}")
+
+
+def _is_reserved(name: str) -> bool:
+    return name.lower() in (*schema.metadata.tables, "pauses", "alembic_version")
+
+
+def _copy(source: Connection, target: Connection) -> None:
+    # The backup itself would wait for a lock for ever. This takes the lock, or gives up in time.
+    driver(source).execute("SELECT count(*) FROM sqlite_master").fetchall()
+    driver(source).backup(driver(target))

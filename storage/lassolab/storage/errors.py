@@ -1,5 +1,7 @@
 """What can go wrong with a study file."""
 
+from pathlib import Path
+
 from lassolab.core import InputError, LassolabError
 
 
@@ -13,3 +15,8 @@ class ConflictError(LassolabError):
 
 class DamageError(InputError):
     """Something in the file is not as it was written. The message names it."""
+
+    path: Path | None = None  # the transaction in which it is raised fills this in
+
+    def __str__(self) -> str:
+        return super().__str__() if self.path is None else f"{self.path}: {super().__str__()}"

@@ -1,65 +1,211 @@
-"""Who is who, where a person comes without an id: from a folder of labelings alone."""
+"""Who is who, where a person comes without an id: from a folder of labelings alone.
 
+They are known by their answers. Under one of their codes, any answers that agree will do. Under
+another code the answers must also be distinctive, as many people give the same easy answer.
+"""
+
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
+from typing import NamedTuple
 
-from lassolab.storage.packing import unpack_labels
-from lassolab.storage.records import Contents, ParticipantRow, SetRow, TrialRow, digest
+import numpy as np
 
-# The first letters of ids. A random one begins with "p".
-DERIVED = "d"  # it comes from a person's code and answers
-_ORIGINAL = "o"  # among the withdrawn: whoever that derived id was a copy of
+from lassolab.core import renumber
+from lassolab.storage.packing import unpack_labels, unpack_points
+from lassolab.storage.records import ParticipantRow, SetRow, TrialRow, digest
+
+# The weight of agreeing answers that makes two people one. Of the 2,948 labelings in the two public
+# studies, none that two people share splits more than 3 near neighbours.
+DISTINCTIVE = 5
+
+_DERIVED = re.compile(r"d[0-9a-f]{16}")  # from a person's code and answers
+_ENROLLED = re.compile(r"p[0-9a-f]{16}")  # random
+_NEAR = 1.5  # times the distance from a point's nearest neighbour to that one's own
+_MOST_POINTS_WEIGHED = 20_000
+
+
+class Fingerprint(NamedTuple):
+    """Hashes of an answer: of the set and showing, and of those with the labels."""
+
+    trial: str
+    labels: str
+
+
+class Answers:
+    """Everyone's answers as fingerprints, which are worked out when they are first needed.
+
+    Parameters
+    ----------
+    trials, sets
+        Everyone's trials, and the sets by id.
+    """
+
+    def __init__(self, trials: Iterable[TrialRow], sets: Mapping[str, SetRow]) -> None:
+        self._sets = sets
+        self._trials: dict[str, list[TrialRow]] = defaultdict(list)
+        for trial in trials:
+            if trial.answered and trial.set in sets:
+                self._trials[trial.participant].append(trial)
+        self._prints: dict[str, dict[Fingerprint, TrialRow]] = {}
+        self._givers: dict[Fingerprint, set[str]] = defaultdict(set)
+        self._takers: dict[str, set[str]] = defaultdict(set)
+        self._neighbours: dict[str, tuple[np.ndarray, np.ndarray]] = {}
+
+    def of(self, person: str) -> Mapping[Fingerprint, TrialRow]:
+        """A person's answers."""
+        if person not in self._prints:
+            self._prints[person] = {
+                self._print(each): each for each in self._trials.get(person, ())
+            }
+        return self._prints[person]
+
+    def update(self, person: str, trials: Iterable[TrialRow]) -> None:
+        """Take in what a person has answered since."""
+        self._trials[person] = [each for each in trials if each.answered and each.set in self._sets]
+        self._prints.pop(person, None)
+
+    def givers(self, answer: Fingerprint) -> set[str]:
+        """Everyone who gave this answer."""
+        if not self._givers:
+            for person in self._trials:
+                for each in self.of(person):
+                    self._givers[each].add(person)
+                    self._takers[each.trial].add(person)
+        return self._givers[answer]
+
+    def weight(self, person: str, answer: Fingerprint, aliases: Collection[str] = ()) -> int:
+        """How unlikely someone else is to give this answer. ``aliases`` may be the same person.
+
+        It counts the near neighbours that the answer splits, and one more if others who saw the
+        set all answered differently. The designed answer, or one that another gave, weighs nothing.
+        """
+        same = {person, *aliases}
+        trial = self.of(person)[answer]
+        row = self._sets[trial.set]
+        if self.givers(answer) - same or answer == self._print(trial._replace(labels=row.labels)):
+            return 0
+        labels = unpack_labels(trial.labels or b"", row.n_points)
+        points, neighbours = self._near_pairs(row)
+        split = int((labels[points] != labels[neighbours]).sum())
+        unlike_others = len(self._takers[answer.trial] - same) >= 2 and labels.max() > 0
+        return min(DISTINCTIVE, split + int(unlike_others))
+
+    def compare(self, one: str, other: str) -> tuple[set[Fingerprint], int]:
+        """The answers that two people share, and on how many trials they differ."""
+        first, second = self.of(one).keys(), self.of(other).keys()
+        shared = first & second
+        both = {each.trial for each in first} & {each.trial for each in second}
+        return shared, len(both - {each.trial for each in shared})
+
+    def _print(self, trial: TrialRow) -> Fingerprint:
+        row = self._sets[trial.set]
+        shown = f"{row.digest} {trial.showing}".encode()
+        labels = b""
+        if trial.labels is not None:
+            labels = renumber(unpack_labels(trial.labels, row.n_points)).astype("<i4").tobytes()
+        return Fingerprint(digest(shown)[:10], digest(shown, labels))
+
+    def _near_pairs(self, row: SetRow) -> tuple[np.ndarray, np.ndarray]:
+        if row.id not in self._neighbours:
+            from scipy.spatial import KDTree
+
+            points = unpack_points(row.points)[:_MOST_POINTS_WEIGHED]
+            distances, nearest = KDTree(points).query(points, k=[min(2, len(points))])
+            distances, nearest = distances[:, 0], np.minimum(nearest[:, 0], len(points) - 1)
+            near = np.flatnonzero(distances <= _NEAR * distances[nearest])
+            self._neighbours[row.id] = near, nearest[near]
+        return self._neighbours[row.id]
+
+
+class Traces:
+    """What is kept of a withdrawn person: short hashes, with which only a guess can be checked.
+
+    An easy answer could be guessed, so its hash is too short to tell it from many others.
+
+    Parameters
+    ----------
+    owner, text
+        The id and the traces of a `WithdrawnRow`.
+    """
+
+    def __init__(self, owner: str, text: str = "") -> None:
+        self.owner = owner
+        self._codes: set[str] = set()
+        self._answers: dict[str, dict[str, int]] = defaultdict(dict)  # trial, labels: weight
+        self.add_text(text)
+
+    def __str__(self) -> str:
+        answers = (
+            f"{trial}:{labels}:{weight}"
+            for trial, versions in self._answers.items()
+            for labels, weight in versions.items()
+        )
+        return " ".join(sorted([*self._codes, *answers]))
+
+    def add_text(self, text: str) -> None:
+        """Take in another copy's traces of this person."""
+        for word in text.split():
+            if found := re.fullmatch(r"(\w+):(\w+):(\d)", word):
+                self._add(Fingerprint(found[1], found[2]), int(found[3]))
+            else:
+                self._codes.add(word)
+
+    def add_person(
+        self, person: ParticipantRow, answers: Answers, aliases: Collection[str]
+    ) -> None:
+        """Take in their codes and answers."""
+        self._codes |= set(map(self._hash_of, person.codes))
+        for answer in answers.of(person.id):
+            self._add(answer, answers.weight(person.id, answer, aliases))
+
+    def has_code(self, codes: Iterable[str]) -> bool:
+        """Whether they had one of these codes."""
+        return not self._codes.isdisjoint(map(self._hash_of, codes))
+
+    def compare(self, answers: Iterable[Fingerprint]) -> tuple[dict[Fingerprint, int], int]:
+        """The answers that they gave too, with weights, and on how many trials they differ."""
+        shared, differing = {}, set()
+        for answer in answers:
+            for labels, weight in self._answers.get(answer.trial, {}).items():
+                if answer.labels.startswith(labels):
+                    shared[answer] = weight
+                else:
+                    differing.add(answer.trial)
+        return shared, len(differing - {answer.trial for answer in shared})
+
+    def _add(self, answer: Fingerprint, weight: int) -> None:
+        """An answer that someone else turns out to give too weighs nothing from then on."""
+        versions = self._answers[answer.trial]
+        for known in [labels for labels in versions if labels[:5] == answer.labels[:5]]:
+            weight = min(weight, versions.pop(known))
+        versions[answer.labels[: 12 if weight else 5]] = weight
+
+    def _hash_of(self, code: str) -> str:
+        return digest(self.owner.encode(), code.encode())[:5]
+
+
+def is_distinctive(weights: Collection[int], differing: int) -> bool:
+    """Whether shared answers of these weights make two people one, under any codes."""
+    return sum(weights) >= DISTINCTIVE and len(weights) > differing
+
+
+def is_derived(person: str) -> bool:
+    """Whether an id was made up on import."""
+    return _DERIVED.fullmatch(person) is not None
+
+
+def is_enrolled(person: str) -> bool:
+    """Whether an id was made at enrolment. Two such ids are always two people."""
+    return _ENROLLED.fullmatch(person) is not None
 
 
 def derived_id(code: str, trials: Iterable[TrialRow], sets: Mapping[str, SetRow]) -> str:
     """The id of someone who came without one: the same code and answers give the same id."""
-    return _derived(code, [_fingerprint(trial, sets) for trial in trials if trial.answered])
-
-
-def ids_to_block(
-    person: ParticipantRow, trials: Iterable[TrialRow], sets: Mapping[str, SetRow]
-) -> set[str]:
-    """Every id under which a withdrawn person could come back.
-
-    Their labelings may have been exported after any of their trials, with or without those that
-    are excluded. No id comes from the code alone, as the code could be guessed from it.
-    """
-    ids = {person.id}
-    if person.id.startswith(DERIVED):
-        ids.add(_original(person.id))
-    answered = [trial for trial in trials if trial.answered]
-    answered.sort(key=lambda trial: (trial.finished_at, trial.position or 0))
-    for some in (answered, [trial for trial in answered if not trial.excluded]):
-        prints = [_fingerprint(trial, sets) for trial in some]
-        untimed = sum(not trial.finished_at for trial in some)  # imported, and so all at once
-        ids |= {_derived(person.code, prints[:n]) for n in range(untimed or 1, len(some) + 1)}
-    return ids
-
-
-def withdrawn_originals(copy: Contents, withdrawn: Collection[str]) -> set[str]:
-    """The people of a copy who were withdrawn in a study that had only their labelings."""
-    if not any(each.startswith(_ORIGINAL) for each in withdrawn):
-        return set()
-    sets, trials = {row.id: row for row in copy.sets}, defaultdict(list)
-    for trial in copy.trials:
+    answers = []
+    for trial in trials:
         if trial.answered:
-            trials[trial.participant].append(trial)
-    return {
-        row.id
-        for row in copy.participants
-        if row.id in trials and _original(derived_id(row.code, trials[row.id], sets)) in withdrawn
-    }
-
-
-def _fingerprint(trial: TrialRow, sets: Mapping[str, SetRow]) -> str:
-    row = sets[trial.set]
-    labels = unpack_labels(trial.labels or b"", row.n_points)
-    return digest(f"{row.digest} {trial.showing}".encode(), labels.astype("<i4").tobytes())
-
-
-def _derived(code: str, fingerprints: list[str]) -> str:
-    return DERIVED + digest(code.encode(), "".join(sorted(fingerprints)).encode())
-
-
-def _original(derived: str) -> str:
-    return _ORIGINAL + derived.removeprefix(DERIVED)
+            row = sets[trial.set]
+            labels = unpack_labels(trial.labels or b"", row.n_points).astype("<i4").tobytes()
+            answers.append(digest(f"{row.digest} {trial.showing}".encode(), labels))
+    return "d" + digest(code.encode(), "".join(sorted(answers)).encode())

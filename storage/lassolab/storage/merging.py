@@ -4,30 +4,37 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from sqlalchemy import Connection, Table, update
+from sqlalchemy import Connection
 
 from lassolab.core import InputError, Progress, silent, track
 from lassolab.core.limits import MAX_PARTICIPANTS, MAX_SETS
 from lassolab.core.words import counted
-from lassolab.storage import reading, schema
-from lassolab.storage.combining import Combination, Remedy
+from lassolab.storage import reading
+from lassolab.storage.combining import Combination
 from lassolab.storage.curating import adopt_protocol, commit_and_scrub, erase, follow_renaming
 from lassolab.storage.database import Database
 from lassolab.storage.errors import ConflictError
-from lassolab.storage.packing import unpack_action, unpack_labels, unpack_set
+from lassolab.storage.integrity import find_damage
+from lassolab.storage.reconciling import Remedy
 from lassolab.storage.records import (
     ActionRow,
     Contents,
+    CreditRow,
     EventRow,
     ParticipantRow,
     ProtocolRow,
+    RemovedSetRow,
+    TrialKey,
     TrialRow,
     WithdrawnRow,
-    rekeyed,
+    moved,
 )
-from lassolab.storage.rows import fetch, insert
+from lassolab.storage.repairing import repaired
+from lassolab.storage.rows import driver, fetch, insert
 
 _CONFLICTS_NAMED = 20
+# Readers are shut out once SQLite starts to write pages, which it puts off until it holds 128 MB.
+_SPILL_LATE = "cache_spill = 32768"
 
 
 class MergeConflictError(ConflictError):
@@ -51,6 +58,8 @@ class MergeSummary(NamedTuple):
         People who were here, and had been withdrawn in another copy.
     blocked
         People in another copy who were left out, because they have been withdrawn.
+    notes
+        Sentences on what was repaired, and on decisions that clashed.
     """
 
     sets: int = 0
@@ -59,6 +68,7 @@ class MergeSummary(NamedTuple):
     updated: int = 0
     erased: int = 0
     blocked: int = 0
+    notes: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         counts = {"set": self.sets, "participant": self.participants, "labeling": self.labelings}
@@ -68,6 +78,7 @@ class MergeSummary(NamedTuple):
             said.append(f"Updates to unfinished trials, exclusions and the like: {self.updated:,}.")
         if self.erased:
             said.append(f"Participants erased, as withdrawn in another copy: {self.erased:,}.")
+        said += self.notes
         said = said or ["Nothing new: the study is unchanged."]
         if self.blocked:
             said.append(f"Withdrawn participants left out: {self.blocked:,}.")
@@ -76,21 +87,22 @@ class MergeSummary(NamedTuple):
         return " ".join(said)
 
 
-def read_other(database: Database, progress: Progress = silent) -> Contents:
-    """Read a study that is to be merged, and check it, so that its damage cannot spread."""
-    other = reading.contents(database, progress)
-    sizes = {row.id: row.n_points for row in other.sets}
-    with reading.naming(database):
-        for row in other.sets:
-            unpack_set(row)
-        for trial in track(other.trials, "Checking labelings", progress):
-            if trial.set not in sizes:
-                raise InputError("A trial belongs to a set that is missing.")
-            if trial.labels is not None:
-                unpack_labels(trial.labels, sizes[trial.set])
-        for action in track(other.actions, "Checking strokes", progress):
-            unpack_action(action)
-    return other
+class MergeOptions(NamedTuple):
+    """How contents are taken in.
+
+    Attributes
+    ----------
+    keep_first
+        Of two answers to one trial, keep the earlier.
+    append_sets
+        New sets come after ours, whatever their places were, and even if they were once removed.
+    protocol
+        It becomes the current version.
+    """
+
+    keep_first: bool = False
+    append_sets: bool = False
+    protocol: ProtocolRow | None = None
 
 
 def merge_contents(
@@ -102,52 +114,92 @@ def merge_contents(
     protocol: ProtocolRow | None = None,
     progress: Progress = silent,
 ) -> MergeSummary:
-    """Combine contents with the study's, in one transaction.
-
-    With ``append_sets``, new sets come after ours, whatever their places were. ``protocol`` becomes
-    the current version.
-    """
-    progress("Merging", 0, 3)
-    # Without spilling, readers are shut out only while the commit is written.
-    with database.writing("cache_spill = OFF") as db:
-        ours = Contents(str(database.path), reading.all_sets(db), withdrawn=fetch(db, WithdrawnRow))
-        ours.participants = fetch(db, ParticipantRow)
-        if any(other.participants or other.withdrawn for other in others):
-            ours.trials = fetch(db, TrialRow)
-        if append_sets:
-            end = max((row.position + 1 for row in ours.sets), default=0)
-            others = [
-                replace(other, sets=[s._replace(position=end + s.position) for s in other.sets])
-                for other in others
-            ]
-        combined = Combination(ours, others, keep_first=keep_first)
-        _check(combined, database)
-        progress("Merging", 1, 3)
-        summary = _store(db, ours, others, combined)
-        progress("Merging", 2, 3)  # the last chance to cancel
-        if protocol is not None:
-            adopt_protocol(db, protocol)
+    """Combine contents with the study's, in one transaction. `MergeOptions` has the options."""
+    options = MergeOptions(keep_first, append_sets, protocol)
+    with database.writing(_SPILL_LATE) as db:
+        summary = merge_rows(db, str(database.path), others, options, progress)
         if summary.erased:
             commit_and_scrub(db, database)
     return summary
 
 
-def merge_rows(db: Connection, database: Database, other: Contents) -> None:
-    """Combine contents with the study's, in the caller's transaction."""
-    ours = Contents(str(database.path), reading.all_sets(db), withdrawn=fetch(db, WithdrawnRow))
-    ours.participants, ours.trials = fetch(db, ParticipantRow), fetch(db, TrialRow)
-    combined = Combination(ours, [other], keep_first=True)
-    _check(combined, database)
-    _store(db, ours, [other], combined)
+def merge_and_repair(
+    database: Database,
+    others: Sequence[Contents],
+    *,
+    keep_first: bool = False,
+    append_sets: bool = False,
+    progress: Progress = silent,
+) -> MergeSummary:
+    """As `merge_contents`, but first let the others make good any damage in the study."""
+    summary = MergeSummary()
+
+    def merge_into(target: Database) -> MergeSummary:
+        return merge_contents(
+            target, others, keep_first=keep_first, append_sets=append_sets, progress=progress
+        )
+
+    def repair(snapshot: Database) -> Database:
+        nonlocal summary
+        sound, names = repaired(snapshot, others, progress)
+        summary = merge_into(sound)
+        more = len(names) - _CONFLICTS_NAMED
+        listed = names if more <= 0 else [*names[:_CONFLICTS_NAMED], f"{more:,} more"]
+        note = f"Repaired from the other copy: {'; '.join(listed)}."
+        summary = summary._replace(notes=(note, *summary.notes))
+        return sound
+
+    if not find_damage(database, progress):
+        return merge_into(database)
+    database.rewrite(repair)
+    return summary
 
 
-def _check(combined: Combination, database: Database) -> None:
-    if conflicts := list(dict.fromkeys(combined.conflicts)):
+def merge_rows(
+    db: Connection,
+    name: str,
+    others: Sequence[Contents],
+    options: MergeOptions,
+    progress: Progress = silent,
+) -> MergeSummary:
+    """As `merge_contents`, in the caller's transaction on the study that has this name."""
+    progress("Merging", 0, 2)
+    ours = Contents(name, reading.all_sets(db), withdrawn=fetch(db, WithdrawnRow))
+    ours.participants, ours.credits = fetch(db, ParticipantRow), fetch(db, CreditRow)
+    ours.log_of = lambda key: fetch(db, ActionRow, **key._asdict())
+    if any(other.participants or other.withdrawn for other in others):
+        ours.trials = fetch(db, TrialRow)
+    if options.append_sets:
+        end = max((row.position + 1 for row in ours.sets), default=0)
+        others = [
+            replace(other, sets=[row._replace(position=end + row.position) for row in other.sets])
+            for other in others
+        ]
+    else:
+        others = [_without_removed_sets(db, other) for other in others]
+    combined = Combination(ours, others, keep_first=options.keep_first)
+    _check(combined, name)
+    summary = _store(db, ours, others, combined, progress)
+    progress("Merging", 1, 2)  # the last chance to cancel
+    if options.protocol is not None:
+        adopt_protocol(db, options.protocol)
+    return summary
+
+
+def _without_removed_sets(db: Connection, other: Contents) -> Contents:
+    """A set that was removed here comes back only if someone has been given it since."""
+    unwanted = {row.id for row in fetch(db, RemovedSetRow)} - {trial.set for trial in other.trials}
+    return replace(other, sets=[row for row in other.sets if row.id not in unwanted])
+
+
+def _check(combined: Combination, name: str) -> None:
+    if conflicts := list(dict.fromkeys(each.text for each in combined.conflicts)):
         lines = conflicts[:_CONFLICTS_NAMED]
         if len(conflicts) > len(lines):
             lines.append(f"There are {len(conflicts) - len(lines):,} more conflicts.")
-        lines.append(f"Nothing was changed in {database.path}.")
-        raise MergeConflictError("\n".join(lines), combined.remedies)
+        lines.append(f"Nothing was changed in {name}.")
+        remedies = {each.remedy for each in combined.conflicts if each.remedy}
+        raise MergeConflictError("\n".join(lines), remedies)
     for count, most, what in (
         (len(combined.sets), MAX_SETS, "sets"),
         (len(combined.people), MAX_PARTICIPANTS, "participants"),
@@ -157,73 +209,85 @@ def _check(combined: Combination, database: Database) -> None:
 
 
 def _store(
-    db: Connection, ours: Contents, others: Sequence[Contents], combined: Combination
+    db: Connection,
+    ours: Contents,
+    others: Sequence[Contents],
+    combined: Combination,
+    progress: Progress,
 ) -> MergeSummary:
-    gone = [row.id for row in ours.participants if row.id in combined.withdrawn]
-    erase(db, gone)
-    for old, new in combined.new_ids.items():
-        _change_id(db, old, new)
-
-    def same(each: str) -> str:
-        return combined.new_ids.get(each, each)
-
     had_sets = {row.id: row for row in ours.sets}
-    had_people = {same(row.id): row for row in ours.participants}
-    had_trials = {(same(row.participant), row.set, row.showing): row for row in ours.trials}
+    had_people = {row.id: row for row in ours.participants}
+    had_trials = {row.key: row for row in ours.trials}
     sets = [row for key, row in combined.sets.items() if had_sets.get(key) != row]
     people = [row for key, row in combined.people.items() if had_people.get(key) != row]
     trials = [row for key, row in combined.trials.items() if had_trials.get(key) != row]
-    withdrawn = combined.withdrawn.difference(row.id for row in ours.withdrawn)
-    used = {row.protocol for row in people}
+    withdrawn = {WithdrawnRow(each, str(t)) for each, t in combined.withdrawals.traces.items()}
+    credits = {row for other in others for row in other.credits}.difference(ours.credits)
+    leaving = [each for each in had_people if each not in combined.people]
 
-    insert(db, map(WithdrawnRow, sorted(withdrawn)))
-    protocols = [row for other in others for row in other.protocols if row.id in used]
-    insert(db, protocols, existing="keep")
+    insert(db, sorted(withdrawn.difference(ours.withdrawn)), existing="update")
+    insert(db, sorted(credits))
+    used = {row.protocol for row in people}
+    insert(
+        db, [row for other in others for row in other.protocols if row.id in used], existing="keep"
+    )
     known = [row for row in sets if row.id in had_sets]
     if names := {had_sets[r.id].name: r.name for r in known if had_sets[r.id].name != r.name}:
         follow_renaming(db, names)
-    _free_names(db, schema.sets, "name", [row.id for row in known])
+    # Two rows may have swapped names, which must stay unique at every step.
+    run = driver(db).executemany
+    run("UPDATE sets SET name = char(10) || id WHERE id = ?", [(row.id,) for row in known])
+    run("DELETE FROM removed_sets WHERE id = ?", [(row.id,) for row in sets])
     insert(db, sets, existing="update")
-    _free_names(db, schema.participants, "code", [r.id for r in people if r.id in had_people])
+    events = [row for each in leaving for row in fetch(db, EventRow, participant=each)]
+    changing = [*leaving, *(row.id for row in people if row.id in had_people)]
+    run(
+        "UPDATE participants SET code = char(10) || id WHERE id = ?", [(each,) for each in changing]
+    )
     insert(db, people, existing="update")
     insert(db, trials, existing="update")
-    if replaced := [key for key in combined.logs if key in had_trials]:
-        db.exec_driver_sql(
-            'DELETE FROM actions WHERE participant = ? AND "set" = ? AND showing = ?', replaced
-        )
-    insert(db, (row for log in combined.logs.values() for row in log))
-    insert(db, combined.events, existing="keep")
+    _store_logs(db, combined, [*events, *combined.events], had_trials.keys(), progress)
+    erase(db, leaving)
 
-    def is_new_answer(row: TrialRow) -> bool:
-        before = had_trials.get(row[:3])
-        return row.answered and (before is None or not before.finished)
+    def same(each: str) -> str:
+        return combined.doubles.get(each, each)
 
+    was_here = set(map(same, had_people))
+    was_answered = {(same(key[0]), *key[1:]) for key, row in had_trials.items() if row.finished}
+    new_answers = {row.key for row in trials if row.answered and row.key not in was_answered}
     new_sets = [row for row in sets if row.id not in had_sets or had_sets[row.id].practice]
-    new_people = sum(row.id not in had_people for row in people)
-    known_trials = sum(row.participant in had_people and not is_new_answer(row) for row in trials)
-    arrived = {row.id for other in others for row in other.participants}
+    new_people = sum(row.id not in was_here for row in people)
+    updated = sum(row.participant in was_here and row.key not in new_answers for row in trials)
+    arrived = {same(row.id) for other in others for row in other.participants}
     return MergeSummary(
         sets=sum(not row.practice for row in new_sets),
         participants=new_people,
-        labelings=sum(map(is_new_answer, trials)),
-        updated=len(sets) - len(new_sets) + len(people) - new_people + known_trials,
-        erased=len(gone),
-        blocked=len(arrived & combined.withdrawn),
+        labelings=len(new_answers),
+        updated=len(sets) - len(new_sets) + len(people) - new_people + updated,
+        erased=len(was_here - combined.people.keys()),
+        blocked=len(arrived - combined.people.keys()),
+        notes=tuple(combined.notes),
     )
 
 
-def _change_id(db: Connection, old: str, new: str) -> None:
-    """Write a person's rows again, as the id is part of each checksum."""
-    (person,) = fetch(db, ParticipantRow, id=old)
-    trials = rekeyed(fetch(db, TrialRow, participant=old), {old: new}, {})
-    actions = rekeyed(fetch(db, ActionRow, participant=old), {old: new}, {})
-    events = rekeyed(fetch(db, EventRow, participant=old), {old: new}, {})
-    erase(db, [old])
-    for rows in ([person._replace(id=new)], trials, actions, events):
-        insert(db, rows)
-
-
-def _free_names(db: Connection, table: Table, column: str, ids: list[str]) -> None:
-    """Two rows may have swapped names, which must stay unique at every step."""
-    for each in ids:
-        db.execute(update(table).filter_by(id=each).values({column: f"\n{each}"}))
+def _store_logs(
+    db: Connection,
+    combined: Combination,
+    events: list[EventRow],
+    had_trials: Collection[TrialKey],
+    progress: Progress,
+) -> None:
+    replaced = [key for key in combined.logs if key in had_trials]
+    driver(db).executemany(
+        "DELETE FROM actions WHERE (participant, [set], showing) = (?, ?, ?)", replaced
+    )
+    for key, source in track(combined.logs.items(), "Storing strokes", progress):
+        if combined.trials[key].n_actions:
+            insert(db, moved(source.contents.log_of(source.key), key))
+    events = [
+        row._replace(participant=combined.doubles[row.participant])
+        if row.participant in combined.doubles
+        else row
+        for row in events
+    ]
+    insert(db, [row for row in events if row.trial in combined.trials], existing="keep")

@@ -5,7 +5,6 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
-from operator import attrgetter
 
 import msgpack
 import numpy as np
@@ -14,23 +13,24 @@ from lassolab.core import (
     Action,
     ActionKind,
     Answer,
-    Exclusion,
     InputError,
     Labels,
     Points,
     PointSet,
-    StudyData,
     check_labels,
     check_points,
     read_only,
 )
+from lassolab.core.arrays import close_gaps
 from lassolab.core.limits import MAX_POINTS, MAX_STROKE_VERTICES
 from lassolab.storage.records import (
     ActionRow,
-    Contents,
+    ParticipantRow,
     SetRow,
     TrialKey,
+    TrialRow,
     check_name,
+    check_text,
     digest,
 )
 
@@ -40,7 +40,7 @@ _INTEGERS = {width: np.dtype(f"<i{width}") for width in (1, 2, 4)}
 
 def pack_labels(labels: Labels) -> bytes:
     """Close the gaps in the clusters' numbers, and compress them as narrow integers."""
-    labels = _close_gaps(labels)
+    labels = close_gaps(labels)
     top = labels.max(initial=0)
     width = 1 if top < 2**7 else 2 if top < 2**15 else 4
     return zlib.compress(labels.astype(_INTEGERS[width]).tobytes(), 1)
@@ -88,7 +88,7 @@ def pack_set(point_set: PointSet, position: int = 0, *, practice: bool = False) 
         renamed_at="",
         labels=None if labels is None else pack_labels(labels),
         points=raw,
-        ids=None if ids is None else msgpack.packb(list(map(str, ids))),
+        ids=None if ids is None else _pack_ids(ids, name),
         class_names=pack_texts(_used_names(point_set.class_names, labels)),
         original=None if original is None else pack_floats(original + 0.0),
         attributes=pack_answers({key: str(value) for key, value in point_set.attributes.items()}),
@@ -183,32 +183,23 @@ def unpack_action(row: ActionRow) -> Action:
     )
 
 
-def unpack_study(contents: Contents, name: str, seed: int | None = None) -> StudyData:
-    """The sets and answers to analyse: in the order of the sets, and then by code and showing."""
-    sets = {row.id: row for row in contents.sets if not row.practice}
-    people = {row.id: row for row in contents.participants}
-    exclusions = [Exclusion(row.code, row.excluded) for row in people.values() if row.excluded]
-    answers: dict[str, list[Answer]] = {each: [] for each in sets}
-    for trial in contents.trials:
-        person = people[trial.participant]
-        if trial.practice or person.excluded:
-            continue
-        row = sets[trial.set]
-        if trial.excluded:
-            exclusions.append(Exclusion(person.code, trial.excluded, row.name, trial.showing))
-        elif trial.labels is not None:
-            labels = unpack_labels(trial.labels, row.n_points)
-            about = person.group, trial.seconds, trial.confidence
-            answers[row.id].append(Answer(row.name, person.code, trial.showing, labels, *about))
-    by_person = attrgetter("participant", "showing")
-    return StudyData(
-        name=name,
-        sets={row.name: unpack_set(row) for row in sets.values()},
-        answers=tuple(each for some in answers.values() for each in sorted(some, key=by_person)),
-        exclusions=tuple(
-            sorted(exclusions, key=lambda e: (e.participant, e.set or "", e.showing or 0))
-        ),
-        seed=seed,
+def unpack_answer(trial: TrialRow, person: ParticipantRow, point_set: SetRow) -> Answer:
+    """A finished trial, as the analysis sees it."""
+    return Answer(
+        set=point_set.name,
+        participant=person.code,
+        showing=trial.showing or 1,  # a check is shown once
+        labels=unpack_labels(trial.labels or b"", point_set.n_points),
+        group=person.group,
+        seconds=trial.seconds,
+        confidence=trial.confidence,
+        position=trial.position,
+        device=trial.device,
+        timed_out=trial.timed_out,
+        levels={} if trial.levels == "{}" else json.loads(trial.levels),
+        dot_size=trial.dot_size,
+        opacity=trial.opacity,
+        plot_size=trial.plot_size,
     )
 
 
@@ -220,18 +211,17 @@ def app_version() -> str:
     return version("lassolab")
 
 
+def _pack_ids(ids: Iterable[object], name: str) -> bytes:
+    """An id must fit in a cell of a table, where an empty one would mean that there is none."""
+    texts = [str(each).strip() for each in ids]
+    joined = check_text("".join(texts), f"An id in the set {name!r}")
+    if not all(texts) or "\n" in joined or "\r" in joined:
+        raise InputError(f"Set {name!r}: an id cannot be empty, or hold a line break.")
+    return bytes(msgpack.packb(texts))
+
+
 def _used_names(names: Sequence[str], labels: Labels | None) -> list[str]:
     """The names of the classes that are left when `pack_labels` has closed the gaps."""
     if labels is None or not names:
         return []
     return [names[i] if i < len(names) else "" for i in np.unique(labels[labels >= 0]).tolist()]
-
-
-def _close_gaps(labels: Labels) -> Labels:
-    """Number the clusters 0, 1, … in the order of their present numbers."""
-    shifted = labels.astype(np.intp) + 1
-    if shifted.max(initial=0) > len(labels) + 1000:  # keeps the lookup table small
-        shifted = np.unique(np.append(shifted, 0), return_inverse=True)[1][:-1]
-    used = np.bincount(shifted, minlength=1) > 0
-    used[0] = True
-    return (np.cumsum(used, dtype=np.int32) - 2).take(shifted)

@@ -4,9 +4,9 @@ import json
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, and_, func, select
+from sqlalchemy import Connection, and_, case, func, select
 
 from lassolab.core import (
     Action,
@@ -14,18 +14,15 @@ from lassolab.core import (
     InputError,
     Points,
     PointSet,
-    Progress,
-    silent,
-    track,
 )
+from lassolab.core.words import counted
 from lassolab.storage import schema
 from lassolab.storage.database import Database
 from lassolab.storage.errors import ConflictError, DamageError
-from lassolab.storage.packing import unpack_action, unpack_labels, unpack_points, unpack_set
+from lassolab.storage.packing import unpack_action, unpack_answer, unpack_points, unpack_set
 from lassolab.storage.records import (
     PRACTICE,
     ActionRow,
-    Contents,
     EventRow,
     ParticipantRow,
     ProtocolRow,
@@ -33,11 +30,9 @@ from lassolab.storage.records import (
     StudyRow,
     TrialKey,
     TrialRow,
-    WithdrawnRow,
+    check_text,
 )
-from lassolab.storage.rows import driver, fetch, fetch_one, study_row
-
-_PEOPLE_AT_ONCE = 50
+from lassolab.storage.rows import damage_message, driver, fetch, fetch_one, study_row
 
 _sets, _people, _trials = schema.sets.c, schema.participants.c, schema.trials.c
 _FINISHED = func.typeof(_trials.labels) != "null"  # unlike IS NOT NULL, never reads the blob
@@ -51,6 +46,7 @@ class SetEntry(NamedTuple):
     name: str
     n_points: int
     practice: bool
+    labelled: bool = False
 
 
 class TrialLog(NamedTuple):
@@ -77,6 +73,7 @@ class ParticipantProgress(NamedTuple):
     last_finished_at: str
     excluded: str  # the reason
     excluded_trials: int
+    id: str = ""
 
 
 class Cell(NamedTuple):
@@ -91,15 +88,45 @@ class Cell(NamedTuple):
 
 def set_entries(db: Connection) -> list[SetEntry]:
     """Every set, in the study's order."""
-    query = select(_sets.id, _sets.name, _sets.n_points, _sets.practice)
+    labelled = func.typeof(_sets.labels) != "null"
+    query = select(_sets.id, _sets.name, _sets.n_points, _sets.practice, labelled)
     return list(map(SetEntry._make, db.execute(query.order_by(_sets.position, _sets.name))))
 
 
-def find_participant(db: Connection, database: Database, code: str) -> ParticipantRow:
-    """The person with a code that the user typed."""
-    for person in fetch(db, ParticipantRow, code=_as_stored(code)):
+def find_participant(db: Connection, database: Database, typed: str) -> ParticipantRow:
+    """The one person with this id, platform id, or present or earlier code.
+
+    A code that two people have had picks neither.
+    """
+    typed = _as_stored(typed)
+    if (person := fetch_one(db, ParticipantRow, id=typed)) is not None:
         return person
-    raise InputError(f"{database.path} has no participant {code!r}.")
+    found = fetch(db, ParticipantRow, code=typed)
+    found += fetch(db, ParticipantRow, platform_id=typed) if typed else []
+    renamed = "SELECT id FROM participants WHERE instr(earlier_codes, ?)"
+    for (each,) in driver(db).execute(renamed, (json.dumps(typed, ensure_ascii=False),)).fetchall():
+        found += [row for row in fetch(db, ParticipantRow, id=each) if typed in row.codes]
+    found = list(dict.fromkeys(found))
+    if not found:
+        raise InputError(f"{database.path} has no participant {typed!r}.")
+    if len(found) > 1:
+        lines = [f"{database.path}: {typed!r} could mean {len(found)} people. Give the id of one:"]
+        raise InputError("\n".join(lines + [f"  {introduce(db, each)}" for each in found]))
+    return found[0]
+
+
+def introduce(db: Connection, person: ParticipantRow) -> str:
+    """What tells a person from another who has had their code."""
+    trials = fetch(db, TrialRow, participant=person.id)
+    facts = [f"now {person.code!r}"]
+    if earlier := sorted(person.codes - {person.code}):
+        facts.append(f"earlier {' and '.join(map(repr, earlier))}")
+    if person.group:
+        facts.append(f"group {person.group!r}")
+    if person.enrolled_at:
+        facts.append(f"enrolled {person.enrolled_at[:16].replace('T', ' ')} UTC")
+    facts.append(counted(sum(trial.answered for trial in trials), "labeling"))
+    return f"{person.id} ({', '.join(facts)})"
 
 
 def code_in_use(db: Connection, code: str) -> str | None:
@@ -122,20 +149,16 @@ def find_set(db: Connection, database: Database, name: str) -> SetRow:
     raise InputError(f"{database.path} has no set {name!r}.")
 
 
-def find_trial(db: Connection, database: Database, code: str, name: str, showing: int) -> TrialRow:
-    """The trial that the user named."""
-    key = TrialKey(
-        find_participant(db, database, code).id, find_set(db, database, name).id, showing
-    )
-    for trial in fetch(db, TrialRow, **key._asdict()):
-        return trial
-    raise InputError(f"{database.path}: {code!r} has no showing {showing} of the set {name!r}.")
-
-
 def trial_key(database: Database, code: str, name: str, showing: int) -> TrialKey:
-    """The key of the trial that the user named."""
+    """The key of the trial that the user named. Only looking, it takes a code's present holder."""
     with database.reading() as db:
-        return find_trial(db, database, code, name, showing).key
+        person = fetch_one(db, ParticipantRow, code=_as_stored(code))
+        person = person or find_participant(db, database, code)
+        key = TrialKey(person.id, find_set(db, database, name).id, showing)
+        if fetch_one(db, TrialRow, **key._asdict()) is None:
+            cause = f"{code!r} has no showing {showing} of the set {name!r}"
+            raise InputError(f"{database.path}: {cause}.")
+    return key
 
 
 def sets(database: Database) -> list[SetEntry]:
@@ -173,21 +196,10 @@ def participant(database: Database, code: str) -> ParticipantRow | None:
         return fetch_one(db, ParticipantRow, code=_as_stored(code))
 
 
-def interrupted(database: Database) -> ParticipantRow | None:
-    """The person who worked on this file last, if they have trials left."""
+def participants(database: Database) -> list[ParticipantRow]:
+    """Everyone, by id."""
     with database.reading() as db:
-        person = fetch_one(db, ParticipantRow, id=study_row(db).last_participant)
-        if person is None or person.excluded:
-            return None
-        trials = fetch(db, TrialRow, participant=person.id)
-    return None if all(trial.finished for trial in trials) else person
-
-
-def trials_of(database: Database, participant: str) -> list[TrialRow]:
-    """A person's trials, in the order of showing."""
-    with database.reading() as db:
-        rows = fetch(db, TrialRow, participant=participant)
-    return sorted(rows, key=lambda trial: trial.position or 0)
+        return fetch(db, ParticipantRow)
 
 
 def trial_log(database: Database, key: TrialKey) -> TrialLog:
@@ -199,6 +211,8 @@ def trial_log(database: Database, key: TrialKey) -> TrialLog:
             raise ConflictError("This participant is no longer in the study.")
         actions = fetch(db, ActionRow, **key._asdict())
         events = fetch(db, EventRow, **key._asdict())
+        if len(actions) != trial.n_actions:
+            raise DamageError(damage_message(db, ActionRow, key))
     with naming(database):
         return TrialLog(
             unpack_points(row.points), tuple(map(unpack_action, actions)), events, trial
@@ -216,6 +230,7 @@ def participant_progress(database: Database) -> list[ParticipantProgress]:
             func.coalesce(func.max(_trials.finished_at), ""),
             _people.excluded,
             func.count(_trials.showing).filter(_trials.excluded != ""),
+            _people.id,
         )
         .outerjoin(schema.trials, and_(_trials.participant == _people.id, _REAL))
         .group_by(_people.code)
@@ -227,45 +242,31 @@ def participant_progress(database: Database) -> list[ParticipantProgress]:
 
 def cells(database: Database) -> list[Cell]:
     """The state of every trial but practice, by code and then in the study's order of sets."""
-    rows = _joined(database, _FINISHED, _trials.started_at != "")
-    return [
-        Cell(code, name, showing, "finished" if done else "started" if begun else "waiting", why)
-        for code, name, showing, why, done, begun in rows
-    ]
+    reason = func.coalesce(func.nullif(_trials.excluded, ""), _people.excluded)
+    state = case((_FINISHED, "finished"), (_trials.started_at != "", "started"), else_="waiting")
+    query = (
+        select(_people.code, _sets.name, _trials.showing, state, reason)
+        .select_from(schema.trials.join(schema.participants).join(schema.sets))
+        .where(_REAL)
+        .order_by(_people.code, _sets.position, _sets.name, _trials.showing)
+    )
+    with database.reading() as db:
+        return list(map(Cell._make, db.execute(query).all()))
 
 
 def answers_to(database: Database, name: str) -> list[tuple[Answer, str]]:
     """Every finished answer to a set, with the reason for its exclusion, or ""."""
     with database.reading() as db:
         row = find_set(db, database, name)
-    columns = _trials.labels, _people.group, _trials.seconds, _trials.confidence
-    rows = _joined(database, *columns, where=and_(_FINISHED, _trials.set == row.id))
+        trials = fetch(db, TrialRow, set=row.id)
+        people = {person.id: person for person in fetch(db, ParticipantRow)}
     with naming(database):
-        return [
-            (Answer(row.name, code, showing, unpack_labels(labels, row.n_points), *rest), why)
-            for code, _, showing, why, labels, *rest in rows
+        found = [
+            (unpack_answer(trial, person, row), trial.excluded or person.excluded)
+            for trial in trials
+            if trial.answered and (person := people.get(trial.participant))
         ]
-
-
-def contents(database: Database, progress: Progress = silent, *, logs: bool = True) -> Contents:
-    """Everything, a few people to a transaction. Each person is as they were at one moment."""
-    with database.reading() as db:
-        ids = db.execute(select(_people.id).order_by(_people.id)).scalars().all()
-    found = Contents(str(database.path))
-    starts = range(0, len(ids), _PEOPLE_AT_ONCE)
-    for start in track(starts, f"Reading {database.path.name}", progress):
-        with database.reading() as db:
-            for each in ids[start : start + _PEOPLE_AT_ONCE]:
-                found.participants += fetch(db, ParticipantRow, id=each)
-                found.trials += fetch(db, TrialRow, participant=each)
-                if logs:
-                    found.actions += fetch(db, ActionRow, participant=each)
-                    found.events += fetch(db, EventRow, participant=each)
-    with database.reading() as db:  # last, so that they cover whatever arrived meanwhile
-        found.sets = all_sets(db)
-        found.protocols = fetch(db, ProtocolRow)
-        found.withdrawn = fetch(db, WithdrawnRow)
-    return found
+    return sorted(found, key=lambda pair: (pair[0].participant, pair[0].showing))
 
 
 def all_sets(db: Connection) -> list[SetRow]:
@@ -282,19 +283,5 @@ def naming(database: Database) -> Iterator[None]:
         raise InputError(f"{database.path}: {error}") from error
 
 
-def _joined(
-    database: Database, *columns: ColumnElement[Any], where: ColumnElement[bool] = _REAL
-) -> list[Any]:
-    reason = func.coalesce(func.nullif(_trials.excluded, ""), _people.excluded)
-    query = (
-        select(_people.code, _sets.name, _trials.showing, reason, *columns)
-        .select_from(schema.trials.join(schema.participants).join(schema.sets))
-        .where(_REAL, where)
-        .order_by(_people.code, _sets.position, _sets.name, _trials.showing)
-    )
-    with database.reading() as db:
-        return list(db.execute(query).all())
-
-
 def _as_stored(name: str) -> str:
-    return unicodedata.normalize("NFC", name.strip())
+    return unicodedata.normalize("NFC", check_text(name, "A code or a name").strip())

@@ -9,9 +9,9 @@ import hashlib
 import json
 import secrets
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from typing import NamedTuple, Self, TypeVar
 
 from lassolab.core import InputError
@@ -260,34 +260,40 @@ class StudyRow(NamedTuple):
 
 @dataclass
 class Contents:
-    """Everything that can move from one study to another. ``source`` names it in messages."""
+    """Everything that can move from one study to another. ``source`` names it in messages.
+
+    Strokes are most of a study, so ``log_of`` reads them only when asked, a trial at a time.
+    """
 
     source: str
     sets: list[SetRow] = field(default_factory=list)
     protocols: list[ProtocolRow] = field(default_factory=list)
     participants: list[ParticipantRow] = field(default_factory=list)
     trials: list[TrialRow] = field(default_factory=list)
-    actions: list[ActionRow] = field(default_factory=list)
+    log_of: Callable[[TrialKey], list[ActionRow]] = field(default=lambda key: [])
     events: list[EventRow] = field(default_factory=list)
     withdrawn: list[WithdrawnRow] = field(default_factory=list)
-    removed_sets: list[RemovedSetRow] = field(default_factory=list)
-    links: list[LinkRow] = field(default_factory=list)
     credits: list[CreditRow] = field(default_factory=list)
+    study: StudyRow | None = None  # of the copy that this was read from
 
 
 _OfTrial = TypeVar("_OfTrial", TrialRow, ActionRow, EventRow)
 
 
-def rekeyed(rows: list[_OfTrial], people: dict[str, str], sets: dict[str, str]) -> list[_OfTrial]:
-    """Change the participants and sets that rows belong to."""
-    if not people and not sets:
-        return rows
-    return [
-        row._replace(
-            participant=people.get(row.participant, row.participant), set=sets.get(row.set, row.set)
-        )
-        for row in rows
-    ]
+def moved(rows: Iterable[_OfTrial], key: TrialKey) -> list[_OfTrial]:
+    """The same rows as part of another trial."""
+    return [row if row[:3] == key else row._replace(**key._asdict()) for row in rows]
+
+
+def new_study_row(protocol: ProtocolRow, seed: int | None = None, identity: str = "") -> StudyRow:
+    """The settings of a new file. One that is made from an export keeps its seed and identity."""
+    return StudyRow(
+        seed=secrets.randbits(32) if seed is None else seed,
+        protocol=protocol.id,
+        station=new_station_id(),
+        link_key=new_link_key(),
+        identity=identity or "y" + secrets.token_hex(8),
+    )
 
 
 def digest(*parts: bytes) -> str:
@@ -304,11 +310,6 @@ def new_participant_id() -> str:
     return "p" + secrets.token_hex(8)
 
 
-def new_study_identity() -> str:
-    """A random id, by which a study knows its own exports and reports."""
-    return "y" + secrets.token_hex(8)
-
-
 def new_station_id() -> str:
     """A random name for a copy of a study."""
     return "t" + secrets.token_hex(4)
@@ -319,17 +320,23 @@ def new_link_key() -> str:
     return secrets.token_urlsafe(16)
 
 
-def now(after: str = "") -> str:
-    """The time, but later than ``after`` even if that came from a clock that runs ahead."""
-    moment = datetime.now(UTC)
-    if after:
-        moment = max(moment, datetime.fromisoformat(after) + timedelta(milliseconds=1))
-    return stamp(moment)
+def now() -> str:
+    """The time, as it is stored."""
+    return stamp(datetime.now(UTC))
 
 
 def stamp(moment: datetime) -> str:
     """Write a clock time as it is stored."""
     return moment.astimezone(UTC).isoformat(timespec="milliseconds")
+
+
+def check_text(text: str, what: str) -> str:
+    """Refuse what Python makes of an argument whose bytes are not UTF-8."""
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        raise InputError(f"{what} is not UTF-8 text: {text!a}.") from error
+    return text
 
 
 def check_name(text: str, what: str) -> str:
@@ -339,6 +346,6 @@ def check_name(text: str, what: str) -> str:
         raise InputError(f"{what} cannot be empty.")
     if len(name) > MAX_NAME_LENGTH:
         raise InputError(f"{what} can have at most {MAX_NAME_LENGTH} characters, not {len(name)}.")
-    if any(unicodedata.category(char) in ("Cc", "Cs") for char in name):
+    if any(unicodedata.category(char) in ("Cc", "Cs") for char in check_text(name, what)):
         raise InputError(f"{what} cannot hold a line break or other control character: {name!r}.")
     return name

@@ -1,6 +1,7 @@
 """Save a window's work again if the file is replaced by an older copy, as a sync tool may do."""
 
 import threading
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import count
@@ -10,7 +11,7 @@ from sqlalchemy import Connection
 
 from lassolab.storage.database import SAVE_BUSY_TIMEOUT, Database
 from lassolab.storage.decisions import with_code
-from lassolab.storage.merging import merge_rows
+from lassolab.storage.merging import MergeOptions, merge_rows
 from lassolab.storage.records import (
     PARTICIPANT_STAGES,
     TRIAL_STAGES,
@@ -110,8 +111,11 @@ class SavedWork:
         work = Contents("this window", self._of(SetRow), self._of(ProtocolRow))
         work.participants = [_with_free_code(db, person) for person in people]
         work.trials, work.events = self._of(TrialRow), self._of(EventRow)
-        work.actions = self._of(ActionRow)
-        merge_rows(db, self._database, work)
+        logs = defaultdict(list)
+        for action in self._of(ActionRow):
+            logs[action.trial].append(action)
+        work.log_of = logs.__getitem__
+        merge_rows(db, str(self._database.path), [work], MergeOptions(keep_first=True))
         return [person.id for person in people if fetch(db, WithdrawnRow, id=person.id)]
 
     def _of(self, kind: type[Row]) -> list[Row]:

@@ -6,7 +6,7 @@ These are the hot path of a save, so they hand SQL and tuples straight to the dr
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any, Literal, TypeVar, cast
 
@@ -31,6 +31,8 @@ from lassolab.storage.records import (
 
 Row = TypeVar("Row", bound=tuple[Any, ...])
 
+HOW_TO_REPAIR = "Merge a healthy copy into this study to repair it."
+
 _WRITTEN = "written rows"
 
 TABLES: dict[type, Table] = {
@@ -53,8 +55,39 @@ def fetch(db: Connection, kind: type[Row], /, **equal: object) -> list[Row]:
     stored = driver(db).execute(_select(kind, tuple(equal)), tuple(equal.values()))
     rows, damaged = checked(kind, stored.fetchall())
     if damaged:
-        raise DamageError(f"A row of the table {TABLES[kind].name} is damaged.")
+        raise DamageError(damage_message(db, kind, key_of(damaged[0])))
     return rows
+
+
+def damage_message(db: Connection, kind: type, key: tuple[Any, ...]) -> str:
+    """Say that a row is damaged, and what to do."""
+    return f"Some of it is damaged: {describe(db, kind, key)}. {HOW_TO_REPAIR}"
+
+
+def describe(db: Connection, kind: type, key: tuple[Any, ...] | None) -> str:
+    """Name a row for the user, as far as its person's code and its set's name can be read."""
+    if key is None:
+        return f"an unknown part of the table {TABLES[kind].name}"
+    fields = dict(zip(key_names(kind), key, strict=False))
+    who = _name(db, "code", "participants", fields.get("participant", fields.get("id")))
+    name = _name(db, "name", "sets", fields.get("set", fields.get("id")))
+    trial = f"the trial of {who} on the set {name} (showing {fields.get('showing')})"
+    return {
+        SetRow: f"the set {name}",
+        ParticipantRow: f"the record of the participant {who}",
+        TrialRow: trial,
+        ActionRow: f"a stroke in {trial}",
+        EventRow: f"a pause or change of view in {trial}",
+        ProtocolRow: "a version of the protocol",
+        StudyRow: "the study's own settings",
+    }.get(kind, f"a row of the table {TABLES[kind].name}")
+
+
+def _name(db: Connection, column: str, table: str, key: object) -> str:
+    with suppress(sqlite3.Error):
+        for (name,) in driver(db).execute(f"SELECT {column} FROM {table} WHERE id = ?", (key,)):
+            return repr(name)
+    return repr(key)
 
 
 def fetch_one(db: Connection, kind: type[Row], /, **equal: object) -> Row | None:
@@ -105,7 +138,7 @@ def put(db: Connection, row: tuple[Any, ...]) -> None:
 def study_row(db: Connection) -> StudyRow:
     """What belongs to this copy of the study."""
     if (row := fetch_one(db, StudyRow)) is None:
-        raise DamageError("The study's own settings are damaged.")
+        raise DamageError(damage_message(db, StudyRow, ()))
     return row
 
 

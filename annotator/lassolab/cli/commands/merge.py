@@ -18,7 +18,7 @@ def command(study_path: Path, others: tuple[Path, ...], keep_first: bool) -> Non
     """Take in other stations' study files.
 
     Any order, and any number of repeats, give the same result. If two people share a code, or two
-    sets a name, nothing changes until one is renamed.
+    sets a name, nothing changes until one is renamed. Merging a healthy copy repairs damage.
     """
     from lassolab.study.file import StudyFile
 

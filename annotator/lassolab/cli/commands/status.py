@@ -6,14 +6,17 @@ from pathlib import Path
 import click
 
 from lassolab.cli.options import out_option, study_argument
-from lassolab.cli.output import print_table, save_frame
+from lassolab.cli.output import print_frame, print_table, save_frame
 from lassolab.core.words import counted
 
 
 @click.command("status")
 @study_argument
+@click.option(
+    "--finished", is_flag=True, help="List who has finished, with platform ids, to pay them."
+)
 @out_option
-def command(study_path: Path, out: Path | None) -> None:
+def command(study_path: Path, finished: bool, out: Path | None) -> None:
     """Show who has finished what.
 
     Practice is not counted.
@@ -21,6 +24,11 @@ def command(study_path: Path, out: Path | None) -> None:
     from lassolab.study.file import StudyFile
 
     with StudyFile(study_path) as study:
+        study.database.clear_journal()
+        if finished:
+            print_frame(table := study.finishers())
+            save_frame(table, out)
+            return
         people = study.participant_progress()
         click.echo(
             f"{study_path}: sets {len(study.sets()):,}, participants {len(people):,} "
@@ -48,7 +56,10 @@ def command(study_path: Path, out: Path | None) -> None:
 
 
 def _local(moment: str) -> str | None:
-    return f"{datetime.fromisoformat(moment).astimezone():%Y-%m-%d %H:%M}" if moment else None
+    try:
+        return f"{datetime.fromisoformat(moment).astimezone():%Y-%m-%d %H:%M}"
+    except (ValueError, TypeError):  # it is unknown, or damaged
+        return None
 
 
 def _trials(count: int) -> str | None:

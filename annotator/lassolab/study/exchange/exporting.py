@@ -1,79 +1,76 @@
-"""Export a study: choose the format, make it public, and leave nothing of an earlier export."""
+"""Export a study in one of the formats, in place of any earlier export."""
 
-import json
-import secrets
 from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
-from lassolab.core import InputError, PointSet, Progress, StudyData, track
-from lassolab.core.files import writing_folder
-from lassolab.core.parameters import check_parameter, one_of
+from lassolab.core import Progress, StudyData, track
+from lassolab.core.files import replacing_folder
 from lassolab.formats.arff import write_arff
 from lassolab.formats.clustbench import write_clustbench
 from lassolab.formats.file_names import safe_file_names
 from lassolab.formats.table_writer import write_table
-from lassolab.formats.tables import read_table
-from lassolab.storage import Database, reading
-from lassolab.storage.packing import pack_answers, unpack_study
-from lassolab.storage.records import Contents, ParticipantRow
+from lassolab.storage.records import Contents
 from lassolab.study.exchange import tidy_columns as tidy
-from lassolab.study.exchange.tidy_writer import participant_table, write_tidy
-from lassolab.study.protocol import Protocol
+from lassolab.study.exchange.codebook import write_codebook, write_protocol_page
+from lassolab.study.exchange.publishing import for_the_public
+from lassolab.study.exchange.tidy_writer import TrialTables, participant_table, write_tidy
+from lassolab.study.loading import study_data
 
-_MANIFEST = "files.csv"  # what an export wrote, and so what the next may remove
-_MANIFEST_COLUMN = "exported_file"
+FORMATS = "tidy", "clustbench", "arff"
+
+# Beside the other formats. They keep a person from being counted twice, or from coming back.
+_WHO = [
+    "participant",
+    "id",
+    "group",
+    "renamed_at",
+    "first_group",
+    "earlier_codes",
+    "code_history",
+    "group_history",
+]
 
 
-def export(database: Database, folder: Path, format: str, public: bool, progress: Progress) -> int:
+def export(
+    contents: Contents, folder: Path, format: str, *, public: bool, ids: bool, progress: Progress
+) -> int:
     """Write a study into a folder, and return the number of labelings."""
-    check_parameter("format", format, one_of("tidy", "clustbench", "arff"))
-    contents = reading.contents(database, progress, logs=format == "tidy")
+    owner = "" if contents.study is None else contents.study.identity
     if public:
-        contents = _anonymous(contents)
-    with writing_folder(folder) as scratch:
+        contents = for_the_public(contents, ids=ids)
+    with replacing_folder(folder, owner=owner, kind="export", reserved=tidy.FILES) as scratch:
         if format == "tidy":
             count = write_tidy(contents, scratch, public, progress)
         else:
-            data = unpack_study(contents, database.path.stem)
-            count = len(data.answers)
-            write = write_clustbench if format == "clustbench" else _write_arff
-            write(data, scratch, progress=progress)
-            if not public:  # the ids keep a withdrawn person from coming back by this folder
-                codes = {answer.participant for answer in data.answers}
-                people = participant_table(p for p in contents.participants if p.code in codes)
-                kept = ["participant", "id", "group", "renamed_at"]
-                write_table(people[kept], scratch / tidy.PARTICIPANTS)
-        written = sorted(path.name for path in scratch.iterdir())
-        write_table(pd.DataFrame({_MANIFEST_COLUMN: written}), scratch / _MANIFEST)
-        _clear_earlier_export(folder, {*written, _MANIFEST})
+            count = _write_other_format(contents, scratch, format, public, progress)
+        used = {person.protocol for person in contents.participants}
+        protocols = sorted(row for row in contents.protocols if row.id in used)
+        if protocols and (public or format == "tidy"):
+            table = pd.DataFrame(protocols, columns=["protocol", "definition"])
+            write_table(table, scratch / tidy.PROTOCOLS)
+        if protocols and public:
+            write_protocol_page(protocols, contents.participants, scratch)
+        if contents.credits:
+            table = pd.DataFrame(sorted(contents.credits), columns=["credit"])
+            write_table(table, scratch / tidy.CREDITS)
+        write_codebook(scratch)
     return count
 
 
-def _clear_earlier_export(folder: Path, written: set[str]) -> None:
-    """Remove the files that this export does not replace. A file of the user's is never lost."""
-    ours = set()
-    if (folder / _MANIFEST).is_file():
-        table = read_table(folder / _MANIFEST, likely=(_MANIFEST_COLUMN,))
-        if _MANIFEST_COLUMN in table:
-            listed = table.text(_MANIFEST_COLUMN).tolist()
-            ours = {
-                _MANIFEST,
-                *(name for name in listed if name.endswith((".csv", ".gz", ".arff"))),
-            }
-    claimed = {name.lower().removesuffix(".gz") for name in (*written, *tidy.FILES)}
-    present = sorted(folder.iterdir()) if folder.is_dir() else []
-    earlier = {path for path in present if {path.name, path.name.removesuffix(".gz")} & ours}
-    for path in present:
-        if path not in earlier and path.name.lower().removesuffix(".gz") in claimed:
-            raise InputError(
-                f"{path} is not from an earlier export, so it is not replaced. "
-                "Export to a new or empty folder."
-            )
-    for path in earlier:
-        if path.name not in written:
-            path.unlink()
+def _write_other_format(
+    contents: Contents, folder: Path, format: str, public: bool, progress: Progress
+) -> int:
+    data = study_data(contents, "")
+    write = write_clustbench if format == "clustbench" else _write_arff
+    write(data, folder, progress=progress)
+    TrialTables(contents, folder, public).write_details()
+    if not public:
+        codes = {answer.participant for answer in data.answers}
+        people = participant_table((p for p in contents.participants if p.code in codes), public)
+        write_table(people[_WHO], folder / tidy.PARTICIPANTS)
+    return len(data.answers)
 
 
 def _write_arff(data: StudyData, folder: Path, *, progress: Progress) -> None:
@@ -83,37 +80,9 @@ def _write_arff(data: StudyData, folder: Path, *, progress: Progress) -> None:
     rows = []
     for number, answer in track(numbered, "Writing labelings", progress):
         name = f"{stems[answer.set]}.labels{number}.arff"
-        points = data.sets[answer.set].points
-        write_arff(PointSet(answer.set, points, answer.labels), folder / name)
+        labelled = replace(data.sets[answer.set], labels=answer.labels, class_names=())
+        write_arff(labelled, folder / name)
         rows.append((name, answer.set, answer.participant, answer.showing, answer.group))
     write_table(
         pd.DataFrame(rows, columns=["file", *tidy.TRIAL_KEY, "group"]), folder / "index.csv"
     )
-
-
-def _anonymous(contents: Contents) -> Contents:
-    """Keep those whose answers count, under random codes, with only their picks among choices."""
-    included = {person.id for person in contents.participants if not person.excluded}
-    trials = [
-        trial
-        for trial in contents.trials
-        if trial.answered and not trial.excluded and trial.participant in included
-    ]
-    answered = {trial.participant for trial in trials}
-    people = [person for person in contents.participants if person.id in answered]
-    old_codes = {person.code for person in contents.participants}
-    codes: dict[str, None] = {}
-    while len(codes) < len(people):
-        if (code := f"x{secrets.token_hex(4)}") not in old_codes:
-            codes[code] = None
-    protocols = {row.id: Protocol.from_json(row.definition) for row in contents.protocols}
-
-    def disguised(person: ParticipantRow, code: str) -> ParticipantRow:
-        protocol = protocols.get(person.protocol or "", Protocol())
-        choices = {q.name: q.choices for q in protocol.settings(person.group).questions}
-        given = json.loads(person.answers).items()
-        picked = {name: answer for name, answer in given if answer in choices.get(name, ())}
-        return person._replace(code=code, answers=pack_answers(picked), protocol=None)
-
-    people = list(map(disguised, people, codes))
-    return replace(contents, participants=people, trials=trials, events=[], withdrawn=[])

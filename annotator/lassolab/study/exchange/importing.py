@@ -1,55 +1,99 @@
-"""Turn a tidy or clustbench folder into rows that a study can take in."""
+"""Turn a tidy or clustbench folder, or a study's plain values, into rows to merge."""
 
 import logging
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from lassolab.core import InputError, Progress
+from lassolab.core import Answer, InputError, Progress, StudyData, check_labels
+from lassolab.core.files import read_file_list
 from lassolab.formats.clustbench import is_clustbench, read_clustbench
-from lassolab.formats.label_columns import Zero
+from lassolab.formats.options import Zero
 from lassolab.storage.identity import derived_id
-from lassolab.storage.packing import pack_labels, pack_set
+from lassolab.storage.packing import pack_answers, pack_labels, pack_set
 from lassolab.storage.records import (
+    PRACTICE,
+    ActionRow,
     Contents,
+    CreditRow,
     ParticipantRow,
+    SetRow,
+    TrialKey,
     TrialRow,
     check_name,
-    rekeyed,
+    moved,
 )
 from lassolab.study.exchange import tidy_columns as tidy
-from lassolab.study.exchange.tidy_reader import TidyReader, find_file
+from lassolab.study.exchange.tidy_reader import TidyReader
+from lassolab.study.exchange.trial_reader import find_file
 
 
-def read_folder(folder: Path, zero: Zero | None, progress: Progress) -> Contents:
-    """Read and check all of a folder."""
+@contextmanager
+def read_folder(folder: Path, zero: Zero | None, progress: Progress) -> Iterator[Contents]:
+    """Read and check all of a folder. Its strokes can be read until the block ends."""
     if not folder.is_dir():
         cause = "is not a folder" if folder.exists() else "does not exist"
         raise InputError(f"{folder} {cause}. Give a tidy or clustbench folder.")
-    if find_file(folder, tidy.POINTS) is None and is_clustbench(folder):
-        return _with_ids(_read_clustbench(folder, progress))
-    return _with_ids(TidyReader(folder, zero).read(progress))
+    if (listed := read_file_list(folder, "export")) is not None and listed.unfinished:
+        raise InputError(f"The export to {folder} was cut short. Export to that folder again.")
+    with ExitStack() as cleanup:
+        reader = TidyReader(folder, zero, cleanup, progress)
+        if find_file(folder, tidy.POINTS) is None and is_clustbench(folder):
+            data = read_clustbench(folder, progress=progress)
+            yield _with_ids(reader.complete(_named_rows(data, str(folder))))
+        else:
+            yield _with_ids(reader.read())
 
 
-def _read_clustbench(folder: Path, progress: Progress) -> Contents:
-    data = read_clustbench(folder, progress=progress)
-    listed = find_file(folder, tidy.PARTICIPANTS)  # our own export has it, for the ids
-    people = {} if listed is None else TidyReader(folder).read_participants(listed)
+def contents_of(data: StudyData) -> Contents:
+    """Check a study's plain values, and turn them into rows."""
+    return _with_ids(_named_rows(data, data.name))
+
+
+def _named_rows(data: StudyData, source: str) -> Contents:
+    """Rows that refer to each other by names and codes."""
+    people: dict[str, ParticipantRow] = {}
+    trials: dict[TrialKey, TrialRow] = {}
     try:
-        sets = {name: pack_set(each, i) for i, (name, each) in enumerate(data.sets.items())}
-        trials = []
-        for answer in data.answers:
-            code = check_name(answer.participant, "A participant's code")
-            people.setdefault(code, ParticipantRow("", code, answer.group))
-            labels = pack_labels(answer.labels)
-            trials.append(
-                TrialRow(
-                    code, sets[answer.set].name, answer.showing, labels=labels, stage="finished"
-                )
-            )
+        sets = {name: pack_set(each, practice=True) for name, each in data.check_sets.items()}
+        sets |= {name: pack_set(each, i) for i, (name, each) in enumerate(data.sets.items())}
+        for check, answers in ((False, data.answers), (True, data.checks)):
+            for answer in answers:
+                if answer.set not in sets:
+                    raise InputError(f"An answer is to the set {answer.set!r}, which is not there.")
+                trial = _trial_row(answer, sets[answer.set], check)
+                if trials.setdefault(trial.key, trial) is not trial:
+                    raise InputError(f"{answer.participant!r} answers {answer.set!r} twice.")
+                group = check_name(answer.group, "A group's name") if answer.group else ""
+                people.setdefault(trial.participant, ParticipantRow("", trial.participant, group))
     except InputError as error:
-        raise InputError(f"{folder}: {error}") from error
-    return Contents(str(folder), list(sets.values()), [], list(people.values()), trials)
+        raise InputError(f"{source}: {error}") from error
+    named = Contents(source, list(sets.values()), credits=list(map(CreditRow, data.credits)))
+    return replace(named, participants=list(people.values()), trials=list(trials.values()))
+
+
+def _trial_row(answer: Answer, point_set: SetRow, check: bool) -> TrialRow:
+    if answer.showing < 1:
+        raise InputError("Showings count from 1.")
+    return TrialRow(
+        participant=check_name(answer.participant, "A participant's code"),
+        set=point_set.name,
+        showing=PRACTICE if check else answer.showing,
+        position=answer.position,
+        seconds=answer.seconds,
+        confidence=answer.confidence,
+        timed_out=answer.timed_out,
+        labels=pack_labels(check_labels(answer.labels, n=point_set.n_points)),
+        levels=pack_answers(answer.levels),
+        stage="finished",
+        check=check,
+        device=answer.device,
+        dot_size=answer.dot_size,
+        opacity=answer.opacity,
+        plot_size=answer.plot_size,
+    )
 
 
 def _with_ids(named: Contents) -> Contents:
@@ -69,11 +113,20 @@ def _with_ids(named: Contents) -> Contents:
             tidy.PARTICIPANTS,
             ", ".join(idle),
         )
-    set_ids = {name: row.id for name, row in sets.items()}
+    codes, names = {each: code for code, each in ids.items()}, {r.id: r.name for r in named.sets}
+
+    def log_of(key: TrialKey) -> list[ActionRow]:
+        log = named.log_of(TrialKey(codes[key.participant], names[key.set], key.showing))
+        return moved(log, key)
+
     return replace(
         named,
         participants=[row._replace(id=ids[row.code]) for row in named.participants],
-        trials=rekeyed(named.trials, ids, set_ids),
-        actions=rekeyed(named.actions, ids, set_ids),
-        events=rekeyed(named.events, ids, set_ids),
+        trials=[
+            t._replace(participant=ids[t.participant], set=sets[t.set].id) for t in named.trials
+        ],
+        events=[
+            e._replace(participant=ids[e.participant], set=sets[e.set].id) for e in named.events
+        ],
+        log_of=log_of,
     )

@@ -37,6 +37,7 @@ _OLD_TABLES = (
     "withdrawn",
     "study",
 )
+_MOST_LABEL_BYTES = 20_000_001
 _EMPTY_JSON = {
     "class_names": "[]",
     "earlier_codes": "[]",
@@ -104,11 +105,22 @@ def _history(moment: str, value: str) -> str:
 
 
 def _trial_fields(row: _Row, devices: dict[tuple[Any, ...], str]) -> _Row:
-    fields = {"exclusion_history": _history(row["decided_at"], row["excluded"])}
+    fields: _Row = {"exclusion_history": _history(row["decided_at"], row["excluded"])}
     if row["labels"] is not None:
         device = devices.get((row["participant"], row["set"], row["showing"]), "")
-        return fields | {"stage": "finished", "device": device}
+        fields |= {"stage": "finished", "device": device}
+        return fields if _unpacks(row["labels"]) else fields | {"checksum": -1}
     return fields | {"stage": "drawing" if row["n_actions"] or row["seconds"] else ""}
+
+
+def _unpacks(labels: bytes) -> bool:
+    """Compressed labels carry a checksum of their own."""
+    try:
+        inflater = zlib.decompressobj()
+        inflater.decompress(labels, _MOST_LABEL_BYTES)
+    except (zlib.error, TypeError):
+        return False
+    return inflater.eof
 
 
 def _study_fields(row: _Row) -> _Row:

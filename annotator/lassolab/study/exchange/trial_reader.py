@@ -1,0 +1,309 @@
+"""Read the files of a tidy folder that are about sets and trials."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+from lassolab.core import InputError, Labels, PointSet, Progress, limits
+from lassolab.formats.label_columns import cluster_numbers
+from lassolab.formats.options import Zero
+from lassolab.formats.tables import Table, read_table, read_table_chunks
+from lassolab.storage import decisions
+from lassolab.storage.packing import (
+    main_device,
+    pack_answers,
+    pack_floats,
+    pack_labels,
+    pack_set,
+    unpack_set,
+)
+from lassolab.storage.records import (
+    ActionRow,
+    Contents,
+    EventRow,
+    ParticipantRow,
+    SetRow,
+    TrialKey,
+    TrialRow,
+    digest,
+)
+from lassolab.study.exchange import tidy_columns as tidy
+from lassolab.study.exchange.long_tables import (
+    GroupedRows,
+    Key,
+    refuse_repeats,
+    row_keys,
+    unique_keys,
+)
+
+_Excludable = TypeVar("_Excludable", ParticipantRow, TrialRow)
+
+_STROKE_KEY = (*tidy.TRIAL_KEY, "stroke")
+_ORIGINAL = "original_x", "original_y"
+_NO_STROKE = ActionRow("", "", 0, 0, "", None, 0.0, "", None, None, "", b"", b"")
+
+
+def find_file(folder: Path, name: str) -> Path | None:
+    """A table's file, gzipped or not, in any letter case."""
+    found = [path for path in folder.iterdir() if path.name.lower().removesuffix(".gz") == name]
+    if len(found) > 1:
+        raise InputError(f"{folder} has both {found[0].name} and {found[1].name}. Keep one.")
+    return found[0] if found else None
+
+
+def with_exclusion_history(row: _Excludable, is_stated: bool) -> _Excludable:
+    """A reason that was typed into a file, or cleared there, is a decision of its own."""
+    history = row.exclusion_history
+    if row.decided_at and not history:  # format 1 has no histories
+        history = decisions.decided("", row.excluded, row.decided_at)
+    elif is_stated and row.excluded != (decisions.standing(history) or [""])[-1]:
+        name = "h" + digest(history.encode(), row.excluded.encode())[:8]  # the same each time
+        history = decisions.decided(history, row.excluded, name)
+    return row if history == row.exclusion_history else row._replace(exclusion_history=history)
+
+
+class TrialReader:
+    """Collects sets by name, and trials by the key of the files: set, code and showing.
+
+    Parameters
+    ----------
+    prefix
+        Begins each file's name.
+    people
+        By code. Whoever has a labeling is added.
+    """
+
+    def __init__(
+        self,
+        folder: Path,
+        prefix: str,
+        people: dict[str, ParticipantRow],
+        zero: Zero | None,
+        cleanup: ExitStack,
+        progress: Progress,
+    ) -> None:
+        self._folder, self._prefix, self._people = folder, prefix, people
+        self._zero, self._cleanup, self._progress = zero, cleanup, progress
+        self.sets: dict[str, SetRow] = {}
+        self.trials: dict[Key, TrialRow] = {}
+        self.events: list[EventRow] = []
+        self._strokes: dict[Key, dict[int, ActionRow]] = {}  # by trial, and by number from 1
+        self._vertices: GroupedRows | None = None
+
+    def read(self) -> None:
+        """Read every file that is there."""
+        self._read_files(
+            {
+                tidy.POINTS: self._read_points,
+                tidy.DESIGNED: self._read_designed,
+                tidy.SETS: self._read_sets,
+                tidy.LABELINGS: self._read_labelings,
+                tidy.EXCLUDED: partial(self._read_labelings, excluded=True),
+                tidy.TRIALS: self._read_trials,
+                tidy.STROKES: self._read_strokes,
+                tidy.VERTICES: self._read_vertices,
+                tidy.PAUSES: partial(self._read_events, kind=""),
+                tidy.VIEWS: partial(self._read_events, kind="view"),
+            }
+        )
+
+    def complete(self, named: Contents) -> None:
+        """Take the sets and trials of another format, and read what is beside its files."""
+        self.sets = {row.name: row for row in named.sets}
+        self.trials = {(row.set, row.participant, row.showing): row for row in named.trials}
+        self._read_files({tidy.POINT_DETAILS: self._read_details, tidy.TRIALS: self._read_trials})
+
+    def log_of(self, key: TrialKey) -> list[ActionRow]:
+        """A trial's strokes, with their vertices."""
+        trial = key.set, key.participant, key.showing
+        log = []
+        for number, row in sorted(self._strokes.get(trial, {}).items()):
+            if self._vertices is not None and (n := self._vertices.length((*trial, number))):
+                values = self._vertices.values((*trial, number), n, "this stroke")
+                times = b"" if np.isnan(values[:, 2]).all() else pack_floats(values[:, 2])
+                log.append(row._replace(vertices=pack_floats(values[:, :2]), times=times))
+            else:
+                log.append(row)
+        return log
+
+    def _read_files(self, steps: dict[str, Callable[[Path], None]]) -> None:
+        for name, read in steps.items():
+            if (path := find_file(self._folder, self._prefix + name)) is not None:
+                read(path)
+
+    def _chunks(self, path: Path, required: Sequence[str]) -> Iterator[Table]:
+        return read_table_chunks(path, required, progress=self._progress)
+
+    def _read_points(self, path: Path) -> None:
+        for name, columns, ids in self._point_columns(path, ("x", "y")):
+            point_set = PointSet(name, columns[:, :2], ids=ids, original=_if_given(columns[:, 2:]))
+            self.sets[name] = pack_set(point_set, len(self.sets))
+        if not self.sets:
+            raise InputError(f"{path} has no rows below its header.")
+
+    def _read_details(self, path: Path) -> None:
+        for name, columns, ids in self._point_columns(path, ()):
+            if (row := self.sets.get(name)) is not None:
+                points, original = unpack_set(row).points, _if_given(columns)
+                packed = pack_set(PointSet(name, points, ids=ids, original=original))
+                self.sets[name] = row._replace(ids=packed.ids, original=packed.original)
+
+    def _point_columns(self, path: Path, names: Sequence[str]) -> Iterator[tuple[str, Any, Any]]:
+        """For each set, these columns followed by the original coordinates, and any ids."""
+        ids: list[str] = []
+        with closing(GroupedRows(["set"], "point", (np.float64, len(names) + 3))) as rows:
+            for table in self._chunks(path, ("set", "point", *names)):
+                columns = [table.numbers(name) for name in names]
+                columns += [
+                    table.numbers(name, allow_empty=True)
+                    if name in table
+                    else np.full(len(table), np.nan)
+                    for name in _ORIGINAL
+                ]
+                places = len(ids) + np.arange(len(table))
+                rows.add(table, np.column_stack([*columns, places]))
+                ids += table.cells("id") if "id" in table else []
+                if len(rows.keys) > limits.MAX_SETS:
+                    raise InputError(f"{path}: a study can have at most {limits.MAX_SETS:,} sets.")
+            every_id = np.array(ids, dtype=object)
+            for key in rows.keys:
+                values = rows.values(key, rows.length(key), f'the set "{key[0]}"')
+                own = every_id[values[:, -1].astype(np.intp)] if ids else every_id
+                yield key[0], values[:, :-1], own if any(own) else None
+
+    def _read_designed(self, path: Path) -> None:
+        for (name,), labels in self._labels(path, ["set"], "cluster"):
+            self.sets[name] = self.sets[name]._replace(labels=pack_labels(labels))
+
+    def _read_sets(self, path: Path) -> None:
+        table = read_table(path, ("set",))
+        rows, attributes = (
+            tidy.read_fields(table, tidy.SET_COLUMNS),
+            tidy.read_named(table, tidy.ATTRIBUTE),
+        )
+        refuse_repeats(table, [fields.get("id", row) for row, fields in enumerate(rows)], "id")
+        for row, (name,) in enumerate(unique_keys(table, ["set"])):
+            fields = rows[row]
+            fields["attributes"] = pack_answers(attributes[row])
+            if "renamed_at" in fields:  # format 1 has no histories
+                fields.setdefault("name_history", decisions.decided("", name, fields["renamed_at"]))
+            self.sets[name] = self._set(table, row, name)._replace(**fields)
+
+    def _read_labelings(self, path: Path, *, excluded: bool = False) -> None:
+        for key, labels in self._labels(path, tidy.TRIAL_KEY, self._zero):
+            name, code, showing = key
+            if key in self.trials:
+                raise InputError(f"{path}: {_whose(key)} is also in {tidy.LABELINGS}.")
+            person = self._people.setdefault(code, ParticipantRow("", code))
+            # The reason is in trials.csv or participants.csv, if those are there.
+            reason = "excluded" if excluded and not person.excluded else ""
+            trial = TrialRow(code, name, showing, excluded=reason, stage="finished")
+            self.trials[key] = trial._replace(labels=pack_labels(labels))
+
+    def _labels(
+        self, path: Path, key_columns: Sequence[str], zero: Zero | None
+    ) -> Iterator[tuple[Key, Labels]]:
+        """What a cell means rests on the whole column, so cells get their numbers last."""
+        spellings: dict[str, int] = {}
+        with closing(GroupedRows(key_columns, "point", np.int32)) as rows:
+            for table in self._chunks(path, (*key_columns, "point", "cluster")):
+                cluster_numbers(table, "cluster")  # names the line of a cell that is no cluster
+                cells = table.text("cluster")
+                known = [spellings.setdefault(each, len(spellings)) for each in cells.categories]
+                for key, row in rows.add(table, np.array(known, np.int32).take(cells.codes)):
+                    self._set(table, row, key[0])
+            if not rows.keys:
+                return
+            distinct = Table(path, ["cluster"], [np.array(list(spellings), dtype=object)])
+            numbers = cluster_numbers(distinct, "cluster", zero=zero)
+            for key in rows.keys:
+                yield key, numbers.take(rows.values(key, self.sets[key[0]].n_points, _whose(key)))
+
+    def _read_trials(self, path: Path) -> None:
+        for table in self._chunks(path, tidy.TRIAL_KEY):
+            rows, levels = (
+                tidy.read_fields(table, tidy.TRIAL_COLUMNS),
+                tidy.read_named(table, tidy.FACTOR),
+            )
+            has_reasons = "excluded" in table
+            for row, key in enumerate(unique_keys(table, tidy.TRIAL_KEY)):
+                if levels[row]:
+                    rows[row]["levels"] = pack_answers(levels[row])
+                trial = self._trial(table, row, key)._replace(**rows[row])
+                self.trials[key] = with_exclusion_history(trial, has_reasons)
+
+    def _read_strokes(self, path: Path) -> None:
+        for table in self._chunks(path, (*_STROKE_KEY, "kind")):
+            table.refuse(np.asarray(table.text("kind") == ""), "kind", "but it cannot be empty")
+            rows = tidy.read_fields(table, tidy.STROKE_COLUMNS)
+            for row, (*key, number) in enumerate(row_keys(table, _STROKE_KEY)):
+                fields, trial = rows[row], self._trial(table, row, tuple(key))
+                log = self._strokes.setdefault(tuple(key), {})
+                if number in log:
+                    raise table.error(row, f"an earlier row has the same {', '.join(_STROKE_KEY)}.")
+                if "cluster" in fields:
+                    fields["cluster"] -= 1
+                log[number] = _NO_STROKE._replace(
+                    **trial.key._asdict(), number=number - 1, **fields
+                )
+        for of_trial, log in self._strokes.items():
+            if max(log) > len(log):
+                missing = min(set(range(1, len(log) + 1)) - log.keys())
+                raise InputError(f"{path}: stroke {missing} of {_whose(of_trial)} is missing.")
+            trial = self.trials[of_trial]
+            device = trial.device or main_device(row.device for _, row in sorted(log.items()))
+            self.trials[of_trial] = trial._replace(n_actions=len(log), device=device)
+
+    def _read_vertices(self, path: Path) -> None:
+        rows = self._vertices = GroupedRows(_STROKE_KEY, "vertex", (np.float64, 3))
+        self._cleanup.callback(rows.close)
+        for table in self._chunks(path, (*_STROKE_KEY, "vertex", "x", "y", "seconds")):
+            columns = (
+                table.numbers("x"),
+                table.numbers("y"),
+                table.numbers("seconds", allow_empty=True),
+            )
+            for key, row in rows.add(table, np.column_stack(columns)):
+                if key[-1] not in self._strokes.get(key[:-1], ()):
+                    raise table.error(row, f"this stroke is not in {tidy.STROKES}.")
+                if rows.length(key) > (most := limits.MAX_STROKE_VERTICES):
+                    raise table.error(row, f"a stroke can have at most {most:,} vertices.")
+        for key in rows.keys:
+            if not rows.is_counted(key):
+                rows.values(key, rows.length(key), f"stroke {key[-1]} of {_whose(key[:-1])}")
+
+    def _read_events(self, path: Path, kind: str) -> None:
+        """Where a kind is given, the file holds only that, and has no column for it."""
+        columns, required = (
+            (tidy.VIEW_COLUMNS, ["at"]) if kind else (tidy.PAUSE_COLUMNS, ["kind", "at"])
+        )
+        for table in self._chunks(path, (*tidy.TRIAL_KEY, *required)):
+            rows = tidy.read_fields(table, columns)
+            for row, key in enumerate(row_keys(table, tidy.TRIAL_KEY)):
+                blank = EventRow(*self._trial(table, row, key).key, at="", kind=kind, elapsed=0.0)
+                self.events.append(blank._replace(**rows[row]))
+
+    def _set(self, table: Table, row: int, name: str) -> SetRow:
+        if name not in self.sets:
+            raise table.error(row, f'the set "{name}" is not in {tidy.POINTS}.')
+        return self.sets[name]
+
+    def _trial(self, table: Table, row: int, key: Key) -> TrialRow:
+        if key not in self.trials:
+            name, code, showing = key
+            cause = f'"{code}" has no labeling of the set "{name}" with showing {showing}.'
+            raise table.error(row, cause)
+        return self.trials[key]
+
+
+def _whose(key: Key) -> str:
+    name, *trial = key
+    return f'the set "{name}"' + (' (participant "{}", showing {})'.format(*trial) if trial else "")
+
+
+def _if_given(original: Any) -> Any:
+    return None if np.isnan(original).all() else original

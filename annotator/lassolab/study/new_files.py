@@ -1,0 +1,56 @@
+"""Make a study's file: a new study, or a backup. An existing file is never overwritten."""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from lassolab.core import InputError
+from lassolab.core.files import PathLike, writing_file
+from lassolab.storage import Database, merging
+from lassolab.storage.records import Contents, ProtocolRow, SetRow, StudyRow, new_study_row
+
+if TYPE_CHECKING:
+    from lassolab.study.protocol import Protocol
+
+
+@contextmanager
+def creating(
+    path: Path,
+    sets: list[SetRow],
+    protocol: "PathLike | Protocol | None",
+    like: StudyRow | None = None,
+) -> Iterator[Database]:
+    """Yield a new study, which gets its file only if the block succeeds.
+
+    It has the seed and the identity of ``like``, where that is given.
+    """
+    from lassolab.study.protocol import default_protocol
+    from lassolab.study.sources import entry_of, prepare_protocol
+
+    source = default_protocol() if protocol is None else protocol
+    ready, practice = prepare_protocol(source, list(map(entry_of, sets)))
+    unscored = set.intersection(*({*each.practice, *each.checks} for each in ready.all_settings()))
+    sets = [row._replace(practice=row.practice or row.name in unscored) for row in sets]
+    version = ProtocolRow.of(ready.to_json())
+    study = new_study_row(version, like.seed, like.identity) if like else new_study_row(version)
+    with closing(Database.draft(path, study, version)) as database:
+        merging.merge_contents(database, [Contents("the new sets", sets + practice)])
+        yield database
+        save_new(database, path)
+
+
+def save_new(database: Database, path: Path) -> None:
+    """Copy a study to a file that is not there yet."""
+    with writing_file(path) as scratch:
+        database.save_as(scratch, path)
+        refuse_existing(path)
+        # SQLite would roll a deleted study's journal back into this one.
+        path.with_name(f"{path.name}-journal").unlink(missing_ok=True)
+
+
+def refuse_existing(path: Path) -> None:
+    """Raise `InputError` if anything has this name."""
+    if os.path.lexists(path):
+        raise InputError(f"{path} already exists, and is not overwritten. Choose another name.")

@@ -1,0 +1,174 @@
+"""Find, among people from several copies, who is there twice and who has been withdrawn."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from itertools import combinations
+from typing import NamedTuple
+
+from lassolab.storage.identity import (
+    Answers,
+    Traces,
+    derived_id,
+    is_derived,
+    is_distinctive,
+    is_enrolled,
+)
+from lassolab.storage.records import ParticipantRow, SetRow
+
+_FORMAT_1_ORIGINAL = "o"  # begins a withdrawn id: whoever that derived id was a copy of
+
+
+class Double(NamedTuple):
+    """A person who came without an id, and the one whom they are a copy of."""
+
+    copy: str
+    original: str
+
+
+def find_doubles(
+    people: Mapping[str, ParticipantRow], sources: Mapping[str, set[int]], answers: Answers
+) -> list[Double]:
+    """Pair each copy with one original. ``sources`` has the studies and folders that list each.
+
+    Two people in one source are the same only if they have had a code in common.
+    """
+    derived = [each for each in people if is_derived(each)]
+    if not derived:
+        return []
+    holders = defaultdict(list)
+    for person in people.values():
+        for code in person.codes:
+            holders[code].append(person.id)
+    pairs = []
+    for one, other in {pair for ids in holders.values() for pair in combinations(ids, 2)}:
+        if is_derived(one) or is_derived(other):
+            shared, differing = answers.compare(one, other)
+            if shared and not differing:
+                same_code = people[one].code == people[other].code
+                pairs.append((-1, -len(shared), not same_code, one, other))
+    kinds = {frozenset(each) for each in sources.values()}
+    for one in derived:
+        if any(kind.isdisjoint(sources[one]) for kind in kinds):
+            for other in _look_alikes(one, answers):
+                if sources[one].isdisjoint(sources[other]):
+                    pairs.append((0, 0, False, one, other))
+    place = {each: number for number, each in enumerate(people)}
+    doubles: dict[str, Double] = {}
+    for *_, one, other in sorted(pairs):
+        original, copy = sorted((one, other), key=lambda each: (is_derived(each), place[each]))
+        if copy not in doubles and original not in doubles:
+            doubles[copy] = Double(copy, original)
+    return [each for each in doubles.values() if each.original not in doubles]
+
+
+def _look_alikes(person: str, answers: Answers) -> Iterator[str]:
+    givers = map(answers.givers, answers.of(person))
+    for other in sorted({each for some in givers if len(some) == 2 for each in some} - {person}):
+        shared, differing = answers.compare(person, other)
+        if is_distinctive([answers.weight(person, each, [other]) for each in shared], differing):
+            yield other
+
+
+class Withdrawals:
+    """The withdrawn ids of several copies, with their traces.
+
+    Attributes
+    ----------
+    doubts
+        Sentences about people who may be a withdrawn one, and were kept.
+    """
+
+    def __init__(self) -> None:
+        self.traces: dict[str, Traces] = {}
+        self.doubts: list[str] = []
+
+    def __contains__(self, person: str) -> bool:
+        return person in self.traces
+
+    def add(self, person: str, traces: str = "") -> Traces:
+        """Note a withdrawn id."""
+        known = self.traces.setdefault(person, Traces(person))
+        known.add_text(traces)
+        return known
+
+    def recognise(
+        self, people: Mapping[str, ParticipantRow], sets: Mapping[str, SetRow], answers: Answers
+    ) -> None:
+        """Add the ids of those who are withdrawn people, and learn whatever else they answered."""
+        self._recognise_format_1(people, sets, answers)
+        found = {each: self.traces[each] for each in people if each in self}
+        while True:
+            for each in found:
+                self.add(each)
+            for each, traces in found.items():
+                # An enrolled person's own traces show that they have been found.
+                for known in {traces, self.traces[each]} if is_enrolled(each) else {traces}:
+                    known.add_person(people[each], answers, aliases=self.traces)
+            if not (found := self._newly_recognised(people, answers)):
+                return
+
+    def _newly_recognised(
+        self, people: Mapping[str, ParticipantRow], answers: Answers
+    ) -> dict[str, Traces]:
+        traced = [traces for traces in self.traces.values() if str(traces)]
+        without_id = [traces for traces in traced if not is_enrolled(traces.owner)]
+        found = {}
+        for person in people.values():
+            for traces in without_id if is_enrolled(person.id) else traced:
+                if person.id not in self and self._matches(person, traces, people, answers):
+                    found[person.id] = traces
+        return found
+
+    def _matches(
+        self,
+        person: ParticipantRow,
+        traces: Traces,
+        people: Mapping[str, ParticipantRow],
+        answers: Answers,
+    ) -> bool:
+        shared, differing = traces.compare(answers.of(person.id))
+        if not shared:
+            return False
+        weights = [
+            weight if all(each in self for each in answers.givers(answer) - {person.id}) else 0
+            for answer, weight in shared.items()
+        ]
+        if is_distinctive(weights, differing):
+            return True
+        if differing or not traces.has_code(person.codes):
+            return False
+        if is_enrolled(person.id) and self._has_namesake(person, traces, people, answers):
+            self.doubts.append(
+                f"{person.code!r} ({person.id}) was kept, but has the code and the answers of "
+                "someone who was withdrawn. Another person has too. Check which of them asked."
+            )
+            return False
+        return True
+
+    def _has_namesake(
+        self,
+        person: ParticipantRow,
+        traces: Traces,
+        people: Mapping[str, ParticipantRow],
+        answers: Answers,
+    ) -> bool:
+        """Whether the traces fit another enrolled person too, which makes erasing a guess."""
+        for other in people.values():
+            if other is not person and is_enrolled(other.id) and traces.has_code(other.codes):
+                shared, differing = traces.compare(answers.of(other.id))
+                if shared and not differing:
+                    return True
+        return any(
+            is_enrolled(each.owner) and each.has_code(person.codes) for each in self.traces.values()
+        )
+
+    def _recognise_format_1(
+        self, people: Mapping[str, ParticipantRow], sets: Mapping[str, SetRow], answers: Answers
+    ) -> None:
+        """Format 1 kept no traces, but the ids that a person's code and answers would be given."""
+        if any(each.startswith(_FORMAT_1_ORIGINAL) for each in self.traces):
+            for person in people.values():
+                if trials := answers.of(person.id).values():
+                    derived = derived_id(person.code, trials, sets)
+                    if _FORMAT_1_ORIGINAL + derived[1:] in self:
+                        self.add(person.id)
