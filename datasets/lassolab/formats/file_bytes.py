@@ -3,9 +3,10 @@
 import codecs
 import gzip
 import io
+import os
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from lassolab.core import InputError, limits
@@ -17,12 +18,17 @@ _TEXT_SUFFIXES = {
     *("", *TABLE_SUFFIXES, ".tab", ".dat", ".data", ".lrn", ".cls", ".pa"),
     *(".arff", ".json", ".jsonl", ".toml", ".true"),
 }
+_HEAD_LINES = 400
+_LONGEST_HEAD_LINE = 2**16
+_LARGEST_WITH_HEAD = 2**29  # a larger file's rows are counted before they are parsed
 _UNCHECKED_BYTES = 2**27  # of a gzipped file, held in memory before its whole size is known
 
 
 def file_format(path: PathLike) -> str:
     """The suffix in lower case, looking past ``.gz``."""
-    return Path(Path(path).name.lower().removesuffix(".gz")).suffix
+    name = os.path.basename(path).lower().removesuffix(".gz")  # noqa: PTH119 - a Path is slow
+    stem, dot, suffix = name.rpartition(".")
+    return dot + suffix if stem and suffix else ""
 
 
 def check_suffix(path: PathLike, suffixes: Sequence[str] = TABLE_SUFFIXES) -> None:
@@ -35,8 +41,8 @@ def check_suffix(path: PathLike, suffixes: Sequence[str] = TABLE_SUFFIXES) -> No
 def read_bytes(path: PathLike) -> bytes:
     """Read a file, and unpack it if its name ends in ``.gz``."""
     with opened(path) as file:
-        check_size(path, Path(path).stat().st_size)
-        if not _is_gzipped(Path(path)):
+        check_size(path, os.fstat(file.fileno()).st_size)
+        if not _is_gzipped(path):
             return file.read()
         start = file.read(_UNCHECKED_BYTES)
         check_size(path, file.seek(limits.MAX_FILE_BYTES + 1))  # unpacks, but keeps nothing
@@ -62,6 +68,20 @@ def opened(path: PathLike) -> Iterator[io.BufferedIOBase]:
 def read_utf8(path: PathLike) -> bytes:
     """Read UTF-8 text as bytes, which is how the table parser wants it, less a byte-order mark."""
     return check_utf8(path, read_bytes(path))
+
+
+def read_head(path: PathLike, least_bytes: int) -> bytes | None:
+    """The first lines of a plain UTF-8 file of at least this size. None for any other file."""
+    with suppress(OSError):
+        if not least_bytes <= os.stat(path).st_size <= _LARGEST_WITH_HEAD:  # noqa: PTH116 - a Path is slow
+            return None
+    if _is_gzipped(path):
+        return None
+    with opened(path) as file:
+        lines = [file.readline(_LONGEST_HEAD_LINE) for _ in range(_HEAD_LINES)]
+    is_plain = all(line.endswith(b"\n") for line in lines) and lines[0].isascii()
+    has_comments = any(line.startswith((b"#", b"%")) for line in lines[_HEAD_LINES // 2 :])
+    return check_utf8(path, b"".join(lines)) if is_plain and not has_comments else None
 
 
 def check_utf8(path: PathLike, data: bytes, lines_above: int = 0) -> bytes:
@@ -108,8 +128,8 @@ def pack(parts: Iterable[bytes]) -> Iterator[bytes]:
     yield packer.flush()
 
 
-def _is_gzipped(path: Path) -> bool:
-    return path.suffix.lower() == ".gz"
+def _is_gzipped(path: PathLike) -> bool:
+    return os.fspath(path).lower().endswith(".gz")
 
 
 def unknown_format(path: PathLike) -> InputError:

@@ -1,19 +1,20 @@
 """From a file's name to a set's, and back."""
 
+import os
 import re
 import unicodedata
 from collections.abc import Iterable
-from pathlib import Path
 
 from lassolab.core.files import PathLike
 
+_SUFFIXES = re.compile(r"(?<=.)(\.[a-z]\w*)??(\.gz)?$", re.I)
 _MAX_STEM_BYTES = 100
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|(com|lpt)[0-9¹²³])(\.|$)", re.I)
 
 
 def name_of_file(path: PathLike) -> str:
     """A file's name less its suffix: ``rings`` for rings.csv, rings.csv.gz and rings.data.gz."""
-    name = re.sub(r"(?<=.)(\.[a-z]\w*)??(\.gz)?$", "", Path(path).name, count=1, flags=re.I)
+    name = _SUFFIXES.sub("", os.path.basename(path), count=1)  # noqa: PTH119 - a Path is slow
     return unicodedata.normalize("NFC", name)  # macOS spells accents another way
 
 

@@ -162,7 +162,6 @@ def sets_of(path: TableSource, source: PointTable, sets: dict[str, Indices]) -> 
     classes = None if source.class_place is None else source.classes(zero)
     found = []
     for name, rows in sets.items():
-        as_written = len(rows) == len(table) and source.point_place is None
         labels, names = (classes.labels[rows], classes.names) if classes else (None, ())
         if labels is not None and name:  # the other sets' classes leave no gaps
             names = tuple(names[label] for label in np.unique(labels[labels != UNASSIGNED]))
@@ -170,7 +169,7 @@ def sets_of(path: TableSource, source: PointTable, sets: dict[str, Indices]) -> 
         found.append(
             PointSet(
                 unicodedata.normalize("NFC", name) or own_name(path),
-                points if as_written else points.take(rows, axis=0),
+                points if source.is_whole(rows) else points.take(rows, axis=0),
                 labels,
                 ids=source.ids(rows),
                 class_names=names,

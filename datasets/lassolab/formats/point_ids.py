@@ -19,7 +19,11 @@ def check_ids(table: Table, place: int, rows: Indices, ids: NDArray[Any]) -> NDA
 
     One point may be called NA, as Namibia is.
     """
-    distinct = set(ids.tolist())
+    spelt = ids.tolist()
+    hashes = np.sort(np.fromiter(map(hash, spelt), np.int64, len(spelt)))  # faster than a set
+    if len(spelt) > len(_NO_ID) and (hashes[1:] != hashes[:-1]).all() and hash("") not in hashes:
+        return ids
+    distinct = set(spelt)
     if distinct <= _NO_ID:
         return None
     if "" in distinct:

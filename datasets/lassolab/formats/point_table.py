@@ -166,11 +166,20 @@ class PointTable:
             for name, group in zip(names.categories.tolist(), groups, strict=True)
         }
 
+    def is_whole(self, rows: Indices) -> bool:
+        """Whether one set's rows are all of the table's, in its order."""
+        return len(rows) == len(self.table) and self.point_place is None
+
     def ids(self, rows: Indices) -> NDArray[Any] | None:
         """The ids of one set's rows, if it has any."""
         if self.id_place is None:
             return None
-        return check_ids(self.table, self.id_place, rows, self._id_cells[rows])
+        return check_ids(
+            self.table,
+            self.id_place,
+            rows,
+            self._id_cells if self.is_whole(rows) else self._id_cells[rows],
+        )
 
     def classes(self, zero: Zero | None) -> Classes:
         """The class column, in the order of the rows."""
@@ -186,7 +195,7 @@ class PointTable:
     @cached_property
     def _id_cells(self) -> NDArray[Any]:
         assert self.id_place is not None
-        return np.array(self.table.cells(self.id_place), object)
+        return np.fromiter(self.table.cells(self.id_place), object, len(self.table))
 
     def _in_order(self, rows: Indices, whose: str) -> Indices:
         if self.point_place is None:

@@ -20,6 +20,7 @@ CLASS_NAMES = ("cluster", "class", "label", "clusters", "classes", "labels")
 
 _KNOWN_NAMES = {*CLASS_NAMES, "id", "barcode", "index", "point", "name"}
 _HEAD_LINES = 200
+_SAMPLED_LINES = 5
 _HEAD_BYTES = 2**22
 _SNIFFED_CHARACTERS = 2**15
 _SEPARATORS = "\t;,| "  # a tie goes to the first
@@ -99,8 +100,8 @@ def find_layout(
     opening = _OPENING_COMMENTS.match(data)
     comments = opening[0].decode().splitlines() if opening and not header_line else []
     skipped = header_line - 1 if header_line else len(comments)
-    start = io.TextIOWrapper(io.BytesIO(data), "utf-8", "ignore", newline="")
-    head = list(_limited(islice(start, skipped, skipped + _HEAD_LINES)))
+    start = io.TextIOWrapper(io.BytesIO(data[:_HEAD_BYTES]), "utf-8", "ignore", newline="")
+    head = list(islice(start, skipped, skipped + _HEAD_LINES))
     sampled = _sample_lines(head)
     separator = separator or _sniff("".join(sampled)[:_SNIFFED_CHARACTERS], mark)
     sample = [row for row in split_rows(path, sampled, separator) if row.cells]
@@ -152,20 +153,17 @@ class _Shape(NamedTuple):
         return cls(rows, widths[len(widths) // 2], max(row.width for row in rows), numeric)
 
 
-def _limited(lines: Iterable[str]) -> Iterator[str]:
-    size = 0
-    for line in lines:
-        yield line
-        if (size := size + len(line)) > _HEAD_BYTES:
-            return
-
-
 def _sample_lines(head: list[str]) -> list[str]:
     """The first and last few lines, or all of them if a cell may span lines."""
-    lines = [line for line in head if line[:2] not in ("# ", "##") and not line.isspace()]
-    if len(lines) <= 8 or any(line.count('"') % 2 for line in lines if '"' in line):
-        return lines
-    return lines[:2] + lines[-6:]
+    spans = '"' in "".join(head) and any(line.count('"') % 2 for line in head)
+    if spans or len(head) <= 3 * _SAMPLED_LINES:
+        return list(filter(_may_be_row, head))
+    later = islice(filter(_may_be_row, reversed(head[2:])), _SAMPLED_LINES)
+    return [*filter(_may_be_row, head[:2]), *reversed(list(later))]
+
+
+def _may_be_row(line: str) -> bool:
+    return line[:2] not in ("# ", "##") and not line.isspace()
 
 
 def _sniff(sample: str, decimal: str | None) -> str:

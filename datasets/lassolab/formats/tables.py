@@ -1,8 +1,8 @@
 """The one table that every reader fills, and the reader of CSV, other separated text and .xlsx."""
 
-import io
 import math
 import os
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -15,8 +15,15 @@ from pydantic_core import SchemaValidator, ValidationError, core_schema
 
 from lassolab.core import Floats, Indices, InputError, Mask, Progress, silent
 from lassolab.core.files import PathLike
-from lassolab.formats import cells
-from lassolab.formats.file_bytes import check_size, check_utf8, file_format, opened, read_utf8
+from lassolab.formats import cells, number_files
+from lassolab.formats.file_bytes import (
+    check_size,
+    check_utf8,
+    file_format,
+    opened,
+    read_head,
+    read_utf8,
+)
 from lassolab.formats.options import ReadOptions, UnclearFileError, check_options, listed
 from lassolab.formats.table_layout import Layout, column_key, find_layout, without_comments
 from lassolab.formats.text_rows import TextRows, Values, are_empty, end_of_row
@@ -24,7 +31,9 @@ from lassolab.formats.text_rows import TextRows, Values, are_empty, end_of_row
 Column: TypeAlias = str | int  # a name, in any letter case, or a place from 0
 
 CHUNK_BYTES = 2**25
+_LINE_END = re.compile(rb"\r\n?|\n|\Z")
 _JUDGED_CELLS = 2000  # spread over a column, to tell numbers from text
+# Parses text to the same floats as `float` does, several times as fast.
 _FLOATS = SchemaValidator(core_schema.list_schema(core_schema.float_schema(), fail_fast=True))
 
 
@@ -63,19 +72,23 @@ def read_table(
     (['007', '7'], [6.5, 8.0])
     """
     check_options(reading)
-    if file_format(path) == ".xlsx":
+    is_workbook = file_format(path) == ".xlsx"
+    head = None if is_workbook else read_head(path, number_files.LONG_BYTES)
+    if is_workbook:
         from lassolab.formats.workbooks import read_sheet
 
-        data, separator = read_sheet(path, reading.get("part")).encode(), "\t"
+        data = read_sheet(path, reading.get("part")).encode()
     else:
-        data, separator = read_utf8(path), None
-    layout = _named(find_layout(path, data, required or likely, reading, separator), required)
-    if file_format(path) == ".xlsx" and layout.decimal == ".":  # as its numbers were spelt
+        data = head or read_utf8(path)
+    layout = find_layout(path, data, required or likely, reading, "\t" if is_workbook else None)
+    if is_workbook and layout.decimal == ".":  # as its numbers were spelt
         layout = replace(layout, decimal_proven=True)
     start = start_of_line(data, layout.first_line)
-    if comments and b"#" in data:
-        data, start = without_comments(data[start:]), 0
-    table = Table.of_text(TextRows(path, data, start, layout), max_rows)
+    rows = TextRows(path, None if head else data, start, _named(layout, required))
+    numbers = number_files.read_numbers(rows) if head else None
+    if numbers is None and comments and b"#" in rows.data:
+        rows = replace(rows, content=without_comments(rows.data[start:]), start=0)
+    table = Table.of_text(rows, max_rows, numbers)
     table.drop_last(reading.get("footer") or 0)
     return _checked(table, required)
 
@@ -113,8 +126,8 @@ def read_table_chunks(
 
 def start_of_line(data: bytes, line: int) -> int:
     """The place in UTF-8 text at which a line, counted from 1, starts."""
-    lines = io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
-    return sum(len(above.encode()) for above in islice(lines, line - 1))
+    ends = islice(_LINE_END.finditer(data), line - 1)
+    return max((end.end() for end in ends), default=0)
 
 
 def _whole_rows(path: PathLike, progress: Progress) -> Iterator[bytes]:
@@ -184,12 +197,15 @@ class Table:
         self._numbers: dict[int, Floats | None] = {}
 
     @classmethod
-    def of_text(cls, rows: TextRows, max_rows: int | None = None) -> "Table":
-        """Parse text. A table with more than ``max_rows`` is refused."""
+    def of_text(
+        cls, rows: TextRows, max_rows: int | None = None, columns: list[Values] | None = None
+    ) -> "Table":
+        """Parse text, unless its ``columns`` are given. More than ``max_rows`` are refused."""
         too_long = InputError(f"{rows.path} is too long: the limit is {max_rows or 0:,} rows.")
-        if max_rows and len(rows.data) > 16 * max_rows and rows.data.count(b"\n") > 3 * max_rows:
+        is_long = columns is None and max_rows and len(rows.data) > 16 * max_rows
+        if max_rows and is_long and rows.data.count(b"\n") > 3 * max_rows:
             raise too_long  # at once, though some lines may be empty
-        table = cls(rows.path, rows.layout.names, rows.columns(), rows)
+        table = cls(rows.path, rows.layout.names, columns or rows.columns(), rows)
         while len(table.names) > 1 and not table.names[-1] and are_empty(table._columns[-1]).all():
             del table.names[-1], table._columns[-1]
         table._drop_empty_rows()
@@ -377,7 +393,7 @@ class Table:
             if "".join(spelt).encode().translate(None, allowed):
                 return None
             try:
-                numbers = np.array(_FLOATS.validate_python(spelt))  # several times `float`'s speed
+                numbers = np.fromiter(_FLOATS.validate_python(spelt), np.float64, len(spelt))
             except ValidationError:
                 return None
         else:

@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice, zip_longest
 from typing import Any, TypeAlias
 
@@ -16,7 +16,7 @@ from lassolab.compute.threads import thread_map
 from lassolab.core import InputError
 from lassolab.core.files import PathLike
 from lassolab.formats import cells
-from lassolab.formats.file_bytes import check_size, error_at
+from lassolab.formats.file_bytes import check_size, error_at, read_utf8
 from lassolab.formats.table_layout import Layout, Row, split_rows
 
 Values: TypeAlias = "NDArray[Any] | pd.Categorical"  # numbers, or the cells as they are spelt
@@ -28,22 +28,30 @@ _BYTES_A_CELL = 4  # once parsed, when short rows are filled up
 
 @dataclass(frozen=True)
 class TextRows:
-    """The rows in ``data[start:]``, which begin on the layout's first line."""
+    """The rows in ``data[start:]``, which begin on the layout's first line.
+
+    Without ``content``, the file is read if its text is needed.
+    """
 
     path: PathLike
-    data: bytes
+    content: bytes | None
     start: int
     layout: Layout
+
+    @cached_property
+    def data(self) -> bytes:
+        """The UTF-8 text."""
+        return read_utf8(self.path) if self.content is None else self.content
 
     def columns(self) -> list[Values]:
         """Every column, with a value for each row, be it empty or not."""
         if len(self.data) - self.start < SHORT_BYTES:
-            return self._split_in_python()
-        return self._split_with_pandas(self._likely_types())
+            return self._split_even_rows() or self._split_in_python()
+        return self._split_with_pandas(self.likely_types())
 
     def spelt(self, places: Sequence[int]) -> list[Values]:
         """The cells of columns that `columns` may have given as numbers."""
-        types = [object if p in places else kind for p, kind in enumerate(self._likely_types())]
+        types = [object if p in places else kind for p, kind in enumerate(self.likely_types())]
         columns = self._split_with_pandas(types)
         return [columns[place] for place in places]
 
@@ -60,6 +68,23 @@ class TextRows:
     def _rows(self) -> Iterator[Row]:
         return split_rows(self.path, self.lines(), self.layout.separator, self.layout.first_line)
 
+    def _split_even_rows(self) -> list[Values] | None:
+        """Rows without quotes that all have every cell need only `str.split`. Else None."""
+        text, separator = self.data[self.start :].decode(), self.layout.separator
+        text = text.replace("\r\n", "\n") if "\r" in text else text
+        if (
+            '"' in text
+            or "\r" in text
+            or not text.endswith("\n")
+            or (separator == " " and "\t" in text)
+        ):
+            return None
+        *parts, _ = text.replace("\n", f"{separator}\n{separator}").split(separator)
+        step, n_rows = len(self.layout.names) + 1, text.count("\n")  # each row ends in a "\n"
+        if parts[step - 1 :: step] != ["\n"] * n_rows or (separator == " " and "" in parts):
+            return None
+        return [np.fromiter(parts[place::step], object, n_rows) for place in range(step - 1)]
+
     def _split_in_python(self) -> list[Values]:
         text, separator = self.data[self.start :].decode(), self.layout.separator
         if separator == " ":
@@ -73,14 +98,16 @@ class TextRows:
         if rows.pop() != ["end"]:
             raise self._misshapen()
         width = len(self.layout.names)
-        check_size(self.path, len(rows) * max(width, *map(len, rows), 0) * _BYTES_A_CELL)
+        check_size(
+            self.path, len(rows) * max(width, max(map(len, rows), default=0)) * _BYTES_A_CELL
+        )
         columns = list(zip_longest(*rows, fillvalue=""))
         if any("".join(spare).strip() for spare in columns[width:]):
             raise self._misshapen()
         columns += [("",) * len(rows)] * (width - len(columns))
-        return [np.array(column, object) for column in columns[:width]]
+        return [np.fromiter(column, object, len(rows)) for column in columns[:width]]
 
-    def _likely_types(self) -> list[Any]:
+    def likely_types(self) -> list[Any]:
         """Few different values parse fastest as categories, and many as floats or plain text."""
         sample = [row.cells for row in self.layout.sample]
         types: list[Any] = []
@@ -139,7 +166,7 @@ class TextRows:
             dtype={place: kind for place, kind in enumerate(types) if kind is not float} or None,
             keep_default_na=False,
             na_values={place: [""] for place, kind in enumerate(types) if kind is float},
-            skipinitialspace=True,
+            skipinitialspace=b" " in rows,  # which costs a sixth of the time
             skip_blank_lines=False,
             low_memory=False,  # in pieces, pandas overlooks a long row at the start of one
         )
