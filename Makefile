@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: run test lint kill-test windows-test benchmarks docs lock app-packages test-packages
+.PHONY: run test lint kill-test fuzz-test windows-test benchmarks docs lock app-packages test-packages
 
 run: app-packages .venv/app
 	$(BIN)/lassolab
@@ -11,14 +11,18 @@ run: app-packages .venv/app
 test: test-packages lint
 	$(BIN)/pytest -n auto --dist loadfile
 
-lint: .venv/dev
+lint: .venv/dev node_modules/.package-lock.json
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm run --silent lint
 
 kill-test: test-packages .venv/dev
-	LASSOLAB_KILLS=100 $(BIN)/pytest tests/window -k kill --timeout 3600
+	LASSOLAB_KILLS=100 $(BIN)/pytest tests/window tests/web -k kill --timeout 3600
+
+fuzz-test: .venv/dev
+	LASSOLAB_FUZZ=50000 $(BIN)/pytest tests/web/test_fuzzing.py --timeout 3600
 
 # The whole suite on Windows' own Python, under Wine. Its output must be a pipe.
 windows-test: SHELL := bash -o pipefail
@@ -41,6 +45,11 @@ lock:
 
 app-packages test-packages:
 	@sh scripts/system-packages.sh $(@:-packages=)
+
+# Only to check the browser's page, which itself needs no build and no package.
+node_modules/.package-lock.json: package-lock.json
+	@sh scripts/system-packages.sh lint
+	npm ci --silent --no-audit --no-fund
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("lassolab needs Python 3.11 or later")'

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Install the Debian packages that a job needs (venv, app, test or windows), or print the line to type.
+# Install the Debian packages that a job needs (venv, app, test, lint or windows), or print the line to type.
 set -eu
 
 app="libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 libfreetype6 libx11-6 libx11-xcb1
@@ -9,7 +9,8 @@ app="libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 libfreetype6 libx11-
 case "$1" in
     venv) wanted="python3-venv" ;;
     app) wanted="$app" ;;
-    test) wanted="$app xvfb xdotool chromium" ;;
+    test) wanted="$app xvfb xdotool chromium firefox-esr" ;;
+    lint) wanted="nodejs npm" ;;
     windows) wanted="wine wine64 binutils-mingw-w64-x86-64" ;;
 esac
 

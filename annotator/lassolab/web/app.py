@@ -1,0 +1,162 @@
+"""The HTTP interface: the page's files, and the three calls that the page makes.
+
+All of it lies under the study's key. Nothing here lets a researcher, or anyone, read results.
+"""
+
+import asyncio
+import logging
+import re
+import secrets
+from collections.abc import Awaitable, Callable
+from http import HTTPStatus
+from typing import TypeVar
+
+from cachetools import LRUCache
+from pydantic import ValidationError
+from pydantic_core import to_json
+from starlette.exceptions import HTTPException
+from starlette.middleware.gzip import GZipMiddleware
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import PlainTextResponse, RedirectResponse, Response
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from lassolab.core import InputError
+from lassolab.core.limits import MAX_PARTICIPANTS
+from lassolab.storage import DamageError, SaveError, reading
+from lassolab.study.file import StudyFile
+from lassolab.study.participation.steps import Draw
+from lassolab.web import limits, replies
+from lassolab.web.desk import Desk, UnknownPersonError
+from lassolab.web.files import page_files
+from lassolab.web.limits import Allowance, OverLimitError
+from lassolab.web.messages import AdmitRequest, EventsRequest, Message, PreviewRequest
+from lassolab.web.writer import BatchWriter
+
+_Message = TypeVar("_Message", bound=Message)
+
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+)
+_HEADERS = [
+    (b"content-security-policy", _POLICY.encode()),
+    (b"referrer-policy", b"no-referrer"),  # the address holds the key and a platform's id
+    (b"x-content-type-options", b"nosniff"),
+    (b"x-robots-tag", b"noindex"),
+    (b"cache-control", b"no-store"),
+]
+_BEARER = re.compile(r"Bearer ([A-Za-z0-9_-]{16,128})")
+_COMPRESSED_FROM_BYTES = 2_000
+
+_log = logging.getLogger(__name__)
+
+
+def make_app(study: StudyFile) -> ASGIApp:
+    """The ASGI application that serves a study."""
+    return GZipMiddleware(_App(study), minimum_size=_COMPRESSED_FROM_BYTES, compresslevel=1)
+
+
+class _App:
+    def __init__(self, study: StudyFile) -> None:
+        self._key = reading.study(study.database).link_key
+        self._desk = Desk(study)
+        self._writer = BatchWriter(study.database, self._desk.forget_everyone)
+        settings = study.protocol().settings()
+        self._files, self._bad_link = page_files(settings), settings.say("bad_link")
+        self._calls: dict[str, Callable[[Request, str], Awaitable[object]]] = {
+            "api/admit": self._admit,
+            "api/events": self._events,
+            "api/preview": self._preview,
+        }
+        self._strangers = Allowance(limits.STRANGER_RATE)
+        self._previews = Allowance(limits.PREVIEW_RATE)
+        self._allowances: LRUCache[str, Allowance] = LRUCache(MAX_PARTICIPANTS)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            response = await self._respond(Request(scope, receive))
+        except HTTPException as error:
+            response = PlainTextResponse(error.detail, error.status_code, error.headers)
+        except OverLimitError:
+            response = _retry_later(HTTPStatus.TOO_MANY_REQUESTS)
+        except SaveError:  # its message names the file, so only the researcher gets it
+            response = _retry_later(HTTPStatus.SERVICE_UNAVAILABLE)
+        except DamageError as error:
+            _log.warning(error)
+            response = _retry_later(HTTPStatus.SERVICE_UNAVAILABLE)
+        except UnknownPersonError:
+            response = Response(status_code=HTTPStatus.FORBIDDEN)
+        response.raw_headers += _HEADERS
+        await response(scope, receive, send)
+
+    async def _respond(self, request: Request) -> Response:
+        key, slash, name = request.scope["path"].removeprefix("/").partition("/")
+        if not secrets.compare_digest(key.encode(errors="replace"), self._key.encode()):
+            raise HTTPException(HTTPStatus.NOT_FOUND, self._bad_link)
+        if not slash:
+            return RedirectResponse(f"{key}/?{request.scope['query_string'].decode('latin-1')}")
+        if name in self._calls:
+            _require_method(request, "POST")
+            reply = await self._calls[name](request, _token_of(request))
+            return Response(to_json(reply), media_type="application/json")
+        if name in self._files:
+            _require_method(request, "GET", "HEAD")
+            return Response(self._files[name].content, media_type=self._files[name].media_type)
+        raise HTTPException(HTTPStatus.NOT_FOUND, self._bad_link)
+
+    async def _admit(self, request: Request, token: str) -> object:
+        message = await self._read(request, token, AdmitRequest)
+        return replies.admission(await self._writer.run(lambda: self._desk.admit(token, message)))
+
+    async def _events(self, request: Request, token: str) -> object:
+        message = await self._read(request, token, EventsRequest)
+        outcome = await self._writer.run(lambda: self._desk.apply(token, message.events))
+        self._allowances.setdefault(token, Allowance(limits.PERSON_RATE))
+        return replies.progress(outcome, message)
+
+    async def _preview(self, request: Request, token: str) -> object:
+        self._previews.spend()
+        message = await self._read(request, token, PreviewRequest)
+        state = self._desk.peek(token)
+        if state is None or state.current is None or not isinstance(state.step, Draw):
+            raise UnknownPersonError
+        try:
+            return replies.preview(state.current, message)
+        except InputError as error:
+            raise HTTPException(HTTPStatus.BAD_REQUEST, str(error)) from error
+
+    async def _read(self, request: Request, token: str, kind: type[_Message]) -> _Message:
+        """Count a request against its limits, and only then read it."""
+        length = request.headers.get("content-length", "")
+        if not length.isdecimal() or "transfer-encoding" in request.headers:
+            raise HTTPException(HTTPStatus.LENGTH_REQUIRED)
+        if int(length) > limits.MAX_REQUEST_BYTES:
+            raise HTTPException(
+                HTTPStatus.REQUEST_ENTITY_TOO_LARGE, headers={"connection": "close"}
+            )
+        allowance = self._allowances.get(token, self._strangers)
+        allowance.spend(max(1.0, int(length) / limits.BYTES_PER_REQUEST))
+        try:
+            async with asyncio.timeout(limits.BODY_TIMEOUT_SECONDS):
+                return kind.model_validate_json(await request.body())
+        except (TimeoutError, ClientDisconnect) as error:
+            raise HTTPException(HTTPStatus.REQUEST_TIMEOUT) from error
+        except ValidationError as error:
+            first = error.errors(include_input=False)[0]
+            place = ".".join(map(str, first["loc"]))
+            raise HTTPException(HTTPStatus.BAD_REQUEST, f"{place}: {first['msg']}") from error
+
+
+def _require_method(request: Request, *methods: str) -> None:
+    if request.method not in methods:
+        raise HTTPException(HTTPStatus.METHOD_NOT_ALLOWED, headers={"allow": ", ".join(methods)})
+
+
+def _token_of(request: Request) -> str:
+    if found := _BEARER.fullmatch(request.headers.get("authorization", "")):
+        return found[1]
+    raise HTTPException(HTTPStatus.UNAUTHORIZED, headers={"www-authenticate": "Bearer"})
+
+
+def _retry_later(status: HTTPStatus) -> Response:
+    return Response(status_code=status, headers={"retry-after": "1"})

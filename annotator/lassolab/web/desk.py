@@ -1,0 +1,190 @@
+"""Takes each request to the rules, and keeps the states of those at work in memory."""
+
+import hashlib
+import threading
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from urllib.parse import parse_qsl
+
+from cachetools import TTLCache
+
+from lassolab.core import InputError
+from lassolab.storage import ConflictError, DamageError, reading
+from lassolab.storage.records import now
+from lassolab.study.file import StudyFile
+from lassolab.study.links import GROUP_PARAMETER, PERSONAL_PARAMETER
+from lassolab.study.participation.admission import Admission, AdmissionStep, Enrolled
+from lassolab.study.participation.refusal import Refusal
+from lassolab.study.participation.state import SessionState
+from lassolab.study.participation.station import Station
+from lassolab.study.participation.steps import AskGroup, Questions, TooSmall
+from lassolab.study.protocol import Protocol, Settings
+from lassolab.web.limits import ENROLMENT_RATE, MAX_SERVED_POINTS, Allowance
+from lassolab.web.messages import AdmitRequest, PageEvent
+from lassolab.web.translating import event_of
+
+_IDLE_SECONDS = 600  # after which a state is read from the file again
+_CACHED_BYTES = 300 * 2**20
+
+
+class UnknownPersonError(Exception):
+    """No one in the study has this token."""
+
+
+@dataclass(frozen=True)
+class Entrance:
+    """How far a visitor has got towards enrolling.
+
+    Attributes
+    ----------
+    step
+        None before the first press, or with a ``refusal`` when they cannot start at all.
+    identity
+        Stands for their platform id or personal link, so that a browser can tell people apart.
+    token
+        What a personal link is to be used as.
+    """
+
+    protocol: Protocol
+    version: str
+    identity: str
+    token: str
+    settings: Settings
+    step: AdmissionStep | None = None
+    enrolled: bool = False
+    refusal: str = ""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A person's state after the ``accepted`` events, and any ``problem`` with the next."""
+
+    state: SessionState
+    accepted: int
+    problem: InputError | ConflictError | None = None
+
+
+class Desk:
+    """Only `peek` may be called outside the writer's thread."""
+
+    def __init__(self, study: StudyFile) -> None:
+        for entry in study.sets():
+            if entry.n_points > MAX_SERVED_POINTS:
+                raise InputError(
+                    f"The set {entry.name!r} has {entry.n_points:,} points, and a browser is "
+                    f"served at most {MAX_SERVED_POINTS:,}. Remove it, or use the window."
+                )
+        self._database, self._station = study.database, Station(study, online=True)
+        self._enrolments = Allowance(ENROLMENT_RATE)
+        self._states: TTLCache[str, SessionState] = TTLCache(
+            _CACHED_BYTES, _IDLE_SECONDS, getsizeof=_bytes_of
+        )
+        self._lock = threading.Lock()
+
+    def peek(self, token: str) -> SessionState | None:
+        """The state of someone who is at work, without reading the file."""
+        with self._lock:
+            return self._states.get(token)
+
+    def forget_everyone(self) -> None:
+        """Drop the states, as they may be ahead of the file."""
+        with self._lock:
+            self._states.clear()
+
+    def apply(self, token: str, events: list[PageEvent]) -> Outcome:
+        """Store events up to the first that cannot be. With none, read the person's state anew."""
+        with self._lock:  # it stays out until it is known to match the file
+            cached = self._states.pop(token, None)
+        outcome = self._applied(cached if cached and events else self._load(token), events)
+        if cached and outcome.problem:  # the file may have changed behind the server
+            outcome = self._applied(self._load(token), events)
+        size = _bytes_of(outcome.state)  # which also reads the next set, while that is possible
+        if size <= _CACHED_BYTES:
+            with self._lock:
+                self._states[token] = outcome.state
+        return outcome
+
+    def admit(self, token: str, request: AdmitRequest) -> Entrance:
+        """Judge a visitor's replies from the start, and enrol them if nothing is left to ask."""
+        protocol, query = self._station.protocol(), dict(parse_qsl(request.query.removeprefix("?")))
+        version = reading.study(self._database).protocol or ""
+        platform_id = query.get(protocol.online.id_parameter, "").strip()
+        link = query.get(PERSONAL_PARAMETER, "")
+        identity = _hash(link or platform_id)
+        entrance = Entrance(protocol, version, identity, "", protocol.settings())
+        known = self._station.find_by_link(link) if link else self._station.find_by_token(token)
+        if known:
+            return replace(entrance, token=link, settings=known.state.settings, enrolled=True)
+        try:
+            personal = self._station.check_entry(platform_id, link)
+            group = (personal and personal.group) or query.get(GROUP_PARAMETER, request.group)
+            admission = Admission(protocol, "", platform_id=platform_id, online=True)
+            if group is not None and protocol.groups:
+                with suppress(Refusal):  # a mistyped group is asked for
+                    admission = admission.with_group(group)
+                if admission.group is None and request.group is not None:
+                    admission = admission.with_group(request.group)
+            admission = admission.with_screen(**dict(request.room))
+            entrance = replace(entrance, token=link, settings=admission.settings)
+            if request.protocol != version:  # nothing was pressed, or it was for another text
+                is_open = not isinstance(admission.step, Enrolled)
+                return replace(entrance, step=admission.step if is_open else None)
+            return self._enter(entrance, _agreed(admission, request), request, link or token)
+        except Refusal as refusal:
+            return replace(entrance, refusal=str(refusal))
+
+    def _enter(
+        self, entrance: Entrance, admission: Admission, request: AdmitRequest, token: str
+    ) -> Entrance:
+        if request.answers is not None and isinstance(admission.step, Questions):
+            try:
+                admission = admission.answer(request.answers)
+            except Refusal as refusal:
+                return replace(entrance, step=admission.step, refusal=str(refusal))
+        if not isinstance(admission.step, Enrolled):
+            return replace(entrance, step=admission.step)
+        self._enrolments.spend()
+        code = self._station.suggest_code()
+        enrolment = replace(admission.step.enrolment, code=code, token=token, link=entrance.token)
+        return replace(
+            entrance, settings=self._station.enrol(enrolment).state.settings, enrolled=True
+        )
+
+    def _load(self, token: str) -> SessionState:
+        if (session := self._station.find_by_token(token)) is None:
+            raise UnknownPersonError
+        return session.state
+
+    def _applied(self, state: SessionState, events: list[PageEvent]) -> Outcome:
+        for accepted, message in enumerate(events):
+            try:
+                following, save = state.apply(event_of(message, state), now())
+                if save is not None:
+                    self._station.store(save)
+            except DamageError:
+                raise
+            except (InputError, ConflictError) as problem:
+                return Outcome(state, accepted, problem)
+            state = following
+        return Outcome(state, len(events))
+
+
+def _agreed(admission: Admission, request: AdmitRequest) -> Admission:
+    if isinstance(admission.step, AskGroup | TooSmall):
+        return admission
+    for kind in request.agreed:
+        admission = admission.agree(kind)
+    return admission.decline() if request.declined else admission
+
+
+def _hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:32] if text else ""
+
+
+def _bytes_of(state: SessionState) -> int:
+    """Roughly what a state holds that no other person's shares."""
+    if (current := state.current) is None:
+        return 1_000 * (state.n_trials + 10)
+    history = len(current.trial.points) * (8 + min(len(current.actions), 40))
+    vertices = sum(len(action.vertices) for action in current.actions)
+    return 1_000 * (state.n_trials + 10 + len(current.actions)) + history + 24 * vertices

@@ -1,0 +1,198 @@
+/** The picture of a set's dots, at the screen's own resolution. */
+
+import { LOOK, marker, paintMarker, UNASSIGNED } from "./look.js";
+
+/** @typedef {import("./types.js").Scatter} Scatter */
+/** @typedef {import("./types.js").Colouring} Colouring */
+/** @typedef {import("./view.js").View} View */
+
+const FADED = 0.22;
+const LONE_DOT = 0.42; // the ink of a dot that lies alone in a crowd that is shaded by density
+const LEAST_RADIUS = 0.71; // in a crowd, a smaller dot would cover the middle of no pixel
+const BADGE_SAMPLE = 4000; // dots among which a crowd's large markers are placed
+const BADGE_SHARE = 0.01;
+const MOST_CLEARED = 20_000;
+
+/**
+ * A dot's diameter in logical pixels.
+ * @param {Scatter} scatter
+ * @param {View} view
+ */
+export function dotSize({ x, appearance }, { side, zoom }) {
+  const thinning = Math.min(1, zoom * Math.sqrt(LOOK.roomyPoints / x.length));
+  const byDefault = side * LOOK.dotShare * thinning * appearance.dot_scale;
+  return appearance.dot_size ?? Math.max(LOOK.smallestDot, byDefault);
+}
+
+/**
+ * The dots of one view, placed once and then coloured for any labels.
+ *
+ * A few thousand are drawn as smooth markers. In a crowd, each pixel knows which dot is on top,
+ * so recolouring is one lookup, and one large marker on each cluster keeps its shape as a cue.
+ */
+export class Dots {
+  /**
+   * @param {Scatter} scatter
+   * @param {View} view
+   * @param {CanvasRenderingContext2D} pen
+   */
+  constructor(scatter, view, pen) {
+    const { width, height } = pen.canvas;
+    const ratio = width / view.width;
+    const origin = view.toPixel({ x: 0, y: 0 });
+    const scale = view.scale;
+    this.pen = pen;
+    this.appearance = scatter.appearance;
+    this.radius = (dotSize(scatter, view) / 2) * ratio;
+    this.badgeRadius = view.side * BADGE_SHARE * scatter.appearance.dot_scale * ratio;
+    this.x = scatter.x.map((x) => (origin.x + x * scale) * ratio);
+    this.y = scatter.y.map((y) => (origin.y - y * scale) * ratio);
+
+    const shown = new Int32Array(this.x.length);
+    const margin = 2 * this.radius;
+    let count = 0;
+    for (let dot = 0; dot < shown.length; dot++) {
+      const [x, y] = [this.x[dot], this.y[dot]];
+      if (x > -margin && x < width + margin && y > -margin && y < height + margin) {
+        shown[count++] = dot;
+      }
+    }
+    this.shown = shown.subarray(0, count);
+    this.crowd = count > LOOK.mostMarkers ? this.#ownerMap() : null;
+  }
+
+  /**
+   * @param {Colouring} colouring
+   * @param {boolean} faded Whether to pale the clusters, so that unassigned dots stand out.
+   */
+  paint({ labels, looks }, faded) {
+    const { pen, crowd } = this;
+    const lookOf = [UNASSIGNED, ...looks];
+    const strength = (/** @type {number} */ label) => (faded && label ? FADED : 1);
+    if (crowd) {
+      const inks = Uint32Array.from(lookOf, rgb);
+      const strengths = Float32Array.from(lookOf, (_, label) => strength(label));
+      const { owners, alphas, image } = crowd;
+      const pixels = new Uint32Array(image.data.buffer);
+      for (let pixel = 0; pixel < pixels.length; pixel++) {
+        if (owners[pixel] >= 0) {
+          const label = labels[owners[pixel]];
+          pixels[pixel] = inks[label] | ((alphas[pixel] * strengths[label]) << 24);
+        }
+      }
+      pen.putImageData(image, 0, 0);
+    } else {
+      pen.clearRect(0, 0, pen.canvas.width, pen.canvas.height);
+    }
+    const [radius, halo] = crowd ? [this.badgeRadius, true] : [this.radius, false];
+    for (const dot of crowd ? this.#middles(labels) : this.shown) {
+      pen.globalAlpha = (crowd ? 1 : this.appearance.opacity) * strength(labels[dot]);
+      paintMarker(pen, lookOf[labels[dot]], { x: this.x[dot], y: this.y[dot], radius, halo });
+    }
+  }
+
+  /**
+   * A picture with a patch round each dot that has one of these labels.
+   * @param {Colouring["labels"]} labels
+   * @param {number[]} wanted
+   */
+  patches(labels, wanted) {
+    const { width, height } = this.pen.canvas;
+    const canvas = Object.assign(document.createElement("canvas"), { width, height });
+    const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+    const dots = this.shown.filter((dot) => wanted.includes(labels[dot]));
+    const radius = 2 * this.radius;
+    for (const dot of dots.subarray(-MOST_CLEARED)) {
+      if (this.crowd) {
+        pen.fillRect(this.x[dot] - radius, this.y[dot] - radius, 2 * radius, 2 * radius);
+      } else {
+        pen.beginPath();
+        pen.arc(this.x[dot], this.y[dot], radius, 0, 2 * Math.PI);
+        pen.fill();
+      }
+    }
+    return canvas;
+  }
+
+  #ownerMap() {
+    const { width, height } = this.pen.canvas;
+    const owners = new Int32Array(width * height).fill(-1);
+    const depths = new Uint16Array(width * height);
+    const radius = Math.max(this.radius, LEAST_RADIUS);
+    const reach = Math.ceil(radius);
+    // Each dot is centred on the nearest corner of a pixel.
+    const halfWidths = Array.from({ length: 2 * reach }, (_, row) =>
+      Math.round(Math.sqrt(Math.max(0, radius ** 2 - (row - reach + 0.5) ** 2))),
+    );
+    for (const dot of this.shown) {
+      const column = Math.round(this.x[dot]);
+      const top = Math.round(this.y[dot]) - reach;
+      for (let row = Math.max(0, top); row < Math.min(height, top + 2 * reach); row++) {
+        const half = halfWidths[row - top];
+        const end = row * width + Math.min(width, column + half);
+        for (let pixel = row * width + Math.max(0, column - half); pixel < end; pixel++) {
+          owners[pixel] = dot;
+          depths[pixel]++;
+        }
+      }
+    }
+    return {
+      owners,
+      image: new ImageData(width, height),
+      alphas: alphasOf(depths, this.appearance),
+    };
+  }
+
+  /**
+   * The dot that is nearest to the mean of each cluster.
+   * @param {Colouring["labels"]} labels
+   */
+  #middles(labels) {
+    /** @type {Map<number, number[]>} */
+    const clusters = new Map();
+    for (const dot of this.shown.subarray(-BADGE_SAMPLE)) {
+      if (labels[dot] && !clusters.has(labels[dot])) clusters.set(labels[dot], []);
+      clusters.get(labels[dot])?.push(dot);
+    }
+    return [...clusters.values()].map((dots) => {
+      const [x, y] = [this.x, this.y].map(
+        (axis) => dots.reduce((sum, dot) => sum + axis[dot], 0) / dots.length,
+      );
+      const astray = (/** @type {number} */ dot) => Math.hypot(this.x[dot] - x, this.y[dot] - y);
+      return dots.reduce((best, dot) => (astray(dot) < astray(best) ? dot : best));
+    });
+  }
+}
+
+/**
+ * How much ink each pile of dots has, from 0 to 255. Unless the size or opacity of dots is set,
+ * piles are darker, so that density stays visible. That scale ignores the deepest hundredth.
+ * @param {Uint16Array} depths
+ * @param {Scatter["appearance"]} appearance
+ */
+function alphasOf(depths, { dot_size, opacity }) {
+  const counts = new Uint32Array(2 ** 16);
+  for (let pixel = 0; pixel < depths.length; pixel++) counts[depths[pixel]]++;
+  let deepest = 1;
+  for (let left = 0.99 * (depths.length - counts[0]); left > counts[deepest]; deepest++) {
+    left -= counts[deepest];
+  }
+  const inkOf = (/** @type {number} */ depth) =>
+    dot_size === null && opacity === 1
+      ? LONE_DOT + (1 - LONE_DOT) * Math.min(1, (depth - 1) / Math.max(1, deepest - 1)) ** 0.7
+      : 1 - (1 - opacity) ** depth;
+  const byDepth = counts.map((count, depth) => count && depth && Math.round(255 * inkOf(depth)));
+  const alphas = new Uint8Array(depths.length);
+  for (let pixel = 0; pixel < depths.length; pixel++) alphas[pixel] = byDepth[depths[pixel]];
+  return alphas;
+}
+
+/**
+ * A look's colour as a clear pixel of `ImageData`, in which red is the lowest byte.
+ * @param {number} look
+ */
+function rgb(look) {
+  const { colour } = marker(look);
+  const [red, green, blue] = [1, 3, 5].map((at) => Number.parseInt(colour.slice(at, at + 2), 16));
+  return red | (green << 8) | (blue << 16);
+}

@@ -1,0 +1,244 @@
+"""What the page is told, as `page/types.js` describes it.
+
+Every field is named here, so nothing reaches a browser by default: no name of a set, no designed
+label, no later set, no level of a factor and nothing of anyone else's.
+"""
+
+import base64
+from contextlib import suppress
+from dataclasses import asdict
+from functools import cache
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lassolab.annotator.appearance import EARLIER_CHILD_SCALE, Appearance
+from lassolab.annotator.film import film
+from lassolab.annotator.icons import face
+from lassolab.annotator.labeling import Labeling
+from lassolab.annotator.tools import Tools, spared_by, stroke_colour
+from lassolab.core import InputError
+from lassolab.core.palette import look_numbers
+from lassolab.storage import ConflictError
+from lassolab.study.participation import steps
+from lassolab.study.participation.refusal import Refusal
+from lassolab.study.participation.state import SessionState
+from lassolab.study.participation.trial import TrialState
+from lassolab.study.protocol import Settings
+from lassolab.study.protocol_tables import Question, format_number
+from lassolab.study.wording import WORDING
+from lassolab.web.desk import Entrance, Outcome
+from lassolab.web.messages import Acted, EventsRequest, PreviewRequest
+from lassolab.web.translating import scatter_of, stroke_of, tools_of
+
+Json: TypeAlias = dict[str, Any]
+
+
+def page_settings(settings: Settings) -> Json:
+    """The wording and the mode."""
+    return {
+        "wording": WORDING | settings.wording,
+        "child_mode": settings.child_mode,
+        "kiosk": settings.kiosk,
+        "right_to_left": settings.right_to_left,
+    }
+
+
+def admission(entrance: Entrance) -> Json:
+    """The page that a visitor sees next."""
+    return {
+        "settings": page_settings(entrance.settings),
+        "protocol": entrance.version,
+        "identity": entrance.identity,
+        "token": entrance.token,
+        "error": entrance.refusal if entrance.step else "",
+        "step": _admission_step(entrance),
+    }
+
+
+def progress(outcome: Outcome, request: EventsRequest) -> Json:
+    """How many events are on disk, and where that leaves the person."""
+    state, problem = outcome.state, outcome.problem
+    current = state.current if isinstance(state.step, steps.Draw | steps.Rate) else None
+    is_new = current is not None and request.has_trial != state.index
+    return {
+        "accepted": outcome.accepted,
+        "problem": problem and _problem(problem),
+        "code": state.code,
+        "step": _step(state),
+        "settings": None if request.has_wording else page_settings(state.settings),
+        "trial": _trial(state, current) if current and is_new else None,
+        "saved": current and _saved(current, _tools_after(request, outcome.accepted, current)),
+    }
+
+
+def preview(current: TrialState, request: PreviewRequest) -> Json:
+    """The colour of a stroke so far, and the labels on the page of what it would leave alone."""
+    stroke = stroke_of(request.stroke, current.trial)
+    action = tools_of(request.hand, current).action_of(stroke, current.labeling)
+    clusters = current.labeling.clusters
+    return {
+        "colour": stroke_colour(action.cluster) if action.cluster is not None else None,
+        "spared": [clusters.index(cluster) + 1 for cluster in spared_by(action)],
+    }
+
+
+def _admission_step(entrance: Entrance) -> Json:
+    match step := entrance.step:
+        case steps.Agree():
+            return {"name": step.kind, "html": entrance.protocol.html(step.text)}
+        case steps.Questions():
+            return _questions(step, entrance.settings)
+        case steps.Declined():
+            return {"name": step.name, "code": step.code, "url": step.url}
+        case steps.TooSmall():
+            return {"name": step.name}
+        case steps.AskGroup():
+            return {"name": "welcome", "groups": step.groups}
+    if entrance.enrolled:
+        return {"name": "enrolled"}
+    if entrance.refusal:
+        return {"name": "refused", "text": entrance.refusal}
+    return {"name": "welcome", "groups": []}
+
+
+def _step(state: SessionState) -> Json:
+    match step := state.step:
+        case steps.Instructions():
+            return {"name": step.name, "trial": step.trial, **_instructions(state)}
+        case steps.Rate():
+            return {"name": step.name, "trial": step.trial, "faces": faces(step.steps)}
+        case steps.Questions():
+            return _questions(step, state.settings)
+        case steps.Debrief():
+            return {"name": step.name, "html": state.protocol.html(step.text)}
+        case steps.Thanks():
+            return {"name": step.name, "code": step.code, "url": step.url}
+    return {"name": step.name, "trial": step.trial}
+
+
+def faces(n_steps: int) -> list[str]:
+    """The names of the icons for a rating, from doubtful to beaming."""
+    return [face(step / (n_steps - 1)) for step in range(n_steps)]
+
+
+def _instructions(state: SessionState) -> Json:
+    settings = state.settings_of(state.index)
+    return {
+        "html": state.protocol.html(settings.instructions) if settings.instructions else "",
+        "film": _film(settings.tools) if settings.child_mode else None,
+    }
+
+
+@cache
+def _film(tools: tuple[str, ...]) -> Json:
+    return asdict(film(tools))
+
+
+def _questions(step: steps.Questions, settings: Settings) -> Json:
+    def in_words(question: Question) -> str:
+        if question.min is None or question.max is None:
+            return ""
+        return settings.say(
+            "range", min=format_number(question.min), max=format_number(question.max)
+        )
+
+    questions = [
+        {
+            "name": question.name,
+            "text": question.text,
+            "choices": question.choices,
+            "required": question.required,
+            "range": in_words(question),
+            "negative": (question.min or 0) < 0,
+        }
+        for question in step.questions
+    ]
+    return {"name": step.name, "questions": questions}
+
+
+def _problem(problem: Exception) -> Json:
+    """Only a message from the protocol's wording is passed on, as others may name the file."""
+    return {
+        "kind": "conflict" if isinstance(problem, ConflictError) else "refused",
+        "text": str(problem) if isinstance(problem, Refusal) and problem.key else "",
+    }
+
+
+def _trial(state: SessionState, current: TrialState) -> Json:
+    trial, settings = current.trial, current.trial.settings
+    scatter, tools = scatter_of(trial), Tools.of(settings.tools, current.labeling)
+    scale = EARLIER_CHILD_SCALE if state.earlier_dots and settings.child_mode else 1.0
+    blank = Labeling.of(trial.points[:1])  # the hints do not depend on what is drawn
+    hints = {
+        tool: {
+            each: Tools(settings.tools, tool, each).controls(blank).hint for each in settings.tools
+        }
+        for tool in (*tools.buttons, "move")
+    }
+    return {
+        "index": trial.index,
+        "number": trial.number,
+        "total": trial.total,
+        "practice": trial.practice,
+        "begun": bool(current.row.started_at),
+        "zoom": settings.zoom,
+        "view": _view(current),
+        "time_limit": trial.time_limit,
+        "x": _base64(scatter.x.astype("<f4")),
+        "y": _base64(scatter.y.astype("<f4")),
+        "appearance": asdict(
+            Appearance(settings.dot_size, settings.opacity, settings.plot_size, scale)
+        ),
+        "tools": tools.buttons,
+        "instrument": tools.instrument,
+        "hints": hints,
+        "instructions": _instructions(state) if settings.child_mode else {"html": "", "film": None},
+    }
+
+
+def _view(current: TrialState) -> Json | None:
+    if current.view is None:
+        return None
+    zoom, *middle = current.view
+    scatter = scatter_of(current.trial)
+    x, y = (current.trial.to_view(np.array([middle]))[0] - scatter.middle) / scatter.span
+    return {"zoom": zoom, "focus": {"x": float(x), "y": float(y)}}
+
+
+def _tools_after(request: EventsRequest, accepted: int, current: TrialState) -> Tools:
+    for event in reversed(request.events[:accepted]):
+        if isinstance(event, Acted) and event.trial == current.trial.index:
+            with suppress(InputError):  # the tools of a repeated event were never checked
+                return tools_of(event.gesture.hand, current)
+    return Tools.of(current.trial.settings.tools, current.labeling)
+
+
+def _saved(current: TrialState, tools: Tools) -> Json:
+    labeling = current.labeling
+    clusters = labeling.clusters
+    # The page counts only the clusters that have dots, from 1. The last entry is for -1.
+    places = np.zeros(labeling.next_cluster + 1, "u1" if len(clusters) < 256 else "<u2")
+    places[clusters] = np.arange(1, len(clusters) + 1)
+    labels = places.take(labeling.labels.take(scatter_of(current.trial).order))
+    *looks, next_look = look_numbers(np.array([*clusters, labeling.next_cluster])).tolist()
+    controls = tools.controls(labeling)
+    offered = controls.offer.clusters if controls.offer else ()
+    return {
+        "count": len(current.actions),
+        "elapsed": current.elapsed,
+        "labels": _base64(labels),
+        "clusters": clusters,
+        "looks": looks,
+        "next_look": next_look,
+        "chosen": tools.chosen,
+        "unassigned": labeling.n_unassigned,
+        "can_finish": current.can_finish,
+        "enabled": controls.enabled,
+        "offer": [looks[clusters.index(cluster)] for cluster in offered],
+    }
+
+
+def _base64(values: NDArray[Any]) -> str:
+    return base64.b64encode(values.tobytes()).decode()

@@ -1,0 +1,91 @@
+"""Listening on a port, and the link that leads there."""
+
+import errno
+import ipaddress
+import os
+import socket
+import sys
+import threading
+
+import psutil
+import uvicorn
+
+from lassolab.core import InputError
+from lassolab.study.file import StudyFile
+from lassolab.web.app import make_app
+
+_BACKLOG = 4096
+_KEEP_ALIVE_SECONDS = 130  # longer than Caddy's, or it would send on a connection that is closing
+_SHUTDOWN_SECONDS = 5
+_OPEN_FILES = 10_240  # the most that macOS grants
+
+
+def listen(host: str, port: int) -> socket.socket:
+    """Open the port. Browsers that connect from now on wait until `serve` begins."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family, backlog=_BACKLOG)
+    except (OSError, TypeError) as error:
+        if getattr(error, "errno", None) == errno.EADDRINUSE:
+            raise InputError(f"Port {port} is in use. Choose another with --port.") from error
+        raise InputError(f"Cannot listen on {host}, port {port}: {error}") from error
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # connections inherit it
+    return listener
+
+
+def origins(host: str, port: int) -> list[str]:
+    """The addresses at which browsers reach a port, the likeliest first."""
+    hosts = (_network_addresses() or ["127.0.0.1"]) if host in ("0.0.0.0", "::") else [host]
+    return [f"http://[{each}]:{port}" if ":" in each else f"http://{each}:{port}" for each in hosts]
+
+
+class Server:
+    """Serves one study. Making it checks that the study can be served."""
+
+    def __init__(self, study: StudyFile) -> None:
+        config = uvicorn.Config(
+            make_app(study),
+            ws="none",
+            lifespan="off",
+            log_level="error",
+            access_log=False,  # it would hold addresses, the key and platform ids
+            proxy_headers=False,
+            server_header=False,
+            backlog=_BACKLOG,
+            timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+            timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
+        )
+        self._server = uvicorn.Server(config)
+
+    def run(self, listener: socket.socket) -> None:
+        """Answer browsers until the process is interrupted."""
+        if sys.platform != "win32":  # each browser holds a connection, and the usual limit is 256
+            import resource
+
+            soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, _OPEN_FILES)), hard))
+        self._server.run([listener])
+
+    def stop_at_end_of(self, pipe: int) -> None:
+        """Stop when a pipe closes, as it does when the program at its other end goes."""
+
+        def wait() -> None:
+            while os.read(pipe, 1024):  # a buffered read would hold a lock while Python exits
+                pass
+            self._server.should_exit = True
+
+        threading.Thread(target=wait, daemon=True).start()
+
+
+def _network_addresses() -> list[str]:
+    """This computer's addresses, the busiest first: a virtual machine's network is mostly idle."""
+    links = psutil.net_if_stats()
+    traffic = psutil.net_io_counters(pernic=True)
+    found = [
+        (traffic[name].bytes_recv if name in traffic else 0, ipaddress.ip_address(entry.address))
+        for name, entries in psutil.net_if_addrs().items()
+        for entry in entries
+        if entry.family == socket.AF_INET and name in links and links[name].isup
+    ]
+    busiest_first = [address for _, address in sorted(found, reverse=True)]
+    return [str(each) for each in busiest_first if not (each.is_loopback or each.is_link_local)]
