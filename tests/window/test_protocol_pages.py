@@ -164,9 +164,10 @@ def test_the_time_limit_ends_a_set_and_keeps_its_work(sit, new_study, monkeypatc
     person.release(person.centre(person.window))
     (answer,) = study.load().answers
     assert answer.labels.tolist() == by_heap(0, -1, -1, -1)
-    assert 600 <= answer.seconds < 700
+    assert answer.seconds == 600
     person.click("Continue")
     assert "2 of 4" in person.text()
+    person.key("Esc")  # while the clock is still the test's
 
 
 def test_a_kiosk_stays_open_and_goes_on_to_the_next_person(sit, new_study, monkeypatch):

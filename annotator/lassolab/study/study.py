@@ -31,6 +31,24 @@ class Study(StudyFile):
     Those that give a table also take ``by``, as `lassolab.analysis.split` does.
     """
 
+    def station(self, number: int, of: int) -> None:
+        """Make this copy one of several stations, which deal different conditions and orders.
+
+        Parameters
+        ----------
+        number : int
+            This station's, from 1.
+        of : int
+            How many stations there are.
+
+        Examples
+        --------
+        >>> Study.create("second-laptop.db", ["rings"]).station(2, of=2)
+        """
+        from lassolab.study.participation.station import deal_station
+
+        deal_station(self, number, of)
+
     def score(
         self,
         algorithms: "Methods" = None,

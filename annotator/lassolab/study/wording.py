@@ -12,6 +12,7 @@ WORDING = {
     "code_known": "Someone has already begun as {code}. Go on only if that was you.",
     "code_alike": "{code} has already begun, and you typed {typed}. Is that the same person?",
     "new_person": "No, start as {typed}",
+    "code_in_use": "The code {code} is already in use.",
     "code_invalid": "A code needs 1 to 200 ordinary characters.",
     "other_code": "Use another code",
     "group": "Group",

@@ -83,8 +83,6 @@ def add_person(
     db: Connection, person: ParticipantRow, protocol: ProtocolRow, trials: Iterable[TrialRow]
 ) -> None:
     """Store a newcomer, the version of the protocol that they saw, and their planned trials."""
-    if fetch_one(db, ParticipantRow, code=person.code):
-        raise InputError(f"The code {person.code!r} is already in use.")
     if driver(db).execute("SELECT count(*) FROM participants").fetchone()[0] >= MAX_PARTICIPANTS:
         raise InputError(f"A study can have at most {MAX_PARTICIPANTS:,} participants.")
     insert(db, [protocol], existing="keep")

@@ -124,8 +124,8 @@ class Station:
     def enrol(self, enrolment: Enrolment) -> Session:
         """Store a new person, and deal them their condition and their order.
 
-        The same enrolment, token or personal link again gives the same person. A code in use raises
-        `InputError`, and someone who may not start, `Refusal`.
+        The same enrolment, token or personal link again gives the same person. A code in use, or
+        someone who may not start, raises `Refusal`.
         """
         if self.online and not enrolment.token:
             raise InputError("Someone who enrols online needs a token.")
@@ -163,32 +163,10 @@ class Station:
 
     def _admit(self, db: Connection, enrolment: Enrolment) -> Work:
         protocol, study = enrolment.protocol, study_row(db)
-        group = check_name(enrolment.group, "A group's name") if enrolment.group else ""
-        settings, code = protocol.settings(group), enrolment.code
-        if self.online:
-            link = recruiting.check_entry(
-                db, protocol, enrolment.platform_id, enrolment.link, group
-            )
-            if link and link.group not in ("", group):
-                raise Refusal.worded(settings, "choose_group")
-            code = link.code if link and link.code else code
         version = ProtocolRow.of(protocol.to_json())
         self._protocols.setdefault(version.id, protocol)
-        platform_id = enrolment.platform_id and check_name(enrolment.platform_id, "A platform's id")
-        person = ParticipantRow(
-            id=enrolment.id,
-            code=check_code(code, settings),
-            group=group,
-            protocol=version.id,
-            enrolled_at=now(),
-            consented=bool(settings.consent),
-            assented=bool(settings.assent),
-            answers=pack_answers(check_answers(enrolment.answers, settings.questions, settings)),
-            station=self._name(study),
-            platform_id=platform_id,
-            token_hash=recruiting.hash_token(enrolment.token),
-            link=enrolment.link,
-            active_at=now(),
+        person = self._newcomer(db, enrolment)._replace(
+            protocol=version.id, station=self._name(study)
         )
         number, count = study.station_number, study.station_count
         place, trials = plan_trials(
@@ -196,7 +174,7 @@ class Station:
             study.seed if protocol.seed is None else protocol.seed,
             person,
             reading.set_entries(db),
-            collecting.places_taken(db, group, recruiting.active_since(protocol)),
+            collecting.places_taken(db, person.group, recruiting.active_since(protocol)),
             Share(number, count) if number and count else None,
         )
         person = person._replace(**place._asdict())
@@ -205,6 +183,34 @@ class Station:
         if not (self.preview or self.online):
             update_study(db, last_participant=person.id)
         return Work(person, trials, [], [])
+
+    def _newcomer(self, db: Connection, enrolment: Enrolment) -> ParticipantRow:
+        """Check that someone may start, and make their row."""
+        protocol, code, platform_id = enrolment.protocol, enrolment.code, enrolment.platform_id
+        group = check_name(enrolment.group, "A group's name") if enrolment.group else ""
+        settings = protocol.settings(group)
+        if self.online and (
+            link := recruiting.check_entry(db, protocol, platform_id, enrolment.link, group)
+        ):
+            if link.group not in ("", group):
+                raise Refusal.worded(settings, "choose_group")
+            code = link.code or code
+        code = check_code(code, settings)
+        if not self.preview and fetch_one(db, ParticipantRow, code=code):
+            raise Refusal.worded(settings, "code_in_use", code=code)
+        return ParticipantRow(
+            id=enrolment.id,
+            code=code,
+            group=group,
+            enrolled_at=now(),
+            consented=bool(settings.consent),
+            assented=bool(settings.assent),
+            answers=pack_answers(check_answers(enrolment.answers, settings.questions, settings)),
+            platform_id=platform_id and check_name(platform_id, "A platform's id"),
+            token_hash=recruiting.hash_token(enrolment.token),
+            link=enrolment.link,
+            active_at=now(),
+        )
 
     def _state_where(self, **column: str) -> SessionState | None:
         """The state of the person who has a value in a column. No one is found by ""."""
