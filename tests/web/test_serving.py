@@ -28,7 +28,8 @@ SQUARE = np.vstack(
 
 
 def endless_study(path):
-    return StudyFile.create(path, [PointSet("square", SQUARE)], Protocol(showings=100))
+    protocol = Protocol(sets=["square"], showings=100)
+    return StudyFile.create(path, [PointSet("square", SQUARE)], protocol)
 
 
 class Crowd:
