@@ -83,6 +83,13 @@ def read_brush(labeling: Labeling, path: Points, radius: float, into: int | None
     return replace(stroke, cluster=labeling.next_cluster if len(under) else None)
 
 
+def may_change(action: Action, labeling: Labeling) -> bool:
+    """Whether a stroke that is still being drawn could yet turn out to mean something else."""
+    if action.kind == ActionKind.BRUSH:  # only if it started on a cluster
+        return bool((labeling.labels[labeling.selected_by(action)] != UNASSIGNED).any())
+    return action.kind in (ActionKind.LOOP, ActionKind.ADD_LOOP, ActionKind.JOIN)
+
+
 def join_offer(labeling: Labeling) -> JoinOffer | None:
     """Offer to join the cluster that was just made with those that its stroke held or met."""
     if labeling.can_redo or not labeling.can_undo:

@@ -91,10 +91,13 @@ class View:
 
     def nearest(self, x: float, y: float, reach: float) -> int | None:
         """The number of the point nearest to a pixel, if there is one within reach."""
-        across, down = self.dots()
-        squares = (across - x) ** 2 + (down - y) ** 2
-        best = squares.argmin()
-        return int(self.scatter.order[best]) if squares[best] <= reach**2 else None
+        scatter, reach = self.scatter, reach / self._scale
+        x, y = self._unproject(np.array([x, y]))
+        near = np.flatnonzero((scatter.x >= x - reach) & (scatter.x <= x + reach))
+        squares = (scatter.x[near] - x) ** 2 + (scatter.y[near] - y) ** 2
+        if not (squares <= reach**2).any():
+            return None
+        return int(scatter.order[near[squares.argmin()]])
 
     def zoomed(self, factor: float, about: tuple[float, float] | None = None) -> Self:
         """Magnify, keeping one pixel in place: by default the centre."""

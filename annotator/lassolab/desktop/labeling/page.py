@@ -20,6 +20,7 @@ from lassolab.study.protocol import Settings
 _PANEL_WIDTH = 290
 _STRIP_HEIGHT = 72
 _HOVER_MS = 40
+_BESIDE_DOT = 10
 
 
 class LabelPage(DrawingPage):
@@ -32,14 +33,19 @@ class LabelPage(DrawingPage):
         self._hover_timer = QTimer(self, singleShot=True, interval=_HOVER_MS)
         self._hover_timer.timeout.connect(self._show_hovered)
         self.canvas.hovered.connect(self._hover)
-        self.canvas.tapped.connect(self._show_point)
 
         self.table = ClusterTable()
         self.table.chosen.connect(self._choose)
         self.table.itemDelegate().closeEditor.connect(self.setFocus)
         self.news = theme.label(role="muted")
         self._hint = theme.label(role="muted", centred=True)
-        self._point = theme.label(role="strong")
+        self._point = theme.label(role="banner")
+        self._point.setParent(self.canvas)
+        self._point.setWordWrap(False)
+        self._point.setMargin(6)
+        self._point.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self._point.hide()
+        self.canvas.zoomed.connect(self._point.hide)
         self._left = theme.label(role="muted")
         strip = QWidget()
         strip.setFixedHeight(_STRIP_HEIGHT)
@@ -52,9 +58,6 @@ class LabelPage(DrawingPage):
             super().keyPressEvent(event)
 
     def _fill_right(self, column: QBoxLayout) -> None:
-        self._point.setFixedHeight(48)
-        self._point.setAlignment(Qt.AlignmentFlag.AlignTop)
-        column.addWidget(self._point)
         column.addWidget(self.table, 1)
         column.addWidget(self._left)
         name = Button("Name cluster", self.table.edit_name, icon="name", kind="flat", keys=["F2"])
@@ -70,15 +73,14 @@ class LabelPage(DrawingPage):
         saved = self._saved
         self.table.show_clusters(self._work.names(saved), saved.sizes, self.tools.chosen)
         self.buttons["name"].setEnabled(bool(saved.clusters))
-        self._left.setText(
-            f"{saved.n_unassigned:,} of {counted(len(saved.labels), 'point')} unassigned"
-        )
+        self._left.setText(f"{counted(saved.n_unassigned, 'point')} unassigned")
 
     def _show_hint(self, wording: str) -> None:
         self._hint.setText(self._say(wording) if wording else "")
 
     def _began(self) -> None:
         self.setFocus()  # which keeps a name that was being typed
+        self._point.hide()
         super()._began()
 
     def _hover(self, place: QPointF) -> None:
@@ -87,13 +89,26 @@ class LabelPage(DrawingPage):
             self._hover_timer.start()
 
     def _show_hovered(self) -> None:
-        self._show_point(self.canvas.view.nearest(*self._hovered.toTuple(), CHOOSING_REACH))
+        """Show the id and the cluster of the dot that is pointed at, beside it."""
+        view = self.canvas.view
+        point = view.nearest(self._hovered.x(), self._hovered.y(), CHOOSING_REACH)
+        if point is None or self.canvas.drawing:
+            self._point.hide()
+        else:
+            self._show_point(point)
 
-    def _show_point(self, point: int | None) -> None:
-        if point is None:
-            self._point.clear()
-            return
+    def _tapped(self, point: int) -> None:
+        super()._tapped(point)
+        self._show_point(point)
+
+    def _show_point(self, point: int) -> None:
         ids, cluster = self._work.point_set.ids, int(self._saved.labels[point])
+        name = f"Row {point + 1:,}" if ids is None else ids[point]
         names = self._work.names(self._saved)
         place = "unassigned" if cluster == UNASSIGNED else f"in cluster {names[cluster]}"
-        self._point.setText(f"{f'Row {point + 1:,}' if ids is None else ids[point]}\n{place}")
+        self._point.setText(f"{name}\n{place}")
+        self._point.adjustSize()
+        x, y = self.canvas.view.to_pixels(self._saved.points[[point]])[0].round() + _BESIDE_DOT
+        room = self.canvas.size() - self._point.size()
+        self._point.move(max(0, min(int(x), room.width())), min(int(y), room.height()))
+        self._point.show()

@@ -10,6 +10,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QGridLayout, QHBoxLayout, QVBoxLayout, QWidget
 
 from lassolab.annotator import Appearance, Labeling, Stroke, Tools
+from lassolab.annotator.intent import may_change
 from lassolab.annotator.tools import EDITS, INSTRUMENTS, KEYS, TOOLS, spared_by, stroke_colour
 from lassolab.annotator.view import MAX_ZOOM, ZOOM_STEP, Scatter
 from lassolab.core import Action, Points
@@ -53,6 +54,7 @@ class DrawingPage(Page):
         self._to_view: Callable[[Points], Points] = np.asarray
         self._last_action: Action | None = None
         self._spared: tuple[int, ...] = ()
+        self._is_previewed = False  # whether the growing stroke can still change its meaning
         self._faded = False
 
         self.canvas = LassoCanvas()
@@ -205,15 +207,16 @@ class DrawingPage(Page):
         self.resumed.emit()
 
     def _began(self) -> None:
-        self._spared = ()
+        self._spared, self._is_previewed = (), bool(self._latest.clusters)
         self._release_buttons()
         self.resumed.emit()
 
     def _preview(self, stroke: Stroke) -> None:
         """Shade what the stroke would select if it ended now, in the colour that it would give."""
-        if not self._latest.clusters:
+        if not self._is_previewed:
             return
         action = self._action_of(stroke)
+        self._is_previewed = may_change(action, self._latest)
         if action.cluster is not None:
             self.canvas.recolour_stroke(stroke_colour(action.cluster))
         if spared_by(action) != self._spared:
