@@ -4,6 +4,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+from PySide6.QtTest import QTest
 from scipy.interpolate import splev, splprep
 
 from lassolab.core import PointSet
@@ -12,6 +13,7 @@ from lassolab.desktop.application import application
 from lassolab.desktop.participant.window import ParticipantWindow
 from lassolab.study import Protocol, StudyFile
 from tests.window.driver import Driver
+from tests.window.heaps import spiral_arm
 
 
 def loop_round(points, margin):
@@ -24,7 +26,7 @@ def loop_round(points, margin):
     return np.column_stack(splev(np.linspace(0, 1, 200), curve))
 
 
-def draw(name, shown, circled, folder, **settings):
+def draw(name, shown, folder, **settings):
     order = [other for other in NAMES if other != shown]
     order.insert(3, shown)
     sets = [PointSet(each, load(each).points) for each in order]
@@ -37,10 +39,15 @@ def draw(name, shown, circled, folder, **settings):
         person.finish()
     points, labels = load(shown).points, load(shown).labels
     margin = 0.03 * np.ptp(points, axis=0).max()
-    *done, last = (loop_round(points[labels == k], margin) for k in range(circled))
-    for loop in done:
-        person.lasso(loop)
-    person.drag(person.path(last[:175]), release=False)
+    if settings.get("child_mode"):
+        person.click("Paint a group")
+        *done, last = spiral_arm(0), spiral_arm(1)[:140]
+    else:
+        *done, last = (loop_round(points[labels == k], margin) for k in (1, 2, 3, 0))
+    for stroke in done:
+        person.lasso(stroke)
+    person.drag(person.path(last[:185]), release=False)
+    QTest.qWait(500)  # until the loop has spared the group inside it
     person.window.grab().save(str(Path(__file__).with_name(f"{name}.png")))
     person.window.leave()
     person.settle()
@@ -48,5 +55,5 @@ def draw(name, shown, circled, folder, **settings):
 
 application()
 with tempfile.TemporaryDirectory() as scratch:
-    draw("window", "food", 4, scratch)
-    draw("child-mode", "birds", 3, scratch, child_mode=True)
+    draw("window", "food", scratch)
+    draw("child-mode", "spiral", scratch, child_mode=True)

@@ -6,9 +6,10 @@ log never depends on the thresholds here.
 
 import math
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lassolab.annotator.labeling import Labeling
 from lassolab.core import UNASSIGNED, Action, ActionKind, Floats, Mask, Points
@@ -19,7 +20,7 @@ _ALWAYS_MISSED = 3  # so few dots round a cluster are no cluster of their own
 _FRINGE_SHARE = 0.25  # a fringe has at most this share of its cluster's dots,
 _FRINGE_REACH = 0.2  # sticks out by at most this share of the cluster's length,
 _FRINGE_GAP = 2.5  # and comes within this many spacings of the cluster's dots beside it
-_FRINGE_SAMPLE = 100  # dots that the gap is judged on
+_FRINGE_SAMPLE, _BODY_SAMPLE = 100, 1_000  # dots that this is judged on
 _END_REACH = 1.5  # brush radii from a stroke's end to a cluster that it may have meant to meet
 
 
@@ -63,7 +64,7 @@ def read_loop(labeling: Labeling, vertices: Points, into: int | None = None) -> 
     if outer is not None and outer in clipped:
         # This may be the inner of two nested loops, drawn second.
         own = labeling.members([outer])
-        if not _is_fringe(labeling.points[own & ~enclosed], labeling.points[own & enclosed]):
+        if not _is_fringe(labeling.points, own & ~enclosed, own & enclosed):
             return replace(loop, cluster=labeling.next_cluster, others=_without(nested, outer))
     if len(nested) > 1:
         return replace(loop, kind=ActionKind.JOIN, cluster=nested[0], others=nested[1:])
@@ -98,34 +99,29 @@ def join_offer(labeling: Labeling) -> JoinOffer | None:
     if last.kind not in (ActionKind.LOOP, ActionKind.BRUSH) or last.cluster is None:
         return None
     before = labeling.after(Action(ActionKind.UNDO))
-    met = set(last.others) or _met_by(before, last, labeling.members([last.cluster]))
+    met = set(last.others) or _met_by(last, before, labeling)
     if not (partners := sorted(met.intersection(labeling.clusters))):
         return None
     return JoinOffer((*partners, last.cluster), last.vertices[-1:])
 
 
-def _met_by(before: Labeling, stroke: Action, taken: Mask) -> set[int]:
+def _met_by(stroke: Action, before: Labeling, after: Labeling) -> set[int]:
     """The one cluster that a loop overlaps or a brush ends beside, as a piece of it would."""
-    met = before.labels[taken]
     if stroke.radius is not None:
-        ends = [_near(before.points, end, _END_REACH * stroke.radius) for end in _ends(stroke)]
-        met = before.labels[ends[0] | ends[1]]
-    elif UNASSIGNED not in met:  # it split a cluster, which leaves no doubt
+        reach, ends = _END_REACH * stroke.radius, stroke.vertices[[0, -1]]
+        met = before.sizes_within(
+            np.any([_near(before.points, end, reach) for end in ends], axis=0)
+        )
+    elif after.n_unassigned < before.n_unassigned:
+        met = before.sizes - after.sizes
+    else:  # it split a cluster, which leaves no doubt
         return set()
-    met = met[met != UNASSIGNED]
-    return {int(np.bincount(met).argmax())} if len(met) else set()
-
-
-def _ends(stroke: Action) -> tuple[Floats, Floats]:
-    return stroke.vertices[0], stroke.vertices[-1]
+    return {int(met.argmax())} if met.max() > 0 else set()
 
 
 def _nested(labeling: Labeling, enclosed: Mask) -> tuple[tuple[int, ...], list[int]]:
     """The clusters that a loop goes round, and those of them that it clips."""
-    if not labeling.next_cluster:
-        return (), []
-    sizes = labeling.sizes
-    inside = np.bincount(labeling.labels.compress(enclosed) + 1, minlength=len(sizes) + 1)[1:]
+    sizes, inside = labeling.sizes, labeling.sizes_within(enclosed)
     nested = (inside > 0) & (inside >= _INSIDE_SHARE * sizes)
     clipped = nested & (inside < sizes)
     return tuple(np.flatnonzero(nested).tolist()), np.flatnonzero(clipped).tolist()
@@ -145,27 +141,30 @@ def _were_missed(labeling: Labeling, taken: Mask, cluster: int) -> bool:
     count, size = np.count_nonzero(taken), labeling.sizes[cluster]
     if count <= min(_ALWAYS_MISSED, size):
         return True
-    return bool(count <= _FRINGE_SHARE * size) and _is_fringe(
-        labeling.points.compress(taken, axis=0),
-        labeling.points.compress(labeling.members([cluster]), axis=0),
-    )
+    if count > _FRINGE_SHARE * size:
+        return False
+    return _is_fringe(labeling.points, taken, labeling.members([cluster]))
 
 
-def _is_fringe(fringe: Points, body: Points) -> bool:
+def _is_fringe(points: Points, in_fringe: Mask, in_body: Mask) -> bool:
     """Whether some dots are only the edge of a cluster: close round it, with no gap between."""
+    fringe, body = (
+        points.take(_thinned(np.flatnonzero(some), _BODY_SAMPLE), axis=0)
+        for some in (in_fringe, in_body)
+    )
     (low, high), (fringe_low, fringe_high) = bounding_box(body), bounding_box(fringe)
     length = (high - low).max()
     if not length or np.max([low - fringe_low, fringe_high - high]) > _FRINGE_REACH * length:
         return False
     fringe = (_thinned(fringe, _FRINGE_SAMPLE) - low) / length
-    body = (_thinned(body, 10 * _FRINGE_SAMPLE) - low) / length
+    body = (body - low) / length
     gaps = _distances(fringe, body)
     from_rim = _distances(body[gaps.argmin(axis=1)], body)
     spacing = np.median(from_rim.min(axis=1, where=from_rim > 0, initial=1))
     return bool(gaps.min() <= _FRINGE_GAP * spacing)
 
 
-def _thinned(dots: Points, most: int) -> Points:
+def _thinned(dots: NDArray[Any], most: int) -> NDArray[Any]:
     return dots[:: math.ceil(len(dots) / most)]
 
 

@@ -53,6 +53,8 @@ class Labeling:
     ----------
     next_cluster
         The number that the next new cluster gets. None is used twice, even after an undo.
+    _points, _steps, _step
+        The set, the history, and the present place in it.
 
     Examples
     --------
@@ -105,15 +107,23 @@ class Labeling:
     @cached_property
     def clusters(self) -> list[int]:
         """The clusters that have points, in the order drawn."""
-        if self.next_cluster <= _FEW:
-            return [cluster for cluster in range(self.next_cluster) if cluster in self._state]
         present: list[int] = np.flatnonzero(self.sizes).tolist()
         return present
 
     @cached_property
     def sizes(self) -> Indices:
         """How many points each cluster has, by its number."""
-        return np.bincount(self._state + 1, minlength=self.next_cluster + 1)[1:]
+        return self._count(self._state)
+
+    def sizes_within(self, some: Mask) -> Indices:
+        """Count how many of some points each cluster has, by its number.
+
+        Parameters
+        ----------
+        some : ndarray of bool, of shape (n,)
+            Which points to count.
+        """
+        return self._count((self._state + 1) * some - 1)
 
     @property
     def n_unassigned(self) -> int:
@@ -196,6 +206,12 @@ class Labeling:
         state = self._steps[self._step].state
         assert state is not None
         return state
+
+    def _count(self, state: _State) -> Indices:
+        if self.next_cluster > _FEW:
+            return np.bincount(state + 1, minlength=self.next_cluster + 1)[1:]
+        counts = [np.count_nonzero(state == cluster) for cluster in range(self.next_cluster)]
+        return np.array(counts, dtype=np.int64)
 
     def _check(self, action: Action) -> None:
         named: list[int | None] = list(action.others)

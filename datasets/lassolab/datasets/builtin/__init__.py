@@ -64,6 +64,12 @@ def load(name: str) -> PointSet:
     ----------
     name : str
         One of `NAMES`, in any letter case.
+
+    Examples
+    --------
+    >>> rings = load("rings")
+    >>> rings.points.shape[1], sorted(set(rings.labels.tolist()))
+    (2, [0, 1])
     """
     key = str(name).strip().lower()
     if key not in _ENTRIES:
@@ -74,7 +80,13 @@ def load(name: str) -> PointSet:
 
 
 def practice_set() -> PointSet:
-    """Return a frame round a diamond, and a long zigzag, on which to learn the tools."""
+    """Return a frame round a diamond, and a long zigzag, on which to learn the tools.
+
+    Examples
+    --------
+    >>> sorted(set(practice_set().labels.tolist()))
+    [0, 1, 2]
+    """
     return _draw(figures.practice, False, ())
 
 
