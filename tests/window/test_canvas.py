@@ -1,4 +1,5 @@
 import itertools
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -56,6 +57,17 @@ def test_each_half_has_its_colour_with_y_up(canvas, n):
     top, bottom = np.split(pixels_of(canvas), 2)
     counts = [[(half == rgb(k)).all(axis=2).sum() for k in (1, -1)] for half in (top, bottom)]
     assert (np.array(counts) > 0).tolist() == [[True, False], [False, True]]
+
+
+def test_a_crowd_of_singletons_is_coloured_in_little_memory(canvas):
+    n = 100_000
+    canvas.set_points(np.random.default_rng(0).random((n, 2)), np.arange(n, dtype=np.int32))
+    tracemalloc.start()
+    picture = pixels_of(canvas)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 50e6
+    assert all((picture == rgb(cluster)).all(axis=2).any() for cluster in range(9))
 
 
 def test_the_order_in_the_file_does_not_decide_what_is_on_top(canvas):

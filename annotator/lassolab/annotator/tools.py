@@ -193,6 +193,8 @@ class Tools:
         """
         vertices, brushes = stroke.vertices, self.instrument == "brush"
         into = self.following(labeling).chosen if self.tool == "add" else None
+        if not len(vertices):
+            raise InputError("A stroke needs at least one vertex.")
         if brushes and not 0 < (stroke.radius or 0) < np.inf:
             raise InputError("A stroke of the brush needs a radius above 0.")
         if stroke.erases or self.tool == "remove":

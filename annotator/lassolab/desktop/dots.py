@@ -23,6 +23,7 @@ _BADGE_RADIUS = 0.01
 _LEAST_RADIUS = 0.71  # in a crowd, a smaller dot would cover the middle of no pixel
 _FADED = 0.22
 _SHADES = 256  # of a crowd's ink, from none to solid
+_FEW_LOOKS = 200  # beyond these clusters, the table of shades lists each look once
 _LONE_DOT = 0.42  # the ink of a dot that lies alone in a crowd that is shaded by density
 # QPainter.PixmapFragment, so that numpy can fill an array of them.
 _FRAGMENT = np.dtype(
@@ -81,9 +82,11 @@ class Dots:
         if self._crowd:
             covered, owners, shades = self._crowd
             pixels = np.frombuffer(self._image.bits(), dtype=np.uint32)
-            pixels[covered] = _colours(int(labels.max()), faded).take(
-                labels.take(owners) * _SHADES + shades
-            )
+            on_top = labels.take(owners)
+            if on_top.max(initial=0) > _FEW_LOOKS:
+                on_top = look_numbers(on_top)
+            colours = _colours(int(on_top.max(initial=0)), faded)
+            pixels[covered] = colours.take(on_top * _SHADES + shades)
             badged = _middles(x, y, shown)
             x, y, shown = x[badged], y[badged], shown[badged]
         if len(shown):
