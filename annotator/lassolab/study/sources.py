@@ -68,7 +68,7 @@ def prepare_protocol(
 
 def entry_of(row: SetRow) -> SetEntry:
     """A set without its points."""
-    return SetEntry(row.id, row.name, row.n_points, row.practice)
+    return SetEntry(row.id, row.name, row.n_points, row.practice, row.labels is not None)
 
 
 def _with_practice(
@@ -92,7 +92,11 @@ def _with_practice(
     names = {name: row.name for name, row in rows.items()}
     protocol = Protocol.from_json(ProtocolRow.of(protocol.to_json()).renaming(names).definition)
     for group in protocol.groups or [""]:
-        sets_to_show(protocol.settings(group), list(known.values()))
+        settings = protocol.settings(group)
+        sets_to_show(settings, list(known.values()))
+        for name in settings.checks:
+            if not known[name].labelled:
+                raise InputError(f"checks: {name!r} has no labels. Give its file a class column.")
     return protocol, list(rows.values())
 
 
