@@ -14,9 +14,10 @@ import pandas as pd
 import pytest
 
 from lassolab.core import InputError, LassolabError
-from lassolab.datasets import fetch
+from lassolab.datasets import PUBLIC_STUDIES, fetch
 from lassolab.datasets.public import downloads
 from lassolab.datasets.public.conversion import convert_marupudi
+from lassolab.study import Study
 
 POINTS, LABELS = "data/splots/toy_umap_1.npy.json", "data/preprocessed/toy_umap_1.npy.json"
 MADE_UP = {
@@ -78,6 +79,22 @@ def test_a_download_is_converted_credited_and_cached(server):
     assert "Jeon" in data.credits[0]
     fetch("clams", server.address)
     assert len(server.served) == 2
+
+
+def test_the_command_stores_the_people_and_their_credit_once(lassolab, server, tmp_path):
+    study = tmp_path / "clams.db"
+    for _ in range(2):
+        assert "Please cite: " in lassolab("fetch", "clams", study, "--from", server.address).stdout
+    with Study(study) as opened:
+        data = opened.load()
+    assert (len(data.answers), data.credits) == (2, (PUBLIC_STUDIES["clams"].credit,))
+    assert data.sets["toy_umap_1"].original.tolist() == MADE_UP[POINTS]
+
+
+def test_a_failed_fetch_leaves_no_study(lassolab, server, tmp_path):
+    server.cut_short = f"/clams/{POINTS}"
+    lassolab("fetch", "clams", tmp_path / "clams.db", "--from", server.address, ok=False)
+    assert not (tmp_path / "clams.db").exists()
 
 
 def test_a_damaged_file_in_the_cache_is_fetched_again(server):

@@ -6,7 +6,7 @@ start-up short.
 
 import logging
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, Unpack
@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Self, Unpack
 from lassolab.core import Answer, Axes, InputError, PointSet, Progress, StudyData, silent
 from lassolab.core.files import PathLike, remove_stale_scratch
 from lassolab.core.parameters import check_parameter, one_of
-from lassolab.formats.options import ReadOptions, Zero
+from lassolab.formats.options import ReadOptions
 from lassolab.storage import Database, curating, integrity, merging, reading, repairing
 from lassolab.storage.curating import Withdrawal
 from lassolab.storage.merging import MergeSummary
@@ -118,9 +118,11 @@ class StudyFile:
         path: PathLike,
         folder: PathLike,
         *,
-        zero: "Zero | None" = None,
+        raters: Sequence[str] | None = None,
+        axes: Axes | None = None,
         keep_first: bool = False,
         progress: Progress = silent,
+        **options: Unpack[ReadOptions],
     ) -> MergeSummary:
         """As `import_folder`, but make the study if there is none.
 
@@ -128,7 +130,7 @@ class StudyFile:
         ----------
         path
             The study's file.
-        folder, zero, keep_first, progress
+        folder, raters, axes, keep_first, progress, **options
             As for `import_folder`.
 
         Examples
@@ -140,7 +142,7 @@ class StudyFile:
         """
         from lassolab.study.exchange.importing import read_folder
 
-        with read_folder(Path(folder), zero, progress) as contents:
+        with read_folder(Path(folder), options, progress, raters, axes) as contents:
             return cls._take_in(Path(path), contents, keep_first, progress)
 
     @classmethod
@@ -173,6 +175,35 @@ class StudyFile:
         from lassolab.study.exchange.importing import contents_of
 
         return cls._take_in(Path(path), contents_of(data), keep_first, progress)
+
+    @classmethod
+    def fetch(
+        cls,
+        path: PathLike,
+        name: str,
+        source: PathLike | None = None,
+        *,
+        progress: Progress = silent,
+    ) -> MergeSummary:
+        """Import a public study with its credit, and make the study if there is none.
+
+        Parameters
+        ----------
+        path
+            The study's file.
+        name, source, progress
+            As for `lassolab.datasets.fetch`.
+
+        Examples
+        --------
+        >>> print(StudyFile.fetch("clams.db", "clams", "variable-clustering"))  # doctest: +SKIP
+        Added 60 sets, 18 participants, 1,080 labelings.
+        """
+        from lassolab.datasets.public import fetch
+
+        if os.path.lexists(path):
+            cls(path).close()  # refuses any other file before the download
+        return cls.import_data(path, fetch(name, source, progress=progress), progress=progress)
 
     @classmethod
     def _take_in(
@@ -250,13 +281,14 @@ class StudyFile:
                     f"The set {name!r} stays, as it is needed. Without it: {error}"
                 ) from error
 
-    def set_attributes(self, attributes: Mapping[str, Mapping[str, object]]) -> None:
+    def set_attributes(self, attributes: "Attributes") -> None:
         """Add to or change your own columns about sets, by which results can be broken down.
 
         Parameters
         ----------
         attributes
-            By set, and then by column. An empty value removes one.
+            A table with a column ``set``; or a dict by set, and then by column, in which an
+            empty value removes one.
 
         Examples
         --------
@@ -265,6 +297,10 @@ class StudyFile:
         >>> study.point_set("rings").attributes
         {'source': 'built in'}
         """
+        from lassolab.study.new_sets import read_attributes
+
+        if not isinstance(attributes, Mapping):
+            attributes = read_attributes(attributes, [entry.name for entry in self.sets()])
         curating.set_attributes(self.database, attributes)
 
     @property
@@ -446,24 +482,29 @@ class StudyFile:
         self,
         folder: PathLike,
         *,
-        zero: "Zero | None" = None,
+        raters: Sequence[str] | None = None,
+        axes: Axes | None = None,
         keep_first: bool = False,
         progress: Progress = silent,
+        **options: Unpack[ReadOptions],
     ) -> MergeSummary:
-        """Take in a tidy or clustbench folder, by the rules of `merge`.
+        """Take in a tidy or clustbench folder, or a wide table, by the rules of `merge`.
 
         Parameters
         ----------
         folder
             Its files may be gzipped.
-        zero : "cluster" or "noise"
-            What 0 means, where a tidy folder leaves that open.
+        raters, axes
+            For a wide table: the people's columns, as in `lassolab.datasets.read_wide`, and the
+            axes that they saw, as in `create`.
+        **options
+            The keywords of `ReadOptions`. A folder takes only ``zero`` and ``letter_case``.
         keep_first, progress
             As for `merge`.
         """
         from lassolab.study.exchange.importing import read_folder
 
-        with read_folder(Path(folder), zero, progress) as contents:
+        with read_folder(Path(folder), options, progress, raters, axes) as contents:
             return merging.merge_and_repair(
                 self.database,
                 [contents],

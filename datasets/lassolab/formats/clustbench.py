@@ -21,6 +21,7 @@ from lassolab.core.files import PathLike, writing_folder
 from lassolab.formats.file_bytes import pack
 from lassolab.formats.file_names import name_of_file, safe_file_names
 from lassolab.formats.label_files import CLUSTBENCH_LABELS, read_labels
+from lassolab.formats.options import Zero
 from lassolab.formats.point_files import read_points
 from lassolab.formats.table_writer import format_rows, write_table
 from lassolab.formats.tables import read_table
@@ -35,11 +36,29 @@ def is_clustbench(folder: PathLike) -> bool:
     return any(_DATA.fullmatch(path.name) for path in Path(folder).glob("*"))
 
 
-def read_clustbench(folder: PathLike, *, progress: Progress = silent) -> StudyData:
+def read_clustbench(
+    folder: PathLike, *, zero: Zero | None = None, progress: Progress = silent
+) -> StudyData:
     """Read every set and labeling in a folder.
 
     NAME.labels2.gz becomes the answer of the participant "labels2", unless the folder was written
     by `write_clustbench`, whose index gives back the names and codes.
+
+    Parameters
+    ----------
+    folder
+        It holds NAME.data.gz for each set.
+    zero : "cluster" or "noise"
+        What the label 0 means. By default noise, as the format has it.
+    progress
+        Is told of each labeling.
+
+    Examples
+    --------
+    >>> _ = Path("pair.data").write_text("0 0\\n1.5 1\\n")
+    >>> _ = Path("pair.labels0").write_text("1\\n0\\n")
+    >>> read_clustbench(".").answers[0].labels.tolist()
+    [0, -1]
     """
     folder = Path(folder)
     files = sorted(path for path in folder.glob("*") if not path.name.startswith("."))
@@ -66,7 +85,7 @@ def read_clustbench(folder: PathLike, *, progress: Progress = silent) -> StudyDa
         _, code, showing, group = index.get(path.name, ("", f"labels{match['number']}", 1, ""))
         if (key := (point_set.name, code, showing)) in answers:
             raise InputError(f'{path} is a second file for the answer of "{code}". Keep one.')
-        answers[key] = Answer(*key, read_labels(path, n=len(point_set.points)), group)
+        answers[key] = Answer(*key, read_labels(path, n=len(point_set.points), zero=zero), group)
     return StudyData(folder.resolve().name, sets, tuple(answers.values()))
 
 

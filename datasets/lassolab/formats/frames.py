@@ -18,6 +18,8 @@ from lassolab.formats.file_bytes import check_size, opened, read_bytes
 from lassolab.formats.options import choose_part
 from lassolab.formats.tables import Table
 
+OBS_ONLY = "obs"  # the part of an .h5ad file that has labels, and no embedding
+
 
 def typed_table(source: PathLike, names: Sequence[str], columns: Iterable[Any]) -> Table:
     """A table of arrays or Series. Numbers stay numbers, and all else becomes text."""
@@ -68,14 +70,16 @@ def read_h5ad(path: PathLike, part: str | None = None) -> DeclaredTable:
 
 
 def _embedding(path: PathLike, file: Any, part: str | None) -> DeclaredTable:
-    obs, obsm = file["obs"], file["obsm"]
-    names = [name for name in obsm if getattr(obsm[name], "ndim", 0) == 2]
-    name = choose_part(path, "embeddings", names, f"X_{part}" if f"X_{part}" in names else part)
-    n, width = obsm[name].shape
-    _check_length(path, n)
-    check_size(path, 8 * n * width)
-    stem = name.removeprefix("X_")
-    frame = pd.DataFrame(obsm[name][()], columns=[f"{stem}{i + 1}" for i in range(width)])
+    obs, obsm = file["obs"], file.get("obsm", {})
+    frame = pd.DataFrame()
+    if part != OBS_ONLY:
+        names = [name for name in obsm if getattr(obsm[name], "ndim", 0) == 2]
+        name = choose_part(path, "embeddings", names, f"X_{part}" if f"X_{part}" in names else part)
+        _check_length(path, len(obsm[name]))
+        check_size(path, 8 * obsm[name].size)
+        frame = pd.DataFrame(obsm[name][()])
+        frame.columns = [f"{name.removeprefix('X_')}{axis + 1}" for axis in frame.columns]
+    width = frame.shape[1]
     for column in obs.attrs["column-order"]:
         frame.insert(frame.shape[1], column, _obs_column(path, obs[column]), allow_duplicates=True)
     frame.index = pd.Index(_obs_column(path, obs[obs.attrs["_index"]]))

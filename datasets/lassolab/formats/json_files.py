@@ -58,9 +58,10 @@ def _table(path: PathLike, value: Any, part: str | None) -> DeclaredTable:
     else:
         found = arrays_table(path, {name: _array(path, each) for name, each in lists.items()}, part)
     table = found.table
-    if len(table.names) > len(table) + 1 and "x" not in table and part is None:
+    n_names = len(table.names) - (found.id_place is not None)
+    if n_names > max(len(table), 2) and "x" not in table and part is None:
         raise InputError(
-            f"{path} has {len(table.names)} names with {len(table)} values each, so a name may be "
+            f"{path} has {n_names} names with {len(table)} values each, so a name may be "
             'a column or a point. Save a list of records, such as [{"id": "a", "x": 1, "y": 2}].'
         )
     return found

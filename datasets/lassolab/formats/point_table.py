@@ -1,6 +1,7 @@
 """The part that each column of a table of points plays, by the rules in docs/formats.md."""
 
 import logging
+import os
 import re
 from collections.abc import Sequence
 from functools import cached_property
@@ -11,6 +12,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from lassolab.core import Clustering, Floats, Indices, InputError, limits
+from lassolab.formats.file_bytes import file_format
+from lassolab.formats.frames import OBS_ONLY
 from lassolab.formats.label_columns import Classes, class_column, order_by_point, read_classes
 from lassolab.formats.options import (
     ALL_COLUMNS,
@@ -26,7 +29,7 @@ from lassolab.formats.table_layout import CLASS_NAMES, column_key
 
 _SET_NAMES = ("set", "dataset", "data_set")
 _INDEX_NAME = re.compile(
-    r"id|barcodes?|key|point|index|idx|row|rowid|no|nr|#|level_0|unnamed: \d+|\.\.\.1"
+    r"ids?|barcodes?|key|point|index|idx|row|rowid|no|nr|#|level_0|unnamed: \d+|\.\.\.1"
 )
 _LIKELY_ID_NAME = re.compile(r"names?|cell|sample|.+[ _.-](id|name|barcode)")
 _NUMBERED_NAME = re.compile(r"(.*\D)\d+")
@@ -47,6 +50,8 @@ class PointTable:
         likely = ("point", "cluster") if of_labels else ("x", "y")
         columns = reading.get("columns")
         self._columns = [columns] if isinstance(columns, str) else list(columns or ())
+        if of_labels and isinstance(source, str | os.PathLike) and file_format(source) == ".h5ad":
+            reading = reading | {"part": OBS_ONLY}
         self.reading = reading
         self.declared = open_table(source, self._columns or likely, reading)
         self.table = table = self.declared.table

@@ -18,7 +18,7 @@ from lassolab.formats.options import ReadOptions, UnclearFileError
 
 CLASS_NAMES = ("cluster", "class", "label", "clusters", "classes", "labels")
 
-_KNOWN_NAMES = {*CLASS_NAMES, "id", "barcode", "index", "point", "name"}
+_KNOWN_NAMES = {*CLASS_NAMES, "id", "barcode", "index", "point", "name", "cell", "sample"}
 _HEAD_LINES = 200
 _SAMPLED_LINES = 5
 _HEAD_BYTES = 2**22
@@ -103,7 +103,7 @@ def find_layout(
     start = io.TextIOWrapper(io.BytesIO(data[:_HEAD_BYTES]), "utf-8", "ignore", newline="")
     head = list(islice(start, skipped, skipped + _HEAD_LINES))
     sampled = _sample_lines(head)
-    separator = separator or _sniff("".join(sampled)[:_SNIFFED_CHARACTERS], mark)
+    separator = separator or _sniff("".join(sampled), mark)
     sample = [row for row in split_rows(path, sampled, separator) if row.cells]
     if not sample:
         raise InputError(
@@ -171,8 +171,11 @@ def _sniff(sample: str, decimal: str | None) -> str:
     from clevercsv.consistency import ConsistencyDetector  # slow to import
     from clevercsv.dialect import SimpleDialect
 
-    dialects = [SimpleDialect(mark, '"', "") for mark in _SEPARATORS if mark != decimal]
-    scores = ConsistencyDetector().compute_consistency_scores(sample, dialects)
+    quote = "" if sample.count('"') % 2 else '"'  # a lone one is an inch
+    dialects = [SimpleDialect(mark, quote, "") for mark in _SEPARATORS if mark != decimal]
+    scores = ConsistencyDetector().compute_consistency_scores(
+        sample[:_SNIFFED_CHARACTERS], dialects
+    )
     return max(dialects, key=lambda dialect: scores[dialect].Q or 0).delimiter or ""
 
 

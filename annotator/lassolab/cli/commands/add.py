@@ -14,7 +14,7 @@ from lassolab.formats.options import ReadOptions
 
 @click.command("add")
 @study_argument
-@click.argument("sets", nargs=-1, required=True, metavar="PATH...")
+@click.argument("sets", nargs=-1, metavar="PATH...")
 @screen_options
 @axes_option
 @attributes_option
@@ -28,12 +28,18 @@ def command(
     """Add sets to a study.
 
     Give files of points, folders of them, or built-in sets' names. People who are already enrolled
-    keep the sets that they were given.
+    keep the sets that they were given. With no PATH, --attributes describes the study's own sets.
     """
     from lassolab.study.file import StudyFile
 
+    if not sets and attributes is None:
+        raise click.UsageError("Missing argument 'PATH...'.")
     with StudyFile(study_path) as study, progress_bar() as progress, advising():
-        summary = study.add_sets(
-            sets, axes=axes, attributes=attributes, progress=progress, **reading
-        )
-    print_note(str(summary))
+        if sets:
+            note = str(
+                study.add_sets(sets, axes=axes, attributes=attributes, progress=progress, **reading)
+            )
+        else:
+            study.set_attributes(attributes)
+            note = f"Stored the columns of {attributes}."
+    print_note(note)

@@ -1,32 +1,59 @@
 """``lassolab import``"""
 
 from pathlib import Path
-from typing import Literal
 
 import click
 
 from lassolab.cli.conflicts import advising
-from lassolab.cli.data_options import keep_first_option, zero_option
+from lassolab.cli.data_options import (
+    ListingCommand,
+    WordList,
+    axes_option,
+    keep_first_option,
+    screen_options,
+)
 from lassolab.cli.options import PATH, study_argument
 from lassolab.cli.output import print_note, progress_bar
+from lassolab.core import Axes
+from lassolab.formats.options import ReadOptions
 
 
-@click.command("import")
+@click.command("import", cls=ListingCommand)
 @study_argument
-@click.argument("folder", metavar="DIR", type=PATH)
-@zero_option
+@click.argument("folder", metavar="DIR|FILE", type=PATH)
+@click.option(
+    "--raters",
+    cls=WordList,
+    multiple=True,
+    metavar="NAME...",
+    help="The people's columns in a wide table.  [default: all but the coordinates, id and class]",
+)
+@screen_options
+@axes_option
 @keep_first_option
 def command(
-    study_path: Path, folder: Path, zero: Literal["cluster", "noise"] | None, keep_first: bool
+    study_path: Path,
+    folder: Path,
+    raters: tuple[str, ...],
+    reading: ReadOptions,
+    axes: Axes | None,
+    keep_first: bool,
 ) -> None:
-    """Read a tidy or clustbench folder into a study.
+    """Read a tidy or clustbench folder, or a wide table, into a study.
 
-    The study is created if needed. Importing twice adds nothing.
+    A wide table has x, y and a column of clusters for each person. The study is created if needed.
+    Importing twice adds nothing.
     """
     from lassolab.study.file import StudyFile
 
     with progress_bar() as progress, advising():
         summary = StudyFile.import_into(
-            study_path, folder, zero=zero, keep_first=keep_first, progress=progress
+            study_path,
+            folder,
+            raters=raters or None,
+            axes=axes,
+            keep_first=keep_first,
+            progress=progress,
+            **reading,
         )
     print_note(str(summary))

@@ -2,15 +2,17 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from lassolab.core import Answer, InputError, Progress, StudyData, check_labels
-from lassolab.core.files import read_file_list
+from lassolab.core import Answer, Axes, InputError, Progress, StudyData, check_labels
+from lassolab.core.files import is_database, read_file_list
+from lassolab.datasets.axes import settle_axes
 from lassolab.formats.clustbench import is_clustbench, read_clustbench
-from lassolab.formats.options import Zero
+from lassolab.formats.options import ReadOptions, check_options
+from lassolab.formats.wide_tables import read_wide
 from lassolab.storage.identity import derived_id
 from lassolab.storage.packing import pack_answers, pack_labels, pack_set
 from lassolab.storage.records import (
@@ -29,22 +31,49 @@ from lassolab.study.exchange import tidy_columns as tidy
 from lassolab.study.exchange.tidy_reader import TidyReader
 from lassolab.study.exchange.trial_reader import find_file
 
+_FOR_FOLDERS = {"zero", "letter_case"}
+
 
 @contextmanager
-def read_folder(folder: Path, zero: Zero | None, progress: Progress) -> Iterator[Contents]:
-    """Read and check all of a folder. Its strokes can be read until the block ends."""
+def read_folder(
+    folder: Path,
+    reading: ReadOptions,
+    progress: Progress,
+    raters: Sequence[str] | None = None,
+    axes: Axes | None = None,
+) -> Iterator[Contents]:
+    """Read and check a folder, or a wide table. Strokes can be read until the block ends."""
+    check_options(reading)
+    if folder.is_file():
+        yield contents_of(_wide_table(folder, raters, axes, reading))
+        return
     if not folder.is_dir():
-        cause = "is not a folder" if folder.exists() else "does not exist"
-        raise InputError(f"{folder} {cause}. Give a tidy or clustbench folder.")
+        raise InputError(f"{folder} does not exist. Give a tidy or clustbench folder, or a table.")
+    given = {"raters": raters, "axes": axes, **reading}
+    if unused := [name for name, value in given.items() if value and name not in _FOR_FOLDERS]:
+        raise InputError(f"The option {unused[0]} is for a wide table, and {folder} is a folder.")
     if (listed := read_file_list(folder, "export")) is not None and listed.unfinished:
         raise InputError(f"The export to {folder} was cut short. Export to that folder again.")
     with ExitStack() as cleanup:
-        reader = TidyReader(folder, zero, cleanup, progress)
+        reader = TidyReader(folder, reading, cleanup, progress)
         if find_file(folder, tidy.POINTS) is None and is_clustbench(folder):
-            data = read_clustbench(folder, progress=progress)
+            data = read_clustbench(folder, zero=reading.get("zero"), progress=progress)
             yield _with_ids(reader.complete(_named_rows(data, str(folder))))
         else:
             yield _with_ids(reader.read())
+
+
+def _wide_table(
+    path: Path, raters: Sequence[str] | None, axes: Axes | None, reading: ReadOptions
+) -> StudyData:
+    if is_database(path):
+        raise InputError(f"{path} is a study. Take it in with merge.")
+    if path.name.lower().removesuffix(".gz") in {tidy.POINTS, tidy.LABELINGS} and all(
+        find_file(path.parent, name) for name in (tidy.POINTS, tidy.LABELINGS)
+    ):
+        raise InputError(f"{path} is part of a tidy folder. Give that folder.")
+    data = read_wide(path, raters, **reading)
+    return replace(data, sets={name: settle_axes(s, axes, path) for name, s in data.sets.items()})
 
 
 def contents_of(data: StudyData) -> Contents:

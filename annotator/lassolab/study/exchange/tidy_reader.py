@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from lassolab.core import InputError, Progress, limits
-from lassolab.formats.options import Zero
+from lassolab.formats.options import ReadOptions
 from lassolab.formats.tables import read_table
 from lassolab.storage import decisions
 from lassolab.storage.packing import pack_answers
@@ -39,7 +39,7 @@ class TidyReader:
     """
 
     def __init__(
-        self, folder: Path, zero: Zero | None, cleanup: ExitStack, progress: Progress
+        self, folder: Path, reading: ReadOptions, cleanup: ExitStack, progress: Progress
     ) -> None:
         self._folder = folder
         self._found = Contents(str(folder))
@@ -48,7 +48,7 @@ class TidyReader:
         self._questions: list[str] = []  # as the protocols spell them
         self._listed: set[str] = set()  # the codes in participants.csv
         self._answers, self._checks = (
-            TrialReader(folder, prefix, self._people, zero, cleanup, progress)
+            TrialReader(folder, prefix, self._people, reading, cleanup, progress)
             for prefix in ("", tidy.CHECK)
         )
 

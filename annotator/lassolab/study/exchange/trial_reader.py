@@ -10,7 +10,7 @@ import numpy as np
 
 from lassolab.core import InputError, Labels, PointSet, Progress, limits
 from lassolab.formats.label_columns import cluster_numbers
-from lassolab.formats.options import Zero
+from lassolab.formats.options import ReadOptions, Zero
 from lassolab.formats.tables import Table, read_table, read_table_chunks
 from lassolab.storage import decisions
 from lassolab.storage.packing import (
@@ -82,12 +82,12 @@ class TrialReader:
         folder: Path,
         prefix: str,
         people: dict[str, ParticipantRow],
-        zero: Zero | None,
+        reading: ReadOptions,
         cleanup: ExitStack,
         progress: Progress,
     ) -> None:
         self._folder, self._prefix, self._people = folder, prefix, people
-        self._zero, self._cleanup, self._progress = zero, cleanup, progress
+        self._reading, self._cleanup, self._progress = reading, cleanup, progress
         self.sets: dict[str, SetRow] = {}
         self.trials: dict[Key, TrialRow] = {}
         self.events: list[EventRow] = []
@@ -194,7 +194,7 @@ class TrialReader:
             self.sets[name] = self._set(table, row, name)._replace(**fields)
 
     def _read_labelings(self, path: Path, *, excluded: bool = False) -> None:
-        for key, labels in self._labels(path, tidy.TRIAL_KEY, self._zero):
+        for key, labels in self._labels(path, tidy.TRIAL_KEY, self._reading.get("zero")):
             name, code, showing = key
             if key in self.trials:
                 raise InputError(f"{path}: {_whose(key)} is also in {tidy.LABELINGS}.")
@@ -209,9 +209,11 @@ class TrialReader:
     ) -> Iterator[tuple[Key, Labels]]:
         """What a cell means rests on the whole column, so cells get their numbers last."""
         spellings: dict[str, int] = {}
+        letter_case = self._reading.get("letter_case")
         with closing(GroupedRows(key_columns, "point", np.int32)) as rows:
             for table in self._chunks(path, (*key_columns, "point", "cluster")):
-                cluster_numbers(table, "cluster")  # names the line of a cell that is no cluster
+                # This names the line of a cell that is no cluster.
+                cluster_numbers(table, "cluster", letter_case=letter_case)
                 cells = table.text("cluster")
                 known = [spellings.setdefault(each, len(spellings)) for each in cells.categories]
                 for key, row in rows.add(table, np.array(known, np.int32).take(cells.codes)):
@@ -219,7 +221,7 @@ class TrialReader:
             if not rows.keys:
                 return
             distinct = Table(path, ["cluster"], [np.array(list(spellings), dtype=object)])
-            numbers = cluster_numbers(distinct, "cluster", zero=zero)
+            numbers = cluster_numbers(distinct, "cluster", zero=zero, letter_case=letter_case)
             for key in rows.keys:
                 yield key, numbers.take(rows.values(key, self.sets[key[0]].n_points, _whose(key)))
 

@@ -1,0 +1,165 @@
+"""Which column is an id, a class or a coordinate, and how files are joined."""
+
+import pickle
+
+import pandas as pd
+import pytest
+
+from lassolab.core import InputError
+from lassolab.datasets import (
+    UnclearFileError,
+    read_labels,
+    read_points,
+    read_set_labels,
+    read_sets,
+    write_labelled_table,
+)
+from lassolab.study import compare_files
+
+ROWS = ["0.5,1.5", "2.5,3.5", "4.5,0.5", "1.5,2.5"]
+POINTS = [[0.5, 1.5], [2.5, 3.5], [4.5, 0.5], [1.5, 2.5]]
+
+
+def beside(header, cells):
+    return "\n".join([header, *map(",".join, zip(cells.split(), ROWS, strict=True))]) + "\n"
+
+
+@pytest.mark.parametrize(
+    ("header", "cells"),
+    [
+        (",u,v", "7 2 9 4"),
+        ("id,u,v", "007 7 07 1e3"),
+        ("cell_id,u,v", "104 93 2210 8"),
+        ("country,u,v", "NA DE FR PL"),
+        ("label,u,v", "1 2 3 5"),
+    ],
+)
+def test_ids_are_kept_as_they_are_spelt(saved, header, cells):
+    found = read_points(saved(beside(header, cells)))
+    assert (found.points.tolist(), found.ids.tolist()) == (POINTS, cells.split())
+
+
+def test_a_column_of_kinds_is_no_id(saved):
+    assert read_points(saved(beside("species,u,v", "a a b b"))).ids is None
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [('a b a ""', "line 5: the id in barcode is missing"), ("a b a b", 'line 4: .* "a", "b"')],
+)
+def test_missing_and_repeated_ids_are_named(saved, cells, message):
+    path = saved(beside("barcode,u,v", cells))
+    with pytest.raises(UnclearFileError, match=f"{message}.* --id-column none"):
+        read_points(path)
+    assert read_points(path, id_column="none").points.tolist() == POINTS
+
+
+@pytest.mark.parametrize(
+    ("text", "doubt"),
+    [
+        (beside("group,u,v", "1 1 2 2"), "whole numbers in group"),
+        (beside("plate,u,v", "104 93 2210 8"), "whole numbers in plate"),
+        (beside("score,UMAP_1,UMAP_2", "0.5 0.1 0.2 0.3"), "numbered like the axes"),
+        (beside("score,u,v", "0.5 NA 0.2 0.3"), "score is missing in row 2"),
+        (beside("z,x,y", "0.5 NA 0.2 0.3"), "z has gaps"),
+        ("10,40,1\n25,31,1\n70,82,2\n64,99,2\n", "whole numbers in column 3"),
+    ],
+)
+def test_a_doubtful_column_is_neither_used_nor_dropped(saved, text, doubt):
+    with pytest.raises(UnclearFileError, match=doubt) as asked:
+        read_points(saved(text))
+    question = pickle.loads(pickle.dumps(asked.value))
+    assert (question.option, len(question.choices), str(question)) == (
+        "columns",
+        3,
+        str(asked.value),
+    )
+
+
+def test_columns_by_range_or_all(saved):
+    path = saved(beside("n,PC1,PC2", "1 1 2 2"))
+    assert read_points(path, "PC1..PC2").points.tolist() == POINTS
+    assert read_points(path, "all").points.shape == (4, 3)
+    for wrong in ["PC2..PC1"], ["n", "n"]:
+        with pytest.raises(InputError, match="name each column once"):
+            read_points(path, wrong)
+    with pytest.raises(InputError, match="no option colums"):
+        read_points(path, colums=["n"])
+
+
+def test_each_set_has_its_own_ids_and_classes(saved):
+    path = saved("set,id,x,y,class\nb,p,0,0,9\na,p,1,1,5\nb,q,2,2,7\n")
+    found = [(s.name, list(s.ids), list(s.labels), s.class_names) for s in read_sets(path)]
+    assert found == [("b", ["p", "q"], [1, 0], ("7", "9")), ("a", ["p"], [0], ("5",))]
+    assert read_points(path, part="a").points.tolist() == [[1, 1]]
+    assert len(read_points(path, set_column="none", id_column="none").points) == 3
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        "cell,type\nc,T\nb,B\na,B\nd,T\n",
+        "c,7\nb,5\na,5\nd,7\n",
+        "point,cluster,id\n0,1,d\n1,2,a\n2,1,c\n3,2,b\n",
+        '"","x"\n"1",4\n"2",4\n"3",5\n"4",5\n',  # row numbers, which only count
+    ],
+)
+def test_files_are_joined_by_their_ids(saved, other):
+    first = saved("barcode,cluster\na,1\nb,1\nc,2\nd,2\n", "first.csv")
+    assert compare_files(first, saved(other))["ari"].tolist() == [1]
+    assert compare_files(saved(other), first)["ari"].tolist() == [1]
+
+
+def test_unmatched_ids_are_named_on_both_sides(saved):
+    first = saved("id,cluster\na,1\nb,1\nc,2\n", "first.csv")
+    with pytest.raises(InputError, match=r'only .*first\.csv has "c"; only .*table\.csv has "C"'):
+        compare_files(first, saved("id,cluster\nC,1\nb,1\na,2\n"))
+    with pytest.raises(InputError, match=r'only .*first\.csv has "b"'):
+        compare_files(first, saved("id,cluster\nc,1\na,2\n"))
+
+
+def test_a_shuffled_index_is_joined_or_refused(saved):
+    shuffled = saved(",cluster\n2,b\n0,a\n1,a\n", "shuffled.csv")
+    assert compare_files(shuffled, saved(",cluster\n0,1\n1,1\n2,2\n"))["ari"].tolist() == [1]
+    for other in "1\n1\n2\n", ",cluster\n1,1\n2,1\n3,2\n":
+        with pytest.raises(UnclearFileError, match="--id-column none"):
+            compare_files(shuffled, saved(other))
+
+
+def test_pairing_by_position_is_mentioned(saved, caplog):
+    compare_files(saved("id,cluster\na,1\nb,2\n", "a.csv"), saved("1\n2\n"))
+    assert "table.csv has no ids" in caplog.text
+
+
+@pytest.mark.parametrize("text", ["set,id,cluster\ns,b,2\ns,a,1\n", "Barcode,Cluster\nb,2\na,1\n"])
+def test_a_result_is_joined_to_a_studys_ids(saved, text):
+    sets = {"s": read_points(saved("id,x,y\na,0,0\nb,1,1\n", "s.csv"))}
+    assert read_set_labels(saved(text), sets)["s"].tolist() == [0, 1]
+
+
+@pytest.mark.usefixtures("either_parser")
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "Title\n\npoint;x;y;Cluster;note\n1;1,50;2;a;007\n0;3;4,0;b;\n",
+            'point;x;y;previous_Cluster;note;cluster\n1;"1,50";2;a;007;\n0;3;"4,0";b;;T cells\n',
+        ),
+        (",u,v\n9,1.50,2\n7,3,4e0\n", ",u,v,cluster\n9,1.50,2,T cells\n7,3,4e0,\n"),
+        ("1.5 2\n3 4\n", "column 1,column 2,cluster\n1.5,2,T cells\n3,4,\n"),
+    ],
+)
+def test_a_users_table_comes_back_with_a_cluster_column(saved, tmp_path, text, expected):
+    source, out = saved(text), tmp_path / "out.csv"
+    write_labelled_table(source, out, [0, -1], ["T cells"])
+    assert out.read_text() == expected
+    assert read_labels(out, id_column="none").tolist() == [0, -1]
+    with pytest.raises(InputError, match="holds the original data"):
+        write_labelled_table(source, source, [0, -1])
+
+
+def test_a_typed_table_comes_back_too(tmp_path):
+    frame = pd.DataFrame({"x": [0.1, 2], "y": [3, 4], "ok": [True, False]}, index=["a", "b"])
+    write_labelled_table(frame, tmp_path / "out.csv", [1, 0], ["2"])
+    expected = ",x,y,ok,cluster\na,0.1,3,True,cluster 2\nb,2.0,4,False,2\n"
+    assert (tmp_path / "out.csv").read_text() == expected
