@@ -114,7 +114,8 @@ def test_thirty_clusters_differ_in_grey_and_keep_their_looks(sit, new_study):
     assert person.labels == [*range(30), -1]
 
     def patches():
-        grey = pixels_of(person.canvas) @ [0.3, 0.59, 0.11]
+        luminance = (pixels_of(person.canvas) / 255) ** 2.2 @ [0.2126, 0.7152, 0.0722]
+        grey = 255 * luminance ** (1 / 2.2)
         places = person.canvas.view.to_pixels(points).round().astype(int)
         return [grey[y - 9 : y + 9, x - 9 : x + 9] for x, y in places]
 
