@@ -2,7 +2,15 @@
 
 from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QCheckBox, QDialog, QLabel, QLineEdit, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QCheckBox,
+    QDialog,
+    QLabel,
+    QLineEdit,
+    QScrollArea,
+    QWidget,
+)
 
 from lassolab.desktop.buttons import Button
 from lassolab.desktop.researcher.gallery import Gallery
@@ -54,6 +62,9 @@ class Researcher:
 
     def press(self, widget, at=None, wait=True, twice=False):
         """The event goes to the window, so it reaches only what a pointer could."""
+        for area in self.visible(QScrollArea):
+            if area.isAncestorOf(widget) and isinstance(widget, Button):
+                area.ensureWidgetVisible(widget)
         at = widget.mapTo(widget.window(), at or widget.rect().center())
         send = QTest.mouseDClick if twice else QTest.mouseClick
         send(widget.window().windowHandle(), LEFT, PLAIN, at)
@@ -68,6 +79,12 @@ class Researcher:
     def tick(self, start, number=0):
         box = [each for each in self.visible(QCheckBox) if each.text().startswith(start)][number]
         self.press(box, QPoint(7, box.height() // 2))
+
+    def tick_item(self, name, row):
+        view = self.named(name)
+        view.setCurrentRow(row)
+        QTest.keyClick(view, Qt.Key.Key_Space)
+        self.settle()
 
     def type(self, name, text, enter=False, wait=True):
         self._type(self.named(name), text, enter, wait)

@@ -29,7 +29,7 @@ def test_a_new_study_with_own_sets_and_a_protocol(research, tmp_path):
     user.click("Add")
     assert 'line 3: y is "oops"' in user.text()
     user.click("Leave this file out")
-    assert "3 columns of numbers" in user.text()
+    assert "Choose x and y above" in user.text()
     user.choose("y", "c")
     user.choose("x", "b")
     user.type("Name", "mine")
@@ -73,14 +73,21 @@ def test_adding_sets_and_changing_the_protocol(research, study, tmp_path):
     assert "2 points" in user.text()
     user.click("Rename…")
     user.type("New name", "d", enter=True)
-    user.click("Data")
+    user.click("Protocol")
     user.pick("Change the protocol…", tmp_path / "p.toml")
     assert study.protocol().sets == ("d",)
 
 
-@pytest.mark.parametrize("shown", ["Tidy CSV", "clustbench", "ARFF"])
-def test_an_export_is_the_commands(research, study, tmp_path, lassolab, shown):
-    lassolab("export", study.path, tmp_path / "command", "--format", shown.split()[0].lower())
+@pytest.mark.parametrize(
+    ("form", "shown"),
+    [
+        ("tidy", "Tables for R, Python or Excel (tidy CSV)"),
+        ("clustbench", "A benchmark suite (clustbench)"),
+        ("arff", "Files for Weka (ARFF)"),
+    ],
+)
+def test_an_export_is_the_commands(research, study, tmp_path, lassolab, form, shown):
+    lassolab("export", study.path, tmp_path / "command", "--format", form)
     (tmp_path / "window").mkdir()
     user = research(study)
     user.click("Data")
@@ -120,9 +127,9 @@ def test_import_asks_what_zero_means(research, study, tmp_path):
     user.pick("Import…", folder)
     assert "holds the label 0" in user.text()
     assert "--" not in user.text()
-    user.choose("Cluster 0", "0 is noise")
+    user.choose("Answer", "0 marks points that are in no cluster")
     (folder / "participants.csv").write_text("participant\nZ\nidle\n")
-    user.pick("Import…", folder)
+    user.click("Read it that way")
     assert answers(study)["Z", "z"] == [-1, 0]
     assert "have no labeling: idle" in user.text()
 
@@ -205,7 +212,7 @@ def stalled_merge(study, other, *, progress):
     """A merge that lingers at the last moment at which it can be called off."""
 
     def linger(task, done, total):
-        while (task, done) == ("Merging", 2):
+        while (task, done) == ("Merging", 1):
             progress("Nearly there", 1, 2)
             time.sleep(0.01)
 

@@ -66,7 +66,7 @@ def test_the_gallery_draws_each_answer(research, study):
     user = research(study)
     user.click("Answers")
     gallery = user.page.gallery
-    assert spoken(gallery)[:2] == ["Ann, 2 clusters · adults", "Bo, 4 clusters · children"]
+    assert spoken(gallery)[:2] == ["Ann, 2 clusters, adults", "Bo, 4 clusters, children"]
     assert [clusters_drawn(gallery, row) for row in range(3)] == [2, 4, 2]
     user.choose("Set", "b")
     assert "2 answers" in user.text()
@@ -122,7 +122,7 @@ def test_exclusion_needs_a_reason_and_can_be_undone(research, study):
     user.click("Include person")
     user.click("Answers")
     user.choose("Set", "b")
-    assert spoken(user.page.gallery)[0] == "Ann, excluded: phone rang"
+    assert spoken(user.page.gallery)[0] == "Ann, excluded: phone rang, adults"
     user.item(user.page.gallery, 0)
     user.click("Include trial")
     assert answers(study) == everything
@@ -157,7 +157,7 @@ def test_users_text_is_never_markup(research, new_study):
     assert f"Rename {code}" in user.text()
     user.type("New name", "<h1>y", enter=True)
     assert f"{code} is now <h1>y." in user.text()
-    for page in ("Sets", "Answers", "Scores", "Data"):
+    for page in ("Sets", "Protocol", "Answers", "Scores", "Data"):
         user.click(page)
     worded = [each for each in user.window.findChildren(QLabel) if each.text()]
     assert {each.textFormat() for each in worded} == {Qt.TextFormat.PlainText}
@@ -195,7 +195,7 @@ from lassolab.desktop.researcher.window import ResearcherWindow, Study
 from tests.researcher.driver import Researcher
 application()
 user = Researcher(ResearcherWindow(Study({str(study.path)!r})))
-for page in ("Sets", "Answers", "Data", "Scores"):
+for page in ("Sets", "Protocol", "Answers", "Data", "Scores"):
     user.click(page)
 user.type("Algorithms", "one", enter=True)
 assert "3 people" in user.text()
@@ -210,7 +210,7 @@ def test_every_page_fits_a_laptop_at_double_scaling(research, study):
     user = research(study)
     user.window.resize(960, 500)
     user.cell("Ann", "a")
-    for page in ("Progress", "Sets", "Answers", "Scores", "Data"):
+    for page in ("Progress", "Sets", "Protocol", "Answers", "Scores", "Data"):
         user.click(page)
         assert user.window.size().toTuple() == (960, 500)
         least = user.window.minimumSizeHint()

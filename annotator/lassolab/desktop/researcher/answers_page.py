@@ -57,7 +57,7 @@ class AnswersPage(StudyPage):
     def _show(self, dots: Dots, tiles: list[Tile]) -> None:
         self.gallery.show_tiles(dots, tiles)
         excluded = sum(tile.excluded for tile in tiles)
-        count = counted(len(tiles), "answer") + f" ({excluded:,} excluded)" * bool(excluded)
+        count = counted(len(tiles), "answer") + (f" ({excluded:,} excluded)" if excluded else "")
         self._summary.setText(count if tiles else "Nobody has finished this set yet.")
 
     def _enable(self) -> None:

@@ -16,7 +16,10 @@ from lassolab.desktop.researcher.parts import STRETCH, Tool, column, row
 STUDIES = "Studies (*.db *.sqlite);;All files (*)"
 PROTOCOLS = "Protocols (*.toml);;All files (*)"
 LABELS = "Labels (*.csv *.tsv *.txt *.xlsx *.gz);;All files (*)"
-POINTS = "Points (*.csv *.tsv *.txt *.dat *.data *.xlsx *.npy *.arff *.gz);;All files (*)"
+POINTS = (
+    "Points (*.csv *.tsv *.txt *.tab *.dat *.data *.lrn *.xlsx *.arff *.gz *.npy *.npz *.mat "
+    "*.json *.parquet *.h5ad);;All files (*)"
+)
 
 _MODES = {
     "file": QFileDialog.FileMode.ExistingFile,
@@ -41,7 +44,7 @@ class Dialog(QDialog):
 
     def present(
         self,
-        *body: QWidget | QLayout,
+        *body: QWidget | QLayout | None,
         verb: str = "",
         go: Callable[[], object] | None = None,
         kind: Kind = "primary",
@@ -60,6 +63,11 @@ class Dialog(QDialog):
         self.refuse(self._error.text())
         self.setFocus()  # or else Enter would press the first button
         self.open()
+
+    def fit_screen(self, width: int, height: int) -> None:
+        """Take this size, or as much of it as the screen has room for."""
+        room = self.screen().availableSize()
+        self.resize(min(width, room.width() - 40), min(height, room.height() - 80))
 
     def refuse(self, cause: str) -> None:
         """Show why not. An empty cause clears that."""

@@ -18,31 +18,35 @@ from lassolab.desktop.researcher.grid import Index
 from lassolab.desktop.researcher.models.overview import TrialName
 from lassolab.desktop.researcher.parts import draw_text
 
-_PICTURE, _CAPTIONS, _MARGIN = 172, 40, 8
+_PICTURE, _CAPTIONS, _MARGIN = 172, 56, 8
 _SPARSE = 100  # points
 _SLICE = 0.015  # seconds of drawing between two turns of the event loop
 _MOST_KEPT = 400
 
 
 class Tile(NamedTuple):
-    """An answer, and the two lines below its picture."""
+    """An answer, and the three lines below its picture."""
 
     trial: TrialName | None
     labels: Labels
     title: str
     detail: str
+    whose: str = ""  # the group and the conditions
     excluded: bool = False
 
     @classmethod
     def of(cls, answer: Answer, detail: str = "", excluded: str = "") -> "Tile":
         """Colours follow each cluster's first point, so that like answers look alike."""
-        title = answer.participant + f" ({answer.showing})" * (answer.showing > 1)
-        facts = [detail, counted(count_clusters(answer.labels), "cluster"), answer.group]
+        title = answer.participant
+        if answer.showing > 1:
+            title += f" ({answer.showing})"
+        facts = [detail, counted(count_clusters(answer.labels), "cluster")]
         return cls(
             (answer.participant, answer.set, answer.showing),
             answer.labels,
             title,
             f"excluded: {excluded}" if excluded else " · ".join(filter(None, facts)),
+            " · ".join(filter(None, [answer.group, *answer.levels.values()])),
             bool(excluded),
         )
 
@@ -69,9 +73,8 @@ class _Tiles(QAbstractListModel):
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
         tile = self.tiles[index.row()]
-        return (
-            f"{tile.title}, {tile.detail}" if role == Qt.ItemDataRole.AccessibleTextRole else None
-        )
+        spoken = ", ".join(filter(None, [tile.title, tile.detail, tile.whose]))
+        return spoken if role == Qt.ItemDataRole.AccessibleTextRole else None
 
 
 class Gallery(QListView):
@@ -176,4 +179,5 @@ class _Framer(QStyledItemDelegate):
         draw_text(painter, words, tile.title, bold=True)
         ink = theme.DANGER if tile.excluded else theme.MUTED
         draw_text(painter, words.translated(0, 18), tile.detail, ink, size=12)
+        draw_text(painter, words.translated(0, 35), tile.whose, theme.MUTED, size=12)
         painter.restore()

@@ -32,7 +32,7 @@ STATES = {
 }
 
 _SIDE = 26
-_NAMES_HEIGHT, _PEOPLE_WIDTH = 132, 224
+_NAMES_HEIGHT, _PEOPLE_WIDTH = 132, 254
 _AMBER = "#d98a00"
 
 
@@ -131,7 +131,9 @@ class Grid(QTableView):
         wanted = wanted.strip().casefold()
         model.beginResetModel()
         model.overview, self.at = overview, (-1, -1)
-        model.people = [p for p in overview.people if wanted in f"{p[0]}\n{p.group}".casefold()]
+        model.people = [
+            p for p in overview.people if wanted in f"{p.participant}\n{p.group}".casefold()
+        ]
         model.endResetModel()
         names = (_heading(*column) for column in overview.columns)
         longest = self.fontMetrics().horizontalAdvance(max(names, key=len, default=""))
@@ -205,7 +207,8 @@ class _People(_Header):
         if section == self._grid.at[0]:
             painter.fillRect(area, QColor(theme.ACCENT_TINT))
         ink = theme.DANGER if person.excluded else theme.INK
-        draw_text(painter, area.adjusted(6, 0, -120 if person.group else -56, 0), person[0], ink)
-        draw_text(painter, area.adjusted(108, 0, -54, 0), person.group, theme.MUTED, size=12)
+        code_area = area.adjusted(6, 0, -130 if person.group else -56, 0)
+        draw_text(painter, code_area, person.participant, ink)
+        draw_text(painter, area.adjusted(128, 0, -50, 0), person.group, theme.MUTED, size=12)
         count, right = f"{person.finished}/{person.total}", Qt.AlignmentFlag.AlignRight
         draw_text(painter, area.adjusted(0, 0, -6, 0), count, theme.MUTED, size=12, side=right)

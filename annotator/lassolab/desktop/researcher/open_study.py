@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from lassolab.desktop.researcher.jobs import Jobs
 from lassolab.desktop.researcher.models.overview import Overview
 from lassolab.desktop.researcher.models.worker import Job
+from lassolab.desktop.researcher.server import Server
 from lassolab.study import Study
 
 _T = TypeVar("_T")
@@ -22,12 +23,15 @@ class OpenStudy(QObject):
 
     changed = Signal()
     told = Signal(str)
+    preview_wanted = Signal()
     participant_wanted = Signal(object)  # a code, or None for a new person
 
     def __init__(self, study: Study, jobs: Jobs, parent: QObject) -> None:
         super().__init__(parent)
         self.study, self.jobs = study, jobs
         self.overview = Overview()
+        self.server = Server(study.path, self)
+        self.server.failed.connect(jobs.failed)
         self._seen: object = None
         self._timer = QTimer(self, interval=_LOOK_EVERY_MS)
         self._timer.timeout.connect(self._look)

@@ -1,6 +1,6 @@
 """The researcher's denser take on the theme, and the small parts that every page is made of."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 from PySide6.QtCore import QPointF, QRect, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QPen
@@ -49,6 +49,7 @@ QTableView, QListWidget, QListView[role="sheet"] {{
     background: {theme.PAPER}; border: none; outline: none;
     selection-background-color: {theme.ACCENT_TINT}; selection-color: {theme.INK};
 }}
+QPlainTextEdit {{ background: {theme.PAPER}; border: none; }}
 QListWidget::item {{ padding: 6px 8px; border-radius: 6px; }}
 QListWidget::item:selected {{ background: {theme.ACCENT_TINT}; color: {theme.INK}; }}
 QHeaderView, QTableCornerButton::section {{ background: {theme.PAPER}; border: none; }}
@@ -137,6 +138,12 @@ def field(name: str, hint: str = "", text: str = "") -> QLineEdit:
     return made
 
 
+def number_field(name: str, text: str = "") -> QLineEdit:
+    made = field(name, text=text)
+    made.setFixedWidth(72)
+    return made
+
+
 def name_list(name: str, width: int) -> QListWidget:
     made = QListWidget()
     made.setUniformItemSizes(True)
@@ -145,6 +152,29 @@ def name_list(name: str, width: int) -> QListWidget:
     made.setTextElideMode(Qt.TextElideMode.ElideMiddle)
     made.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     return made
+
+
+class TickList(QListWidget):
+    """Items to tick. ``captions`` are shown in place of the names."""
+
+    def __init__(self, title: str, names: Sequence[str], captions: Sequence[str] = ()) -> None:
+        super().__init__()
+        self._names = list(names)
+        self.setAccessibleName(title)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.addItems(captions or names)
+        self.tick_only(())
+
+    @property
+    def ticked(self) -> list[str]:
+        states = (self.item(place).checkState() for place in range(self.count()))
+        pairs = zip(self._names, states, strict=True)
+        return [name for name, state in pairs if state == Qt.CheckState.Checked]
+
+    def tick_only(self, names: Collection[str]) -> None:
+        for place, name in enumerate(self._names):
+            state = Qt.CheckState.Checked if name in names else Qt.CheckState.Unchecked
+            self.item(place).setCheckState(state)
 
 
 class _Line(QLabel):

@@ -1,13 +1,18 @@
 """The first page: who has done what, and all that can be done about one person or trial."""
 
+from functools import partial
+
 from PySide6.QtWidgets import QLabel, QLayout, QStackedWidget, QWidget
 
 from lassolab.desktop import theme
 from lassolab.desktop.researcher import curation
 from lassolab.desktop.researcher.grid import STATES, Grid, mark, state_of
+from lassolab.desktop.researcher.models.overview import name_of, showing_title
 from lassolab.desktop.researcher.open_study import OpenStudy
 from lassolab.desktop.researcher.parts import STRETCH, Tool, card, column, field, line, row
 from lassolab.desktop.researcher.replay import open_replay
+from lassolab.desktop.researcher.sharing import SharingDialog
+from lassolab.storage.reading import ParticipantProgress
 
 
 class ProgressPage(QWidget):
@@ -23,13 +28,18 @@ class ProgressPage(QWidget):
         self._sheet.addWidget(self.grid)
 
         self._who, self._about_person = line(role="strong"), line(role="muted")
-        self._resume = Tool("Resume", lambda: opened.participant_wanted.emit(self._code))
-        self._exclude = Tool("Exclude person…", self._toggle_person)
+        self._resume = Tool(
+            "Resume", lambda: opened.participant_wanted.emit(self._person.participant)
+        )
+        self._exclude = Tool(
+            "Exclude person…", lambda: curation.toggle_exclusion(self, opened, self._person)
+        )
         self._person_tools = [
             self._resume,
             self._exclude,
             Tool("Rename…", self._rename),
-            Tool("Withdraw…", lambda: curation.withdraw(self, opened, self._code), kind="danger"),
+            Tool("Group…", lambda: curation.change_group(self, opened, self._person)),
+            Tool("Withdraw…", lambda: curation.withdraw(self, opened, self._person), kind="danger"),
         ]
         self._what, self._about_trial = line(role="strong"), line(role="muted")
         self._replay = Tool("Replay", self._show_replay)
@@ -38,26 +48,27 @@ class ProgressPage(QWidget):
         start = Tool(
             "Start a participant", lambda: opened.participant_wanted.emit(None), kind="primary"
         )
+        self._share = Tool("", lambda: SharingDialog(self.window(), opened.server))
         heading = column(line("Progress", "title"), self._summary, gap=2)
         sheet = card(column(self._sheet, self._legend(), grow=self._sheet), 12)
         person = _panel(self._who, self._about_person, *self._person_tools)
         trial = _panel(self._what, self._about_trial, self._replay, self._exclude_trial)
-        panels = row(person, trial, gap=12)
-        panels.setStretch(0, 3)
-        panels.setStretch(1, 2)
-        top = row(heading, self._find, start, grow=heading)
-        self.setLayout(column(top, sheet, panels, gap=12, grow=sheet))
+        panels = column(person, trial, gap=6)
+        top = row(heading, self._find, self._share, start, grow=heading)
+        self.setLayout(column(top, sheet, card(panels, 12), gap=12, grow=sheet))
 
         opened.changed.connect(self._fill)
         self._find.textChanged.connect(self._fill)
         self.grid.chosen.connect(self._describe)
         self.grid.activated.connect(self._replay.click)
+        opened.server.changed.connect(self._show_sharing)
+        self._show_sharing()
         self._describe()
 
     @property
-    def _code(self) -> str:
+    def _person(self) -> ParticipantProgress:
         assert self.grid.person is not None
-        return self.grid.person.participant
+        return self.grid.person
 
     def _legend(self) -> QLayout:
         entries = []
@@ -65,6 +76,11 @@ class ProgressPage(QWidget):
             picture = QLabel(pixmap=mark(state, self.devicePixelRatioF()))
             entries.append(row(picture, line(words, "note"), gap=2))
         return row(STRETCH, *entries, gap=14)
+
+    def _show_sharing(self) -> None:
+        self._share.set_caption(
+            "Shared: show link…" if self._opened.server.link else "Share by link…"
+        )
 
     def _fill(self) -> None:
         overview = self._opened.overview
@@ -96,25 +112,23 @@ class ProgressPage(QWidget):
             self._about_person.setText("  ·  ".join(filter(None, facts)))
 
         self._replay.setEnabled(cell is not None and cell.state != "waiting")
-        self._exclude_trial.choose(cell[:3] if cell else None)
+        self._exclude_trial.choose(name_of(cell) if cell else None)
         self._what.setText("Trial")
         self._about_trial.setText("They were not given this set." if person else "")
         if cell:
-            self._what.setText(cell.set + f", showing {cell.showing}" * (cell.showing > 1))
+            self._what.setText(showing_title(cell.set, cell.showing))
             reason = f": {cell.excluded}" if cell.excluded else ""
             self._about_trial.setText(STATES[state_of(cell)] + reason)
 
-    def _toggle_person(self) -> None:
-        if person := self.grid.person:
-            curation.toggle_exclusion(self, self._opened, bool(person.excluded), self._code)
-
     def _rename(self) -> None:
-        curation.rename(self, self._opened, self._code, self._opened.study.rename_participant)
+        change = partial(self._opened.study.rename_participant, self._person.id)
+        curation.rename(self, self._opened, self._person.participant, change)
 
     def _show_replay(self) -> None:
         if cell := self.grid.cell:
-            open_replay(self, self._opened, cell[:3])
+            open_replay(self, self._opened, name_of(cell))
 
 
-def _panel(title: QLabel, about: QLabel, *tools: Tool) -> QWidget:
-    return card(column(row(title, about, gap=12, grow=about), row(*tools, STRETCH)), 12)
+def _panel(title: QLabel, about: QLabel, *tools: Tool) -> QLayout:
+    words = column(title, about, gap=0)
+    return row(words, *tools, grow=words)

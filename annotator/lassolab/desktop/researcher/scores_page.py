@@ -8,6 +8,7 @@ from typing import Any
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QColor, QDesktopServices, QResizeEvent
 from PySide6.QtWidgets import (
+    QCheckBox,
     QHeaderView,
     QScrollArea,
     QSplitter,
@@ -20,15 +21,16 @@ from lassolab.analysis.ranking_text import HEADINGS
 from lassolab.desktop import theme
 from lassolab.desktop.researcher.beside import Beside
 from lassolab.desktop.researcher.dialogs import LABELS, pick
+from lassolab.desktop.researcher.method_list import MethodsDialog
 from lassolab.desktop.researcher.models.overview import TrialName
-from lassolab.desktop.researcher.models.scoreboard import Scoreboard, score, split_specs
+from lassolab.desktop.researcher.models.scoreboard import Scoreboard, levels_of, score, split_specs
 from lassolab.desktop.researcher.open_study import OpenStudy
 from lassolab.desktop.researcher.page import StudyPage
-from lassolab.desktop.researcher.parts import Chooser, Tool, card, column, field, line, row
+from lassolab.desktop.researcher.parts import STRETCH, Chooser, Tool, card, column, field, line, row
 
 _AGAINST = {"Against people": "people", "Against designed labels": "designed"}
 _INVITATION = (
-    "Press Score for a broad set of methods, or name your own, such as\n"
+    "Press Score for a broad set of methods. Or choose some from the list, or type SPECs such as\n"
     "kmeans:k=3   average:k=dunn   hdbscan:min_cluster_size=10   perceptual\n\n"
     "Add labels made elsewhere as a table with the columns set, point and cluster."
 )
@@ -50,6 +52,11 @@ class ScoresPage(StudyPage):
         self._summary = line("How well algorithms agree with people", "muted")
         self._specs = field("Algorithms")
         self._against, self._group = Chooser("Against", list(_AGAINST)), Chooser("Group")
+        self._level = Chooser("Level")
+        self._levels: dict[str, dict[str, str]] = {}
+        methods = Tool("Choose…", self._choose_methods)
+        self._timed_out = QCheckBox("Count trials that ran out of time")
+        self._codes = QCheckBox("Show people's codes in the report")
         go = Tool("Score", self._score, kind="primary")
         self._specs.returnPressed.connect(go.click)
         report = Tool("Report…", self._ask_where_to_report)
@@ -59,6 +66,7 @@ class ScoresPage(StudyPage):
         self._open.hide()
 
         self.ranking, self._notes = _ranking_table(), theme.label(role="note")
+        self._verdict = theme.label()
         self.ranking.itemSelectionChanged.connect(self._compare)
         self.beside = Beside(opened)
         self._results = QSplitter(
@@ -66,7 +74,7 @@ class ScoresPage(StudyPage):
         )
         self._results.setStyleSheet("QSplitter::handle { background: transparent; }")
         self._results.addWidget(
-            card(column(self.ranking, self._notes, grow=self.ranking, gap=6), 12)
+            card(column(self._verdict, self.ranking, self._notes, grow=self.ranking, gap=6), 12)
         )
         self._results.addWidget(card(self.beside, 12))
         self._invitation = theme.label(_INVITATION, "muted", centred=True)
@@ -79,15 +87,18 @@ class ScoresPage(StudyPage):
         self._body.addWidget(self._sheet)
         heading = column(line("Scores", "title"), self._summary, gap=2)
         top = row(heading, self._open, self._labels, report, grow=heading)
-        choices = row(self._specs, self._against, self._group, go, grow=self._specs)
+        asking = row(self._specs, methods, go, grow=self._specs)
+        choosers, boxes = (self._against, self._group, self._level), (self._timed_out, self._codes)
+        choices = row(*choosers, STRETCH, column(*boxes, gap=0))
         self.setLayout(
-            column(top, choices, self._about_labels, self._body, gap=12, grow=self._body)
+            column(top, asking, choices, self._about_labels, self._body, grow=self._body)
         )
 
     def fill(self) -> None:
         overview = self._opened.overview
         self._group.offer(["All groups", *overview.groups])
         self._group.setVisible(bool(overview.groups))
+        self._opened.jobs.short(partial(levels_of, self._opened.study), self._offer, owner=self)
         if self._board is None or self._board.against != "people":
             return
         if not self._scored <= overview.scored:  # never show numbers that rest on such answers
@@ -102,6 +113,15 @@ class ScoresPage(StudyPage):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.ranking.horizontalHeader().setMinimumSectionSize(max(0, self.width() // 10 - 30))
+
+    def _offer(self, levels: dict[str, dict[str, str]]) -> None:
+        self._levels = levels
+        self._level.offer(["All conditions", *levels])
+        self._level.setVisible(bool(levels))
+
+    def _choose_methods(self) -> None:
+        typed = split_specs(self._specs.text())
+        MethodsDialog(self.window(), typed, lambda specs: self._specs.setText(" ".join(specs)))
 
     def _toggle_labels(self) -> None:
         if self._label_files:
@@ -129,17 +149,22 @@ class ScoresPage(StudyPage):
             "labels": self._label_files,
             "against": _AGAINST[self._against.currentText()],
             "group": self._group.currentText() if self._group.currentIndex() > 0 else None,
+            "levels": self._levels.get(self._level.currentText()),
+            "keep_timed_out": self._timed_out.isChecked(),
         }
 
     def _score(self) -> None:
         if not self._can_score():
             return
         options = self._options()
-        show = partial(self._show, self._opened.overview.scored, options["group"])
+        chosen = [
+            each.currentText() for each in (self._group, self._level) if each.currentIndex() > 0
+        ]
+        show = partial(self._show, self._opened.overview.scored, chosen)
         job = partial(score, self._opened.study, **options)
         self._opened.jobs.long("Scoring", job, show, owner=self, writes=False)
 
-    def _show(self, scored: frozenset[TrialName], group: str | None, board: Scoreboard) -> None:
+    def _show(self, scored: frozenset[TrialName], chosen: list[str], board: Scoreboard) -> None:
         self._board, self._scored = None, scored
         self.ranking.clearSelection()
         self.ranking.setRowCount(len(board.rows))
@@ -152,12 +177,13 @@ class ScoresPage(StudyPage):
                     item.setForeground(QColor(theme.MUTED))
                 self.ranking.setItem(place, across, item)
         self._board = board
+        self._verdict.setText(board.verdict)
         self._notes.setText(" ".join(board.notes))
         title = board.title[0].upper() + board.title[1:]
-        self._summary.setText(title + (f", in the group {group}" if group else ""))
+        self._summary.setText("  ·  ".join([title, *chosen]))
         self._body.setCurrentWidget(self._sheet)
         height = max(self._body.height(), _LEAST_RESULTS)
-        top = min(height // 2, (len(board.rows) + 5) * _ROW_HEIGHT)
+        top = min(height // 2, (len(board.rows) + 7) * _ROW_HEIGHT)
         self._results.setSizes([top, height - top])
         roles = [cells[0] for cells in board.rows]
         self.ranking.selectRow(roles.index("1" if "1" in roles else "floor"))
@@ -177,7 +203,9 @@ class ScoresPage(StudyPage):
             self._open.show()
             return f"Wrote {page}, with its figures and tables."
 
-        job = partial(self._opened.study.report, folder, **self._options())
+        job = partial(
+            self._opened.study.report, folder, codes=self._codes.isChecked(), **self._options()
+        )
         self._opened.run("Writing the report", job, written)
 
     def _open_report(self) -> None:

@@ -3,6 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QCheckBox
 
 from lassolab.annotator.view import Scatter
 from lassolab.core import PointSet
@@ -10,6 +11,7 @@ from lassolab.core.words import counted
 from lassolab.desktop.canvas import Canvas
 from lassolab.desktop.researcher import curation
 from lassolab.desktop.researcher.adding import choose_sets
+from lassolab.desktop.researcher.builtin_sets import BuiltinSetsDialog
 from lassolab.desktop.researcher.open_study import OpenStudy
 from lassolab.desktop.researcher.page import StudyPage
 from lassolab.desktop.researcher.parts import Tool, card, column, line, name_list, row
@@ -29,19 +31,30 @@ class SetsPage(StudyPage):
         )
         heading = column(line("Sets", "title"), self._summary, gap=2)
         add = Tool("Add sets…", lambda: choose_sets(self, opened.jobs, self._add), kind="primary")
-        caption = row(
-            self._name, self._about, Tool("Rename…", self._rename), gap=12, grow=self._about
+        built_in = Tool(
+            "Add built-in sets…", lambda: BuiltinSetsDialog(self.window(), (), self._add)
         )
+        self._unshown = QCheckBox()
+        self._unshown.toggled.connect(self.fill)
+        self._remove = Tool("Remove…", self._ask_to_remove, kind="danger")
+        rename = Tool("Rename…", self._rename)
+        caption = row(self._name, self._about, rename, self._remove, gap=12, grow=self._about)
         picture = card(column(caption, self.canvas, grow=self.canvas), 14)
-        body = row(card(self._list, 8), picture, gap=12, grow=picture)
-        self.setLayout(column(row(heading, add, grow=heading), body, gap=12, grow=body))
+        body = row(card(column(self._list, self._unshown), 8), picture, gap=12, grow=picture)
+        self.setLayout(column(row(heading, built_in, add, grow=heading), body, gap=12, grow=body))
 
     def fill(self) -> None:
-        names = [entry.name for entry in self._opened.overview.sets]
+        overview = self._opened.overview
+        names = [entry.name for entry in overview.sets]
         self._summary.setText(f"{counted(len(names), 'set')}, as participants see them")
+        self._unshown.setText(f"List {len(overview.unshown):,} that nobody is shown")
+        self._unshown.setVisible(bool(overview.unshown))
+        if self._unshown.isChecked():
+            names += [entry.name for entry in overview.unshown]
         if names != self._names:
             added = 0 < len(self._names) < len(names)
             place = len(self._names) if added else max(0, self._list.currentRow())
+            place = min(place, len(names) - 1)
             self._names = names
             with QSignalBlocker(self._list):
                 self._list.clear()
@@ -60,13 +73,26 @@ class SetsPage(StudyPage):
     def _show(self, point_set: PointSet, scatter: Scatter) -> None:
         self.canvas.set_points(scatter)
         self._name.setText(point_set.name)
-        self._about.setText(
-            "  ·  ".join([counted(len(point_set.points), "point"), *point_set.tags])
-        )
+        overview = self._opened.overview
+        facts = [counted(len(point_set.points), "point"), *point_set.tags]
+        facts += [f"{name}: {value}" for name, value in point_set.attributes.items()]
+        if point_set.original is not None:
+            facts.append("each axis stretched")
+        if point_set.name in {entry.name for entry in overview.unshown}:
+            facts.append("shown to nobody")
+        self._about.setText("  ·  ".join(facts))
+        in_use = any(cell.set == point_set.name for cell in overview.cells.values())
+        self._remove.setEnabled(not in_use)
+        self._remove.setToolTip("Someone has been given this set." if in_use else "")
 
     def _add(self, sets: list[PointSet]) -> None:
+        self._unshown.setChecked(True)  # or a protocol that lists its sets would hide the new ones
         self._opened.run("Adding sets", partial(self._opened.study.add_sets, sets))
+
+    def _ask_to_remove(self) -> None:
+        if name := self._name.text():
+            curation.remove_set(self, self._opened, name)
 
     def _rename(self) -> None:
         if name := self._name.text():
-            curation.rename(self, self._opened, name, self._opened.study.rename_set)
+            curation.rename(self, self._opened, name, partial(self._opened.study.rename_set, name))

@@ -30,6 +30,7 @@ from lassolab.desktop.researcher.parts import (
     row,
 )
 from lassolab.desktop.researcher.progress_page import ProgressPage
+from lassolab.desktop.researcher.protocol_page import ProtocolPage
 from lassolab.desktop.researcher.scores_page import ScoresPage
 from lassolab.desktop.researcher.sets_page import SetsPage
 from lassolab.study import Study
@@ -37,6 +38,7 @@ from lassolab.study import Study
 _PAGES: dict[str, tuple[str, Callable[[OpenStudy], QWidget]]] = {
     "Progress": ("finish", ProgressPage),
     "Sets": ("lasso", SetsPage),
+    "Protocol": ("next", ProtocolPage),
     "Answers": ("demonstrate", AnswersPage),
     "Scores": ("star", ScoresPage),
     "Data": ("move", DataPage),
@@ -115,6 +117,7 @@ class ResearcherWindow(QWidget):
         event.setAccepted(not self.jobs.busy)
         if self.opened:
             self.opened.watch(False)
+            self.opened.server.stop(wait=True)
         if self.jobs.busy:
             self._activity.cancel()
         else:
@@ -183,10 +186,12 @@ class ResearcherWindow(QWidget):
             self.page.deleteLater()
             self._stack.removeWidget(self.page)
         if self.opened:
+            self.opened.server.stop(wait=True)
             self.opened.deleteLater()
         self.opened, self._pages = OpenStudy(study, self.jobs, self), {}
         self.opened.told.connect(self._tell)
         self.opened.participant_wanted.connect(self._prepare_participant)
+        self.opened.preview_wanted.connect(partial(self._prepare_participant, None, preview=True))
         self.setWindowTitle(f"{study.path.name} – lassolab")
         self._name.setText(study.path.stem)
         self._news.hide()
@@ -218,18 +223,18 @@ class ResearcherWindow(QWidget):
     def _say_cancelled(self) -> None:
         self._news.tell("Cancelled. Nothing was changed.", "work")
 
-    def _prepare_participant(self, code: str | None) -> None:
+    def _prepare_participant(self, code: str | None, preview: bool = False) -> None:
         assert self.opened is not None
         # Reading it here waits out any lock, and builds its checks, off the window's thread.
-        self.jobs.short(self.opened.study.protocol, lambda _: self._hand_over(code))
+        self.jobs.short(self.opened.study.protocol, lambda _: self._hand_over(code, preview))
 
-    def _hand_over(self, code: str | None) -> None:
+    def _hand_over(self, code: str | None, preview: bool) -> None:
         if self.opened is None or self.participant or self._leaving:
             return
         try:
             if code is not None and self.opened.overview.person(code) is None:
                 raise LassolabError(f"{code} is no longer in the study.")
-            self.participant = ParticipantWindow(self.opened.study, code)
+            self.participant = ParticipantWindow(self.opened.study, code, preview=preview)
         except LassolabError as error:
             self._news.warn(str(error))
             return
@@ -237,7 +242,8 @@ class ResearcherWindow(QWidget):
         self.participant.show()
         self.opened.watch(False)
         self._news.hide()
-        self._turn_to(_FIRST)
+        if not preview:
+            self._turn_to(_FIRST)
         self.hide()
 
     def _take_back(self) -> None:

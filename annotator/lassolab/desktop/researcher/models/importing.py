@@ -1,34 +1,27 @@
-"""Importing a folder, with advice that fits the window."""
+"""Taking in a folder or a published study, as jobs for the window."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 from lassolab.core import InputError, Progress, silent
+from lassolab.formats.options import UnclearFileError
 from lassolab.storage.merging import MergeSummary
-from lassolab.study.file import StudyFile
-
-if TYPE_CHECKING:
-    from lassolab.formats.label_columns import Zero
-
-ZEROS: "dict[str, Zero | None]" = {
-    "0 is unknown": None,
-    "0 is a cluster": "cluster",
-    "0 is noise": "noise",
-}
+from lassolab.study import Study
 
 
 def import_folder(
-    study: StudyFile, folder: Path, zero: str, keep_first: bool, *, progress: Progress = silent
-) -> MergeSummary:
-    """Do what `lassolab import` does. ``zero`` is a key of `ZEROS`."""
-    from lassolab.formats.label_columns import AmbiguousZeroError
-
+    study: Study, folder: Path, *, progress: Progress = silent, **options: Any
+) -> MergeSummary | UnclearFileError:
+    """Do what `lassolab import` does. A doubt about a file is returned, as a question to ask."""
     try:
-        return study.import_folder(
-            folder, zero=ZEROS[zero], keep_first=keep_first, progress=progress
-        )
-    except AmbiguousZeroError as error:
-        raise InputError(
-            f"{error.source} holds the label 0, which may be a cluster or noise. "
-            "Choose which beside Import, and import again."
-        ) from error
+        return study.import_folder(folder, progress=progress, **options)
+    except UnclearFileError as question:
+        return question
+
+
+def fetch_new_study(path: Path, name: str, *, progress: Progress = silent) -> Study:
+    """Do what `lassolab fetch` does, but never to a study that is already there."""
+    if path.exists():
+        raise InputError(f"{path} already exists, and is not overwritten. Choose another name.")
+    Study.fetch(path, name, progress=progress)
+    return Study(path)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Self, TypeAlias
 
 from lassolab.core.words import counted
+from lassolab.storage import reading
 from lassolab.storage.reading import Cell, ParticipantProgress, SetEntry
 from lassolab.study.file import StudyFile
 
@@ -16,6 +17,8 @@ class Overview:
 
     Attributes
     ----------
+    sets, unshown
+        Those that someone was given or would be, and the others.
     columns
         Each showing of each set.
     scored
@@ -23,6 +26,7 @@ class Overview:
     """
 
     sets: list[SetEntry] = field(default_factory=list)
+    unshown: list[SetEntry] = field(default_factory=list)
     people: list[ParticipantProgress] = field(default_factory=list)
     columns: list[tuple[str, int]] = field(default_factory=list)
     cells: dict[TrialName, Cell] = field(default_factory=dict)
@@ -30,13 +34,18 @@ class Overview:
 
     @classmethod
     def of(cls, study: StudyFile) -> Self:
-        cells = {cell[:3]: cell for cell in study.grid()}
-        sets = study.sets()
+        cells = {name_of(cell): cell for cell in study.grid()}
+        every = study.sets()
+        shown = {cell.set for cell in cells.values()}
+        if len(shown) < len(every):
+            shown |= _sets_of_protocol(study)
+        sets = [entry for entry in every if entry.name in shown]
         showings = {entry.name: [1] for entry in sets}
-        for name, showing in sorted({key[1:] for key in cells if key[2] > 1}):
+        for name, showing in sorted({(c.set, c.showing) for c in cells.values() if c.showing > 1}):
             showings.setdefault(name, []).append(showing)
         return cls(
             sets,
+            [entry for entry in every if entry.name not in shown],
             study.participant_progress(),
             [(name, showing) for name, some in showings.items() for showing in some],
             cells,
@@ -64,6 +73,28 @@ class Overview:
         return "  ·  ".join(parts)
 
 
+def _sets_of_protocol(study: StudyFile) -> set[str]:
+    """The names of the sets that a new person could be given."""
+    from lassolab.study.participation.order import sets_to_show
+
+    protocol, entries = study.protocol(), reading.sets(study.database)
+    groups = protocol.groups or [""]
+    ids = {
+        each for group in groups for each in sets_to_show(protocol.settings(group), entries).scored
+    }
+    return {entry.name for entry in entries if entry.id in ids}
+
+
+def name_of(cell: Cell) -> TrialName:
+    """The trial that a cell stands for."""
+    return cell.participant, cell.set, cell.showing
+
+
 def trial_title(code: str, name: str, showing: int) -> str:
     """Name a trial in a heading."""
-    return f"{code} on {name}" + (f", showing {showing}" if showing > 1 else "")
+    return f"{code} on {showing_title(name, showing)}"
+
+
+def showing_title(name: str, showing: int) -> str:
+    """Name a set, with the showing unless that is the first."""
+    return name if showing == 1 else f"{name}, showing {showing}"

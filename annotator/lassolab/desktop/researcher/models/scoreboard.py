@@ -48,6 +48,7 @@ class Scoreboard:
     against: str
     methods: list[str]
     rows: list[tuple[str, ...]]
+    verdict: str
     notes: list[str]
     answers: dict[str, list[tuple[str, int]]]
     results: dict[tuple[str, str], Result]
@@ -58,12 +59,21 @@ def split_specs(text: str) -> list[str]:
     return [spec for spec in _BETWEEN_SPECS.split(text.strip()) if spec]
 
 
+def levels_of(study: Study) -> dict[str, dict[str, str]]:
+    """By its caption, each level of a factor that a score can be narrowed to."""
+    return {
+        f"{name}: {level}": {name: level}
+        for name, factor in study.protocol().factors.items()
+        for level in factor.levels
+    }
+
+
 def score(
     study: Study, algorithms: Sequence[str] | None, *, progress: Progress = silent, **options: Any
 ) -> Scoreboard:
     """Do what `lassolab score` does."""
     progress("Loading the algorithms and the answers", 0, 0)
-    from lassolab.analysis import ranking
+    from lassolab.analysis import ranking, verdict
 
     scores = study.scores(algorithms, progress=progress, **options)
     progress("Ranking", 0, 0)
@@ -83,6 +93,7 @@ def score(
         scores.against,
         ranked["method"].tolist(),
         ranking_cells(ranked),
+        verdict(scores, ranked).sentence,
         ranking.notes(scores, ranked),
         {name: answers[name] for name in scores.outcomes},
         results,

@@ -17,7 +17,8 @@ from lassolab.core.errors import FORESEEN, message_of
 _Result = TypeVar("_Result", covariant=True)
 _log = logging.getLogger(__name__)
 
-_REPORT_EVERY, _PATIENCE = 0.05, 0.5  # seconds
+_REPORT_EVERY = 0.05  # seconds
+_CANCEL_TIMEOUT = 0.5  # seconds
 
 
 class Job(Protocol[_Result]):
@@ -61,7 +62,7 @@ class Worker:
         try:
             pipe.send(job)
             while True:
-                while not pipe.poll(_PATIENCE):
+                while not pipe.poll(_CANCEL_TIMEOUT):
                     if cancel.is_set() and not writes:
                         self.stop()
                         raise Cancelled
