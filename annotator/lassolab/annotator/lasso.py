@@ -97,15 +97,17 @@ def _wound(x: Floats, y: Floats, lasso: Points) -> Mask:
     winding = np.zeros(len(x), dtype=np.int32)
     on_line = np.zeros(len(x), dtype=bool)
 
-    for edge in np.flatnonzero(counts >= _MANY):
+    for edge in (counts >= _MANY).nonzero()[0]:
         level = slice(first[edge], first[edge] + counts[edge])
         turns, touches = _meet(x[level], y[level], edges[:, edge])
         winding[level] += turns
         on_line[level] |= touches
 
     # Edges that meet few points are taken together, as a step of Python for each would dominate.
-    short = np.flatnonzero(counts < _MANY)
-    for batch in np.split(short, np.flatnonzero(np.diff(counts[short].cumsum() // _BATCH)) + 1):
+    counts[counts >= _MANY] = 0
+    ends = counts.cumsum()
+    cuts = ends.searchsorted(np.arange(0, ends[-1] + _BATCH, _BATCH), "right").tolist()
+    for batch in map(slice, cuts, cuts[1:]):
         each = counts[batch]
         point = (first[batch] - each.cumsum() + each).repeat(each) + np.arange(each.sum())
         turns, touches = _meet(x[point], y[point], edges[:, batch].repeat(each, axis=1))
@@ -118,13 +120,15 @@ def _wound(x: Floats, y: Floats, lasso: Points) -> Mask:
 
 def _edges(lasso: Points) -> Floats:
     """A column for each edge: its foot, its head, the direction between them, and its turn."""
-    start, end = lasso.T, np.roll(lasso.T, -1, axis=1)
+    start = lasso.T.copy()
+    end = np.concatenate([start[:, 1:], start[:, :1]], axis=1)
     rising = end[1] > start[1]
     # Each edge is taken from its lower end, so both directions of a stroke round alike.
     foot, head = np.where(rising, start, end), np.where(rising, end, start)
     # Scaling by a power of two is exact, and keeps products from overflowing or vanishing.
-    step = np.ldexp(head - foot, -np.frexp(np.abs(head - foot).max(axis=0))[1])
-    return np.vstack([foot, head, step, np.where(rising, 1.0, -1.0)])
+    step = head - foot
+    step = np.ldexp(step, -np.frexp(np.maximum(abs(step[0]), step[1]))[1])
+    return np.concatenate([foot, head, step, np.where(rising, 1.0, -1.0)[np.newaxis]])
 
 
 def _meet(x: Floats, y: Floats, edges: Floats) -> tuple[Labels, Mask]:
