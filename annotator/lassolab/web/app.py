@@ -4,6 +4,7 @@ All of it lies under the study's key. Nothing here lets a researcher, or anyone,
 """
 
 import asyncio
+import gzip
 import logging
 import re
 import secrets
@@ -15,10 +16,9 @@ from cachetools import LRUCache
 from pydantic import ValidationError
 from pydantic_core import to_json
 from starlette.exceptions import HTTPException
-from starlette.middleware.gzip import GZipMiddleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import Receive, Scope, Send
 
 from lassolab.core import InputError
 from lassolab.core.limits import MAX_PARTICIPANTS
@@ -51,12 +51,9 @@ _COMPRESSED_FROM_BYTES = 2_000
 _log = logging.getLogger(__name__)
 
 
-def make_app(study: StudyFile) -> ASGIApp:
+class App:
     """The ASGI application that serves a study."""
-    return GZipMiddleware(_App(study), minimum_size=_COMPRESSED_FROM_BYTES, compresslevel=1)
 
-
-class _App:
     def __init__(self, study: StudyFile) -> None:
         self._key = reading.study(study.database).link_key
         self._desk = Desk(study)
@@ -98,10 +95,10 @@ class _App:
         if name in self._calls:
             _require_method(request, "POST")
             reply = await self._calls[name](request, _token_of(request))
-            return Response(to_json(reply), media_type="application/json")
+            return _response(request, to_json(reply), "application/json")
         if name in self._files:
             _require_method(request, "GET", "HEAD")
-            return Response(self._files[name].content, media_type=self._files[name].media_type)
+            return _response(request, self._files[name].content, self._files[name].media_type)
         raise HTTPException(HTTPStatus.NOT_FOUND, self._bad_link)
 
     async def _admit(self, request: Request, token: str) -> object:
@@ -145,6 +142,14 @@ class _App:
             first = error.errors(include_input=False)[0]
             place = ".".join(map(str, first["loc"]))
             raise HTTPException(HTTPStatus.BAD_REQUEST, f"{place}: {first['msg']}") from error
+
+
+def _response(request: Request, content: bytes, media_type: str) -> Response:
+    accepted = request.headers.get("accept-encoding", "")
+    if len(content) < _COMPRESSED_FROM_BYTES or "gzip" not in accepted:
+        return Response(content, media_type=media_type)
+    headers = {"content-encoding": "gzip"}
+    return Response(gzip.compress(content, 1), media_type=media_type, headers=headers)
 
 
 def _require_method(request: Request, *methods: str) -> None:

@@ -98,10 +98,9 @@ class Desk:
         outcome = self._applied(cached if cached and events else self._load(token), events)
         if cached and outcome.problem:  # the file may have changed behind the server
             outcome = self._applied(self._load(token), events)
-        size = _bytes_of(outcome.state)  # which also reads the next set, while that is possible
-        if size <= _CACHED_BYTES:
-            with self._lock:
-                self._states[token] = outcome.state
+        _ = outcome.state.current  # the next set can be read only on this thread
+        with self._lock:
+            self._states[token] = outcome.state
         return outcome
 
     def admit(self, token: str, request: AdmitRequest) -> Entrance:
@@ -187,4 +186,5 @@ def _bytes_of(state: SessionState) -> int:
         return 1_000 * (state.n_trials + 10)
     history = len(current.trial.points) * (8 + min(len(current.actions), 40))
     vertices = sum(len(action.vertices) for action in current.actions)
-    return 1_000 * (state.n_trials + 10 + len(current.actions)) + history + 24 * vertices
+    rows = 1_000 * (state.n_trials + 10 + len(current.actions))
+    return min(rows + history + 24 * vertices, _CACHED_BYTES)

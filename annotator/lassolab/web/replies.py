@@ -5,7 +5,6 @@ label, no later set, no level of a factor and nothing of anyone else's.
 """
 
 import base64
-from contextlib import suppress
 from dataclasses import asdict
 from functools import cache
 from typing import Any, TypeAlias
@@ -18,7 +17,6 @@ from lassolab.annotator.film import film
 from lassolab.annotator.icons import face
 from lassolab.annotator.labeling import Labeling
 from lassolab.annotator.tools import Tools, spared_by, stroke_colour
-from lassolab.core import InputError
 from lassolab.core.palette import look_numbers
 from lassolab.storage import ConflictError
 from lassolab.study.participation import steps
@@ -29,10 +27,12 @@ from lassolab.study.protocol import Settings
 from lassolab.study.protocol_tables import Question, format_number
 from lassolab.study.wording import WORDING
 from lassolab.web.desk import Entrance, Outcome
-from lassolab.web.messages import Acted, EventsRequest, PreviewRequest
-from lassolab.web.translating import scatter_of, stroke_of, tools_of
+from lassolab.web.messages import Acted, EventsRequest, Hand, PreviewRequest
+from lassolab.web.translating import chosen_by, scatter_of, stroke_of, tools_of
 
 Json: TypeAlias = dict[str, Any]
+
+_BLANK = Labeling.of(np.zeros((1, 2)))
 
 
 def page_settings(settings: Settings) -> Json:
@@ -69,7 +69,7 @@ def progress(outcome: Outcome, request: EventsRequest) -> Json:
         "step": _step(state),
         "settings": None if request.has_wording else page_settings(state.settings),
         "trial": _trial(state, current) if current and is_new else None,
-        "saved": current and _saved(current, _tools_after(request, outcome.accepted, current)),
+        "saved": current and _saved(current, _last_hand(request)),
     }
 
 
@@ -168,15 +168,8 @@ def _problem(problem: Exception) -> Json:
 
 def _trial(state: SessionState, current: TrialState) -> Json:
     trial, settings = current.trial, current.trial.settings
-    scatter, tools = scatter_of(trial), Tools.of(settings.tools, current.labeling)
+    scatter, tools = scatter_of(trial), _first_tools(settings.tools)
     scale = EARLIER_CHILD_SCALE if state.earlier_dots and settings.child_mode else 1.0
-    blank = Labeling.of(trial.points[:1])  # the hints do not depend on what is drawn
-    hints = {
-        tool: {
-            each: Tools(settings.tools, tool, each).controls(blank).hint for each in settings.tools
-        }
-        for tool in (*tools.buttons, "move")
-    }
     return {
         "index": trial.index,
         "number": trial.number,
@@ -193,8 +186,21 @@ def _trial(state: SessionState, current: TrialState) -> Json:
         ),
         "tools": tools.buttons,
         "instrument": tools.instrument,
-        "hints": hints,
+        "hints": _hints(settings.tools),
         "instructions": _instructions(state) if settings.child_mode else {"html": "", "film": None},
+    }
+
+
+@cache
+def _first_tools(offered: tuple[str, ...]) -> Tools:
+    return Tools.of(offered, _BLANK)
+
+
+@cache
+def _hints(offered: tuple[str, ...]) -> Json:
+    return {
+        tool: {each: Tools(offered, tool, each).controls(_BLANK).hint for each in offered}
+        for tool in (*_first_tools(offered).buttons, "move")
     }
 
 
@@ -207,15 +213,12 @@ def _view(current: TrialState) -> Json | None:
     return {"zoom": zoom, "focus": {"x": float(x), "y": float(y)}}
 
 
-def _tools_after(request: EventsRequest, accepted: int, current: TrialState) -> Tools:
-    for event in reversed(request.events[:accepted]):
-        if isinstance(event, Acted) and event.trial == current.trial.index:
-            with suppress(InputError):  # the tools of a repeated event were never checked
-                return tools_of(event.gesture.hand, current)
-    return Tools.of(current.trial.settings.tools, current.labeling)
+def _last_hand(request: EventsRequest) -> Hand | None:
+    acts = (event for event in reversed(request.events) if isinstance(event, Acted))
+    return next((act.gesture.hand for act in acts), None)
 
 
-def _saved(current: TrialState, tools: Tools) -> Json:
+def _saved(current: TrialState, hand: Hand | None) -> Json:
     labeling = current.labeling
     clusters = labeling.clusters
     # The page counts only the clusters that have dots, from 1. The last entry is for -1.
@@ -223,7 +226,7 @@ def _saved(current: TrialState, tools: Tools) -> Json:
     places[clusters] = np.arange(1, len(clusters) + 1)
     labels = places.take(labeling.labels.take(scatter_of(current.trial).order))
     *looks, next_look = look_numbers(np.array([*clusters, labeling.next_cluster])).tolist()
-    controls = tools.controls(labeling)
+    controls = _first_tools(current.trial.settings.tools).controls(labeling)
     offered = controls.offer.clusters if controls.offer else ()
     return {
         "count": len(current.actions),
@@ -232,7 +235,7 @@ def _saved(current: TrialState, tools: Tools) -> Json:
         "clusters": clusters,
         "looks": looks,
         "next_look": next_look,
-        "chosen": tools.chosen,
+        "chosen": chosen_by(hand, current) if hand else max(clusters, default=None),
         "unassigned": labeling.n_unassigned,
         "can_finish": current.can_finish,
         "enabled": controls.enabled,

@@ -12,7 +12,7 @@ import uvicorn
 
 from lassolab.core import InputError
 from lassolab.study.file import StudyFile
-from lassolab.web.app import make_app
+from lassolab.web.app import App
 
 _BACKLOG = 4096
 _KEEP_ALIVE_SECONDS = 130  # longer than Caddy's, or it would send on a connection that is closing
@@ -44,7 +44,7 @@ class Server:
 
     def __init__(self, study: StudyFile) -> None:
         config = uvicorn.Config(
-            make_app(study),
+            App(study),
             ws="none",
             lifespan="off",
             log_level="error",

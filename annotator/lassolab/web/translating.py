@@ -50,11 +50,16 @@ def event_of(message: messages.PageEvent, state: SessionState) -> events.Event:
 
 
 def tools_of(hand: messages.Hand, current: TrialState) -> Tools:
-    """The page's tools, after the actions whose outcome it had not heard of."""
-    tools = Tools(current.trial.settings.tools, hand.tool, hand.instrument, hand.chosen)
-    unheard = reversed(current.actions[hand.since :])
-    latest = next((each for each in unheard if each.cluster in current.labeling.clusters), None)
-    return tools.following(current.labeling, latest)
+    """The page's tools, as they stand now."""
+    return Tools(current.trial.settings.tools, hand.tool, hand.instrument, chosen_by(hand, current))
+
+
+def chosen_by(hand: messages.Hand, current: TrialState) -> int | None:
+    """The chosen cluster, after the actions whose outcome the page had not heard of."""
+    clusters = current.labeling.clusters
+    unheard = [action.cluster for action in reversed(current.actions[hand.since :])]
+    wanted = *unheard, hand.chosen, *clusters[-1:]
+    return next((cluster for cluster in wanted if cluster in clusters), None)
 
 
 def stroke_of(path: messages.PagePath, trial: Trial, device: str = "") -> Stroke:

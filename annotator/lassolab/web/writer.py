@@ -17,7 +17,7 @@ from lassolab.web.limits import MAX_WAITING_REQUESTS, OverLimitError
 _Result = TypeVar("_Result")
 
 # Each job waits for the end of its batch, so a long queue is committed in parts.
-_BATCH_SECONDS = 0.1
+_BATCH_SECONDS = 0.25
 # SQLite has no queue for its lock. Without a gap, a merge or a withdrawal might never get a turn.
 _GAP_SHARE = 0.1
 

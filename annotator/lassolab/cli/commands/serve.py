@@ -1,5 +1,6 @@
 """``lassolab serve``"""
 
+import gc
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -66,5 +67,8 @@ def command(
             server.stop_at_end_of(sys.stdin.fileno())
         else:
             click.echo(f"Serving {study_path}. Ctrl+C stops it.", err=True)
+        # A full collection stalls everyone, so make them rare, and leave the libraries out.
+        gc.freeze()
+        gc.set_threshold(20_000, 20, 50)
         with suppress(KeyboardInterrupt):
             server.run(listener)
