@@ -96,6 +96,15 @@ def answers(study):
     return {(a.set, a.participant, a.showing): a.labels.tolist() for a in study.load().answers}
 
 
+def bare_labelings(study, folder):
+    """An export without the files that hold ids."""
+    study.export(folder)
+    for path in folder.iterdir():
+        if path.name not in ("points.csv", "labelings.csv"):
+            path.unlink()
+    return folder
+
+
 def sql(path, statement):
     with closing(sqlite3.connect(path)) as db, db:
         return db.execute(statement).fetchall()

@@ -11,6 +11,7 @@ from lassolab.study.participation.station import Station
 from tests.storage.simulated import (
     answer,
     answers,
+    bare_labelings,
     copy_of,
     enrol,
     files,
@@ -138,15 +139,6 @@ def test_two_answers_to_one_trial_wait_for_a_decision(study, tmp_path, lassolab)
     study.merge(early.path, keep_first=True)
     for table in ("trials", "actions"):
         assert rows(study)[table] == rows(early)[table]
-
-
-def bare_labelings(study, folder):
-    """An export without the files that hold ids."""
-    study.export(folder)
-    for path in folder.iterdir():
-        if path.name not in ("points.csv", "labelings.csv"):
-            path.unlink()
-    return folder
 
 
 def test_bare_labelings_from_any_moment_bring_no_withdrawn_person_back(study, tmp_path):

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from lassolab.storage.identity import Answers
+from lassolab.storage.identity import Answers, is_derived
 from lassolab.storage.recognising import Double, Withdrawals, find_doubles
 from lassolab.storage.reconciling import Conflict, Reconciler
 from lassolab.storage.records import Contents, EventRow, SetRow, TrialKey, TrialRow, moved
@@ -45,7 +45,7 @@ class Combination:
         self.withdrawals = Withdrawals()
         self._ours = ours
         self._origin = dict.fromkeys((*self.sets, *self.people), ours.source)
-        self._sources = defaultdict(set, {each: {0} for each in self.people})
+        self._sources = {key: {0} for key, row in self.trials.items() if row.finished}
         self._rules = Reconciler(self.sets, self.people, self._origin, keep_first=keep_first)
         for row in (row for copy in (ours, *others) for row in copy.withdrawn):
             self.withdrawals.add(row.id, row.traces)
@@ -66,7 +66,6 @@ class Combination:
                 self.people[theirs.id], self._origin[theirs.id] = theirs, other.source
             elif ours != theirs:
                 self.people[ours.id] = self._rules.person(ours, theirs, other.source)
-            self._sources[(ours or theirs).id].add(number)
 
         def our_key(key: TrialKey) -> TrialKey:
             person = self.doubles.get(key.participant, key.participant)
@@ -76,11 +75,17 @@ class Combination:
             key = our_key(their_key := trial.key)
             if key.participant in self.people and key.set in self.sets:
                 self._fold_trial(moved([trial], key)[0], LogSource(other, their_key))
+                if trial.finished:
+                    self._sources.setdefault(key, set()).add(number)
         for event in other.events:
             self.events += moved([event], our_key(event.trial))
-        if other.participants:
-            answers = Answers(self.trials.values(), self.sets)
-            self._join(find_doubles(self.people, self._sources, answers))
+        while other.participants and (doubles := self._doubles()):
+            self._join(doubles)
+
+    def _doubles(self) -> list[Double]:
+        if not any(map(is_derived, self.people)):
+            return []
+        return find_doubles(self.people, self._sources, Answers(self.trials.values(), self.sets))
 
     def _fold_trial(self, theirs: TrialRow, log: LogSource) -> None:
         key = theirs.key
@@ -142,13 +147,14 @@ class Combination:
         for copy, original in doubles:
             person, origin = self.people.pop(copy), self._origin[copy]
             self.people[original] = self._rules.person(self.people[original], person, origin)
-            self._sources[original] |= self._sources.pop(copy)
             if copy in self.withdrawals:
                 self.withdrawals.add(original)
         for old in [key for key in self.trials if key.participant in originals]:
             log = self.logs.pop(old, LogSource(self._ours, old))
             new = old._replace(participant=originals[old.participant])
             self._fold_trial(moved([self.trials.pop(old)], new)[0], log)
+            if old in self._sources:
+                self._sources.setdefault(new, set()).update(self._sources.pop(old))
 
     def _drop_withdrawn(self) -> None:
         self.withdrawals.recognise(self.people, self.sets, Answers(self.trials.values(), self.sets))

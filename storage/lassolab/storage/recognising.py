@@ -13,7 +13,7 @@ from lassolab.storage.identity import (
     is_distinctive,
     is_enrolled,
 )
-from lassolab.storage.records import ParticipantRow, SetRow
+from lassolab.storage.records import ParticipantRow, SetRow, TrialKey
 
 _FORMAT_1_ORIGINAL = "o"  # begins a withdrawn id: whoever that derived id was a copy of
 
@@ -26,15 +26,13 @@ class Double(NamedTuple):
 
 
 def find_doubles(
-    people: Mapping[str, ParticipantRow], sources: Mapping[str, set[int]], answers: Answers
+    people: Mapping[str, ParticipantRow], sources: Mapping[TrialKey, set[int]], answers: Answers
 ) -> list[Double]:
-    """Pair each copy with one original. ``sources`` has the studies and folders that list each.
+    """Pair each copy with one original. ``sources`` has the studies and folders with each answer.
 
-    Two people in one source are the same only if they have had a code in common.
+    Two people who stand side by side in one source are the same only if they have shared a code.
     """
     derived = [each for each in people if is_derived(each)]
-    if not derived:
-        return []
     holders = defaultdict(list)
     for person in people.values():
         for code in person.codes:
@@ -46,12 +44,10 @@ def find_doubles(
             if shared and not differing:
                 same_code = people[one].code == people[other].code
                 pairs.append((-1, -len(shared), not same_code, one, other))
-    kinds = {frozenset(each) for each in sources.values()}
-    for one in derived:
-        if any(kind.isdisjoint(sources[one]) for kind in kinds):
-            for other in _look_alikes(one, answers):
-                if sources[one].isdisjoint(sources[other]):
-                    pairs.append((0, 0, False, one, other))
+    kinds = set(map(frozenset, sources.values()))
+    if any(one.isdisjoint(other) for one, other in combinations(kinds, 2)):
+        for one in derived:
+            pairs += [(0, 0, False, one, other) for other in _look_alikes(one, sources, answers)]
     place = {each: number for number, each in enumerate(people)}
     doubles: dict[str, Double] = {}
     for *_, one, other in sorted(pairs):
@@ -61,11 +57,19 @@ def find_doubles(
     return [each for each in doubles.values() if each.original not in doubles]
 
 
-def _look_alikes(person: str, answers: Answers) -> Iterator[str]:
-    givers = map(answers.givers, answers.of(person))
-    for other in sorted({each for some in givers if len(some) == 2 for each in some} - {person}):
+def _look_alikes(
+    person: str, sources: Mapping[TrialKey, set[int]], answers: Answers
+) -> Iterator[str]:
+    own = answers.of(person)
+    pairs = [givers for givers in map(answers.givers, own) if len(givers) == 2]
+    for other in sorted({each for givers in pairs for each in givers} - {person}):
         shared, differing = answers.compare(person, other)
-        if is_distinctive([answers.weight(person, each, [other]) for each in shared], differing):
+        weights = [
+            answers.weight(person, each, [other])
+            for each in shared
+            if sources[own[each].key].isdisjoint(sources[answers.of(other)[each].key])
+        ]
+        if is_distinctive(weights, differing):
             yield other
 
 
