@@ -49,6 +49,11 @@ def healthy(tmp_path_factory):
     study.rename_participant("P2", "Q2")
     study.withdraw("P3")
     study.export(folder / "export")
+    study.described, study.rows, study.answers = (
+        described(study.load()),
+        rows(study),
+        answers(study),
+    )
     return study
 
 
@@ -74,7 +79,7 @@ def outcome(healthy, path):
     except LassolabError:
         return "refused on opening"
     with suppress(LassolabError):
-        assert described(study.load()) == described(healthy.load())
+        assert described(study.load()) == healthy.described
     with suppress(LassolabError):
         study.export(out)
         assert files(out) == expected
@@ -83,12 +88,12 @@ def outcome(healthy, path):
     try:
         study.backup(path.with_name("saved.db"), skip_damaged=True)
         saved = StudyFile(path.with_name("saved.db"))
-        assert answers(saved).items() <= answers(healthy).items()
+        assert answers(saved).items() <= healthy.answers.items()
         saved.path.unlink()
         study.merge(healthy.path)
     except LassolabError:
         return "named"
-    assert rows(study) == rows(healthy)
+    assert rows(study) == healthy.rows
     return "repaired"
 
 

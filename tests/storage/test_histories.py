@@ -138,7 +138,8 @@ class Lab:
                 return job()
             except ConflictError as error:
                 codes = re.findall("people have the code '(.*?)'", str(error))
-                assert len(codes) == str(error).count("\n"), error
+                if len(codes) < str(error).count("\n"):  # there is another kind of conflict
+                    raise
                 for code in codes:
                     # Otherwise a person here is about to get that code, from the other copy.
                     holder = reading.participant(study.database, code)

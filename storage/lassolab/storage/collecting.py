@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 from lassolab.core import InputError
 from lassolab.core.limits import MAX_PARTICIPANTS
 from lassolab.storage.errors import ConflictError
+from lassolab.storage.reading import actions_of
 from lassolab.storage.records import (
     PARTICIPANT_STAGES,
     TRIAL_STAGES,
@@ -60,7 +61,7 @@ def work_of(db: Connection, person: ParticipantRow) -> Work:
     work = Work(person, fetch(db, TrialRow, participant=person.id), [], [])
     for trial in work.trials:
         if not trial.finished and (trial.started_at or trial.stage or trial.n_actions):
-            work.actions.extend(fetch(db, ActionRow, **trial.key._asdict()))
+            work.actions.extend(actions_of(db, trial))
             work.events.extend(fetch(db, EventRow, **trial.key._asdict()))
     return work
 

@@ -4,6 +4,7 @@ import os
 import re
 import sqlite3
 import threading
+import time
 import weakref
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
@@ -22,6 +23,8 @@ from lassolab.storage.rows import driver, put
 LOCK_TIMEOUT_SECONDS = 20.0  # seconds to wait for another program's lock
 # Whoever saves for a participant would sooner say that the save is late, and try again.
 SAVE_BUSY_TIMEOUT = "busy_timeout = 2000"
+
+_LOCK_RETRY_SECONDS = 0.001
 
 _PRAGMAS = """
 PRAGMA trusted_schema = OFF;
@@ -199,9 +202,10 @@ class Database:
                 yield db
             return
         with self._explaining("save to"), self._engine.connect() as db:
+            db.begin()
             for pragma in (*pragmas, *_WRITING_PRAGMAS):
-                db.exec_driver_sql(f"PRAGMA {pragma}").close()
-            db.exec_driver_sql("BEGIN IMMEDIATE")
+                driver(db).execute(f"PRAGMA {pragma}").close()
+            _lock_for_writing(db)
             yield db
             db.commit()
 
@@ -312,6 +316,24 @@ def create_tables(db: Connection) -> None:
     )
     db.exec_driver_sql("INSERT INTO alembic_version VALUES (?)", (schema.REVISION,))
     db.exec_driver_sql(f"PRAGMA application_id = {schema.APPLICATION_ID}")
+
+
+def _lock_for_writing(db: Connection) -> None:
+    """Begin a transaction, waiting no longer than the connection's timeout.
+
+    SQLite's own wait tries ten times a second, and would miss the gaps between a server's batches.
+    """
+    (timeout,) = driver(db).execute("PRAGMA busy_timeout").fetchone()
+    deadline = time.monotonic() + timeout / 1000
+    driver(db).execute("PRAGMA busy_timeout = 0")
+    while not driver(db).in_transaction:
+        try:
+            driver(db).execute("BEGIN IMMEDIATE")
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(_LOCK_RETRY_SECONDS)
+    driver(db).execute(f"PRAGMA busy_timeout = {timeout}")
 
 
 def _is_reserved(name: str) -> bool:

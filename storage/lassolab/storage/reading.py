@@ -202,6 +202,14 @@ def participants(database: Database) -> list[ParticipantRow]:
         return fetch(db, ParticipantRow)
 
 
+def actions_of(db: Connection, trial: TrialRow) -> list[ActionRow]:
+    """A trial's log. One with a gap raises `DamageError`."""
+    actions = fetch(db, ActionRow, **trial.key._asdict())
+    if len(actions) != trial.n_actions:
+        raise DamageError(damage_message(db, ActionRow, trial.key))
+    return actions
+
+
 def trial_log(database: Database, key: TrialKey) -> TrialLog:
     """A trial, its points and all that was done in it."""
     with database.reading() as db:
@@ -209,10 +217,8 @@ def trial_log(database: Database, key: TrialKey) -> TrialLog:
         row = fetch_one(db, SetRow, id=key.set)
         if trial is None or row is None:
             raise ConflictError("This participant is no longer in the study.")
-        actions = fetch(db, ActionRow, **key._asdict())
+        actions = actions_of(db, trial)
         events = fetch(db, EventRow, **key._asdict())
-        if len(actions) != trial.n_actions:
-            raise DamageError(damage_message(db, ActionRow, key))
     with naming(database):
         return TrialLog(
             unpack_points(row.points), tuple(map(unpack_action, actions)), events, trial

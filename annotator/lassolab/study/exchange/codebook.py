@@ -47,7 +47,10 @@ _IN_FILE = {
         "id": "Of someone who may not come back",
         "traces": "Short hashes, by which their answers are recognised",
     },
-    tidy.CREDITS: {"credit": "Whom to cite for answers that came from a published study"},
+    tidy.CREDITS: {
+        "number": "From 1",
+        "credit": "Whom to cite for answers that came from a published study",
+    },
     tidy.STUDY: {"identity": "Shared by all copies of the study", "seed": "Of the order of sets"},
     "index.csv": {"file": "Holds a set's points, or a cluster for each point from one answer"},
 } | {

@@ -53,8 +53,9 @@ def export(
         if protocols and public:
             write_protocol_page(protocols, contents.participants, scratch)
         if contents.credits:
-            table = pd.DataFrame(sorted(contents.credits), columns=["credit"])
-            write_table(table, scratch / tidy.CREDITS)
+            # With one column, a reader would take the spaces for separators.
+            texts = enumerate(sorted(row.text for row in contents.credits), start=1)
+            write_table(pd.DataFrame(texts, columns=["number", "credit"]), scratch / tidy.CREDITS)
         write_codebook(scratch)
     return count
 
