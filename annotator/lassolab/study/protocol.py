@@ -283,6 +283,7 @@ def _tables_in(table: object) -> list[dict[str, object]]:
 DEFAULT_INSTRUCTIONS = (
     "You will see pictures made of dots.\n\n"
     "Draw a loop around each group of dots that you think belong together. "
+    "One loop can go inside another. You can also paint along a group with the brush. "
     "There are no right or wrong answers: we want to know what you see.\n\n"
     "When you are happy with your groups, press Finish. The first picture is for practice."
 )
