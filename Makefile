@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: run test lint kill-test fuzz-test windows-test benchmarks docs lock app-packages test-packages
+.PHONY: run test lint kill-test rules-test fuzz-test windows-test benchmarks docs lock app-packages test-packages
 
 run: app-packages .venv/app
 	$(BIN)/lassolab
@@ -20,6 +20,9 @@ lint: .venv/dev node_modules/.package-lock.json
 
 kill-test: test-packages .venv/dev
 	LASSOLAB_KILLS=100 $(BIN)/pytest tests/window tests/web -k kill --timeout 3600
+
+rules-test: .venv/dev
+	LASSOLAB_HISTORIES=300 $(BIN)/pytest tests/participation/test_any_events.py
 
 fuzz-test: .venv/dev
 	LASSOLAB_FUZZ=50000 $(BIN)/pytest tests/web/test_fuzzing.py --timeout 3600

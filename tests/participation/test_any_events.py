@@ -51,7 +51,7 @@ def any_event(chance, state):
 
     current = state.current
     trial, n_actions = near(state.index), near(len(current.actions) if current else 0)
-    later = (current.elapsed if current else 0) + chance.random()
+    later = min(10, (current.elapsed if current else 0) + chance.random())
     elapsed = chance.choice([later] * 8 + [0, 10, 9999])
     kind = chance.choice(list(ActionKind))
     vertices = np.array([(chance.gauss(0, 2), chance.gauss(0, 2)) for _ in range(5)])
