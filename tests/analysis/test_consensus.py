@@ -8,7 +8,7 @@ from lassolab.analysis import Consensus, consensus
 from lassolab.core import renumber
 from lassolab.metrics import adjusted_rand, all_pairs, clustering_error
 from lassolab.metrics.refinement import common_refinement
-from tests.analysis.studies import FOUR, NOTHING, with_slips
+from tests.analysis.studies import FOUR, HALVES, NOTHING, with_slips
 
 crowds = st.lists(
     st.lists(st.sampled_from([-1, 0, 1, 2, 90]), min_size=12, max_size=12), min_size=1, max_size=5
@@ -49,6 +49,11 @@ def test_borders_drawn_in_different_places_leave_no_slivers():
     sizes = np.bincount(Consensus(people).labels)
     assert len(sizes) == 4
     assert sizes.min() > 350
+
+
+def test_a_near_tie_leaves_no_patch_where_two_minorities_overlap():
+    patch = np.where(np.arange(100) >= 97, 1, 0)
+    assert not Consensus([*[HALVES] * 4, *[HALVES * 0] * 4, patch]).labels.any()
 
 
 def test_a_small_cluster_that_most_drew_stays():

@@ -35,4 +35,4 @@ def evaluate(page, expression, width):
         script = f"onload = () => document.body.dataset.found = JSON.stringify({expression})"
         copy.write_bytes(page.read_bytes() + f"<script>{script}</script>".encode())
         dom = chromium(copy, "--dump-dom", f"--window-size={width},900")
-    return json.loads(html.unescape(re.search(r'<body data-found="([^"]*)"', dom)[1]))
+    return json.loads(html.unescape(re.search(r' data-found="([^"]*)"', dom)[1]))

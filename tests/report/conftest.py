@@ -2,7 +2,7 @@ import pytest
 
 from lassolab.report import write_report
 from tests.report.pages import AWKWARD, SPECS, Page, awkward_study
-from tests.report.simulated import adults_and_children
+from tests.report.simulated import experiment
 
 
 @pytest.fixture
@@ -14,10 +14,10 @@ def report(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def two_groups(tmp_path_factory):
-    data = adults_and_children(["anchor", "one", "birds"])
-    algorithms = [*SPECS, "average:k=people", "kmeans:k=davies_bouldin"]
-    return Page(write_report(data, tmp_path_factory.mktemp("groups"), algorithms))
+def simulated(tmp_path_factory):
+    algorithms = [*SPECS, "average:k=people", "perceptual"]
+    folder = tmp_path_factory.mktemp("simulated")
+    return Page(write_report(experiment(["anchor", "birds"]), folder, algorithms))
 
 
 @pytest.fixture(scope="session")
@@ -25,4 +25,4 @@ def awkward(tmp_path_factory):
     data = awkward_study()
     labels = {AWKWARD[1]: {name: each.labels for name, each in data.sets.items()}}
     folder = tmp_path_factory.mktemp("awkward") / "a" / "b" / "report"
-    return Page(write_report(data, folder, [], labels))
+    return Page(write_report(data, folder, [], labels, codes=True))

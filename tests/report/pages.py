@@ -34,16 +34,18 @@ def awkward_study():
 
 
 def words(markup):
-    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", markup)).split())
+    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", markup.replace("<wbr>", ""))).split())
 
 
 class Page:
     def __init__(self, path):
         self.path, self.folder = path, path.parent
         self.html = path.read_text("utf-8")
-        self.text = words(self.html.partition("<body>")[2])
+        self.text = words(self.html.partition("<body ")[2].partition("<script>")[0])
         self.headline = words(re.search(r"<h1>.*</h1>", self.html)[0])
-        self.links = [unquote(to) for to in re.findall(r'\s(?:href|src)="([^"]*)"', self.html)]
+        self.links = [
+            unquote(to) for to in re.findall(r'\s(?:href|src|srcset)="([^"]*)"', self.html)
+        ]
 
     def rows(self, table):
         """The cells of each row below the head of the table with this id."""

@@ -1,5 +1,7 @@
 """A report is written whole or not at all, and takes the place of nothing but an earlier one."""
 
+import hashlib
+import json
 import threading
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 
@@ -26,7 +28,7 @@ def test_one_seed_gives_the_same_bytes(report):
 
 
 def test_a_new_report_leaves_nothing_of_the_last_and_keeps_other_files(report):
-    first = report(study([answer("withdrawn", FOUR, "old")], ["old"]))
+    first = report(study([answer("withdrawn", FOUR, "old")], ["old"]), codes=True)
     (first.folder / "tables/mine.csv").write_text("mine")
     files = report(DATA).files()
     assert files["tables/mine.csv"] == b"mine"
@@ -34,11 +36,29 @@ def test_a_new_report_leaves_nothing_of_the_last_and_keeps_other_files(report):
     assert not any(b"withdrawn" in content for content in files.values())
 
 
+def test_a_report_of_the_first_release_is_replaced_with_all_its_codes(report, tmp_path):
+    old = dict.fromkeys(["index.html", "tables/people.csv", "figures/sets/old.svg"], b"P-secret")
+    for name, content in old.items():
+        (tmp_path / "report" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "report" / name).write_bytes(content)
+    listed = {"sha256": {name: hashlib.sha256(each).hexdigest() for name, each in old.items()}}
+    (tmp_path / "report/report-files.json").write_text(json.dumps(listed))
+    files = report(DATA).files()
+    assert "report-files.json" not in files
+    assert not any(b"P-secret" in content for content in files.values())
+
+
+def test_another_studys_report_is_not_replaced(report):
+    report(DATA, owner="pilot")
+    with pytest.raises(InputError, match="another study's report"):
+        report(DATA, owner="main")
+
+
 def test_an_edited_figure_is_not_lost(report):
     page = report(DATA)
     (page.folder / "figures/ranking.svg").write_text("edited")
     before = page.files()
-    with pytest.raises(InputError, match=r"ranking\.svg was edited"):
+    with pytest.raises(InputError, match=r"ranking\.svg has been changed"):
         report(DATA)
     assert page.files() == before
 
@@ -48,7 +68,7 @@ def test_a_users_own_file_is_not_overwritten(report, tmp_path, name):
     own = tmp_path / "report" / name
     own.parent.mkdir(parents=True)
     own.write_text("mine")
-    with pytest.raises(InputError, match="Rename it"):
+    with pytest.raises(InputError, match="Move it"):
         report(DATA)
     assert [path for path in tmp_path.rglob("*") if path.is_file()] == [own]
     assert own.read_text() == "mine"
@@ -88,11 +108,12 @@ def test_the_command(study_file, tmp_path, lassolab):
     mine.write_text(
         "set,point,cluster\n" + "".join(f"blobs,{i},{i // 25 + 1}\n" for i in range(100))
     )
-    options = "--labels", mine, "--first-showing", "--seed", 3, "--figures", "pdf"
+    options = "--labels", mine, "--first-showing", "--seed", 3, "--figures", "pdf", "--codes"
     assert str(out / "index.html") in lassolab("report", study_file, out, *options).output
     page = Page(out / "index.html")
     assert page.rows("ranking")[1][:3] == ["1", "mine", "0.000"]
     assert "Only each person’s first showing of a set was used." in page.text
+    assert "p01" in page.text
     assert "The seed of the analysis was 3" in page.text
     assert page.files()["figures/sets/blobs.pdf"].startswith(b"%PDF")
 

@@ -10,8 +10,9 @@ import pytest
 from sklearn.base import BaseEstimator
 
 from lassolab.core import Exclusion, InputError, PointSet, StudyData
-from tests.analysis.studies import FOUR, HALVES, NOTHING, ONE, answer, study, study_of
-from tests.report.pages import AWKWARD, SPECS
+from lassolab.study import Study
+from tests.analysis.studies import FOUR, HALVES, NOTHING, ONE, answer, grouped, study, study_of
+from tests.report.pages import AWKWARD, SPECS, Page
 
 
 class Taught(BaseEstimator):
@@ -28,45 +29,47 @@ class Taught(BaseEstimator):
         return True
 
 
-def test_the_page_opens_with_the_ranking(report):
+def test_the_page_opens_with_the_ranking_and_explains_its_words(report):
     # Four clusters miss half of the points of the one person in four who drew halves: CE 1/8.
     # Halves, the best floor, do so for the three others: 3/8. Three clusters miss a quarter.
     page = report(study_of(FOUR, FOUR, FOUR, HALVES))
-    assert page.headline == ("kmeans:k=4 agrees best with people, and closes 100% of the gap.")
     errors = {row[1]: row[2] for row in page.rows("ranking")}
     assert [errors[name] for name in (*SPECS, "kmeans:k=2")] == ["0.125", "0.250", "0.375"]
     drawn = page.texts("ranking")
-    assert drawn[drawn.index("average:k=3") + 1 :][:3] == ["0.250", "0.250 to 0.250", "50%"]
-    assert "do not tell it apart from average:k=3 and a trivial answer" in page.text
-    assert "With only 1 set and 4 people, the intervals say little about others." in page.text
+    assert drawn[drawn.index("average:k=3") + 1 :][:3] == ["0.250", "50%", "0.250 to 0.250"]
+    assert page.headline == "No winner: 4 people are too few to tell."
+    opening = page.text.partition("Ranking by clustering error")[0]
+    assert "It closes" not in opening
+    for term in ("CE, clustering error", "ARI, adjusted Rand index", "Floor", "Ceiling"):
+        assert term in opening
 
 
 @pytest.mark.parametrize("specs", [SPECS, SPECS[::-1]])
-def test_a_difference_has_one_sign_whichever_method_is_named_first(report, specs):
-    page = report(study_of(FOUR, FOUR, FOUR), specs)
+def test_a_winner_is_named_with_its_lead_whichever_method_comes_first(report, specs):
+    page = report(study_of(*[FOUR] * 5), specs)
+    assert page.headline == "kmeans:k=4 agrees best with people on this set."
     behind = {row[1]: row[3:5] for row in page.rows("ranking")}
     assert behind["average:k=3"] == ["+0.250", "0.250 to 0.250"]
-    assert "the next is 0.250 behind" in page.text
+    assert "It closes 100% of the gap (100% to 100%). The next method is 0.250 behind" in page.text
+    assert page.headline in page.text.partition("Methods scored.")[2]
 
 
 def test_help_is_marked_wherever_the_method_is_shown(report):
     taught = f"{__name__}.Taught"
-    page = report(study_of(FOUR, FOUR), [taught, "kmeans:k=people", "average:k=3"])
-    assert page.headline.startswith(f"{taught}* and kmeans:k=people† agree best")
-    assert "The best method without such help is average:k=3, at 0.250." in page.text
+    page = report(study_of(*[FOUR] * 5), [taught, "kmeans:k=people", "average:k=3"])
+    assert "without such help is that of average:k=3, 0.250." in page.text
     assert f"among the training data of {taught}." in page.text
     assert "The number of clusters was given to kmeans:k=people." in page.text
     key = {"* fitted to sets of this study", "† told the number of clusters"}
     assert key < set(page.texts("ranking"))
-    assert "* fitted to this set, which flatters it" in page.texts("sets/blobs")
-    alone = report(study_of(FOUR, FOUR), [taught, "average:k=3"])
-    assert alone.headline.endswith("with people, but on sets that it was fitted to.")
+    key = "* fitted to this set, which flatters it · † told the number of clusters"
+    assert {key, "kmeans†", "blobs"} < set(page.texts("sets/blobs"))
 
 
 def test_a_method_that_loses_to_the_floor_is_not_praised(report):
     page = report(study_of(HALVES, HALVES))
-    assert page.headline.endswith("but a trivial answer does at least as well.")
-    assert "ahead of" not in page.text
+    assert page.headline == "No winner: no method does better than a trivial answer."
+    assert "The next method" not in page.text
 
 
 def test_table_1_shows_each_choice_and_counts_hits(report):
@@ -83,36 +86,79 @@ def test_table_1_shows_each_choice_and_counts_hits(report):
 
 def test_a_strip_shows_families_and_each_methods_error(report):
     drawn = report(study_of(FOUR, FOUR, FOUR, HALVES)).texts("sets/blobs")
-    assert drawn[1:4] == ["Consensus", "of 4 people", "4 clusters"]
+    assert drawn[2:5] == ["Consensus", "of 4 people", "4 clusters"]
     assert drawn[drawn.index("Family 2: 25%") + 1 :][:2] == ["1 of 4 people", "2 clusters"]
     assert drawn[drawn.index("k=3") + 1] == "k = 3 · CE 0.25"
-    assert {"Contested points", "Davies-Bouldin", "people’s most common k: 4"} < set(drawn)
+    assert {"Contested", "Davies-Bouldin", "most common: 4"} < set(drawn)
 
 
-def test_groups_and_kinds_of_set(two_groups):
-    assert re.search(r"adult and child differ at p < 0.05 in .* tiny clusters\.", two_groups.text)
-    assert {"adult", "child", "Consistency"} < set(two_groups.texts("groups"))
-    assert "Well separated 2 sets" in two_groups.text
-    sections = re.findall(r'<section id="(\w+)"', two_groups.html)
-    assert sections[:3] == ["indices", "groups", "kinds"]
+def test_the_histogram_agrees_with_the_most_common_k(report):
+    many = np.arange(100) // 5
+    page = report(study_of(NOTHING, NOTHING, NOTHING, HALVES, FOUR, many))
+    assert {"tie: 2, 4 and 20", "20"} < set(page.texts("sets/blobs"))
+    assert "counted among people who drew a cluster" in page.text
+    assert page.rows("table1")[0][1] == "2 tied"
+    page = report(study_of(NOTHING, NOTHING, NOTHING, HALVES, HALVES, many))
+    assert {"of those who drew: 2", "12+"} < set(page.texts("sets/blobs"))
 
 
-def test_the_methods_paragraph_states_counts_exclusions_seeds_and_versions(report):
+def test_groups_levels_and_kinds_of_set(simulated):
+    text = simulated.text
+    assert re.search(r"The groups adult and child.* more tiny clusters in child than", text)
+    assert re.search(r"of size \(within people\) draw different .* more clusters in small", text)
+    assert {"adult", "child", "Consistency"} < set(simulated.texts("groups"))
+    assert {"WHAT EACH GROUP SAW", "AT EACH LEVEL OF SIZE"} < set(simulated.texts("sets/birds"))
+    assert "drawn 1 set sampled 1 set" in text
+    assert "Well separated" in text
+
+
+def test_a_lack_of_people_is_not_a_lack_of_difference(report):
+    text = report(grouped([HALVES] * 2, [FOUR])).text
+    assert "The groups adult and child: too few people to tell whether they differ." in text
+
+
+def test_the_methods_section_states_counts_exclusions_seeds_and_versions(report):
     answers = [answer("a", FOUR), answer("a", FOUR, showing=2), answer("b", NOTHING)]
+    answers.append(answer("e", NOTHING, timed_out=True))
     left_out = Exclusion("c", "asleep"), Exclusion("d", "asleep"), Exclusion("a", "bell", "x", 1)
-    data = replace(study(answers, ["blobs", "x"]), exclusions=left_out, seed=77)
-    text = report(data, random_state=5, tiny_as_outliers=True).text
+    data = replace(study(answers, ["blobs", "x"]), exclusions=left_out)
+    text = report(data, random_state=5, tiny_as_outliers=True, codes=True).text
     for fact in [
         "3 labelings by 2 people. They cover 1 set of 100 points",
-        "No one labeled the other 1 set",
         "Repeated showings gave 1 of",
         "We kept 1 labeling with no cluster",
+        "We left out 1 trial that timed out",
         "excluded 2 people (asleep: 2) and 1 trial (bell: 1)",
         "were treated as unassigned",
-        "analysis was 5, and that of the study’s order of sets 77",
+        "We scored 2 methods: ",
+        "(ARI; Hubert and Arabie, 1985)",
+        "Hubert and Arabie, 1985. Comparing partitions.",
+        "analysis was 5.",
         f"numpy {version('numpy')}",
     ]:
         assert fact in text
+
+
+def test_the_methods_section_describes_what_people_were_told_and_shown(simulated):
+    for fact in [
+        "instructions were: “Circle the groups of dots **that you see**. [picture: an example]”",
+        "People in “child” saw the sets in an order that was balanced",
+        "The seed of the order was 7.",
+        "Dots were 4 to 8 device-independent pixels wide, with an opacity of 1, on a plot of 600",
+        "People drew by mouse in 40 trials and touch in 40 trials.",
+        "The factor size varied within people, with the levels large and small.",
+        "The perceptual model that comes with lassolab was trained on simulated scenes",
+    ]:
+        assert fact in simulated.text
+
+
+def test_an_imported_study_has_its_credit_and_no_procedure_of_ours(tmp_path):
+    Study.import_data(tmp_path / "s.db", replace(study_of(FOUR, FOUR), credits=("Ann & Bo, 2020",)))
+    with Study(tmp_path / "s.db") as imported:
+        text = Page(imported.report(tmp_path / "report", SPECS)).text
+    assert text.count("Source: Ann & Bo, 2020") == 2
+    assert "collected elsewhere" in text
+    assert not re.search("seed of the order|Practice", text)
 
 
 def test_a_narrowed_report_says_so(report):
@@ -132,9 +178,9 @@ EDGES = {
     "all drew one cluster": (study_of(ONE, ONE), "No set has two or more clusters"),
     "other people on each set": (
         study([answer("a", FOUR, group="x"), answer("b", HALVES, "other", group="y")], TWO_SETS),
-        "The groups x and y labeled no set in common",
+        "The groups x and y have no set in common",
     ),
-    "a set that no one saw": (study([answer("a", FOUR)], TWO_SETS), "no one labeled the set"),
+    "a set that no one saw": (study([answer("a", FOUR)], TWO_SETS), "They cover 1 set"),
     "one point": (StudyData("s", DOT, (answer("a", [0], "dot"),)), "No choice on dot"),
     "piled points": (StudyData("s", PILES, (answer("a", [0, 0, 0, 1, 1, 1], "piles"),)), "piles"),
 }
@@ -158,7 +204,7 @@ def test_no_people(report):
     with pytest.raises(InputError, match=r"no finished labelings"):
         report(study([]))
     page = report(study([]), against="designed")
-    assert page.headline.startswith("kmeans:k=4 agrees best with the designed labels")
+    assert "agreement with the designed labels of 1 set" in page.text
     assert "No one has finished a set yet." in page.text
     assert "No person gave these labels, so there is no ceiling." in page.text
 
@@ -167,7 +213,7 @@ def test_a_method_that_misses_a_set_is_not_ranked(report):
     data = study([answer("a", FOUR), answer("a", FOUR, "other")], TWO_SETS)
     page = report(data, [], {"mine": {"blobs": FOUR}})
     assert page.headline.startswith("No method is ranked")
-    assert "mine  (1 set)" in page.texts("ranking")
+    assert "mine (1 set)" in page.texts("ranking")
     assert "no result" in page.texts("sets/other")
 
 
@@ -184,8 +230,6 @@ def test_awkward_names_stay_in_the_folder_and_in_their_cells(awkward):
 
 def test_every_link_leads_to_a_file_or_place_of_the_report(awkward):
     places = {f"#{name}" for name in re.findall(r'\bid="([^"]*)"', awkward.html)}
-    assert set(awkward.links) - places == awkward.files().keys() - {
-        "index.html",
-        "report-files.json",
-    }
+    unlinked = {"index.html", "report-files.csv"}
+    assert set(awkward.links) - places == awkward.files().keys() - unlinked
     assert "url(" not in awkward.html

@@ -5,35 +5,35 @@ from hypothesis import strategies as st
 from PIL.ImageColor import getrgb
 
 from lassolab.core import renumber
-from lassolab.report.pictures import UNASSIGNED_COLOUR, Colouring, Painter
+from lassolab.report.colouring import match_looks
+from lassolab.report.pictures import UNASSIGNED_COLOUR, Painter
 from lassolab.report.scene import fit
 from tests.analysis.studies import FOUR, HALVES
 from tests.report.pages import PERSIAN
 
 
 def test_a_cluster_keeps_its_colour_however_it_is_numbered():
-    colouring = Colouring()
-    first = colouring.match(FOUR)
     moved = 3 - FOUR
     moved[:2] = moved[-1]  # now even the order of first points differs
-    assert (colouring.match(moved)[2:] == first[2:]).all()
-    halves = colouring.match(HALVES)
+    first, second, halves = match_looks([FOUR, moved, HALVES])
+    assert (second[2:] == first[2:]).all()
     assert halves[0] in first[:50]
     assert halves[-1] in first[50:]
 
 
-def test_slivers_do_not_use_up_the_colours():
-    colouring, labels = Colouring(), np.zeros(1000, dtype=np.int32)
-    labels[:30] = np.arange(1, 31)
-    colouring.match(labels)
-    assert set(colouring.match(np.arange(1000, dtype=np.int32) // 500)) == {0, 1}
+@given(st.lists(st.lists(st.integers(-1, 3), min_size=6, max_size=6), min_size=2, max_size=8))
+def test_equal_clusters_always_look_alike(labelings):
+    look_of = {}
+    for looks in match_looks(np.array(labelings, dtype=np.int32)):
+        for look in set(looks) - {-1}:
+            assert look_of.setdefault((looks == look).tobytes(), look) == look
 
 
-@given(st.lists(st.lists(st.integers(-1, 90), min_size=80, max_size=80), min_size=1, max_size=4))
+@given(st.lists(st.lists(st.integers(-1, 400), min_size=80, max_size=80), min_size=1, max_size=4))
 def test_matching_never_joins_or_splits_clusters(labelings):
-    colouring = Colouring()
-    for labels in np.array(labelings, dtype=np.int32):
-        assert (renumber(colouring.match(labels)) == renumber(labels)).all()
+    labelings = np.array([*labelings, range(80)], dtype=np.int32)
+    for labels, looks in zip(labelings, match_looks(labelings), strict=True):
+        assert (renumber(looks) == renumber(labels)).all()
 
 
 @pytest.mark.parametrize("offset", [0, 1e9])

@@ -122,15 +122,10 @@ class Study(StudyFile):
     ) -> "pd.DataFrame":
         """How far people agree: the table "sets", "people", "groups", "group-sets", "levels",
         "level-sets", "families", "k", "pairs" or "points"."""
-        from lassolab.analysis.agreement_tables import TABLES
+        from lassolab.analysis.agreement_tables import agreement_table
 
-        def make(data: StudyData) -> "pd.DataFrame":
-            found = analysis.Agreement(data, random_state=random_state, progress=progress)
-            return TABLES[table].make(found)
-
-        check_parameter("table", table, one_of(*TABLES))
         data = analysis.narrow(self.load(), random_state=random_state, **narrowing)
-        return analysis.for_each(data, by, make)
+        return agreement_table(data, table, by, random_state, progress)
 
     def indices(
         self, table: str = "curves", *, by: str | None = None, **options: Any
@@ -193,14 +188,16 @@ class Study(StudyFile):
     ) -> Path:
         """Write a page with its figures and tables into a folder, and give the page's path.
 
-        The options are those of `scores`, and ``figures="pdf"``, which adds PDF figures.
+        The options are those of `scores`, and ``codes`` and ``figures`` of
+        `lassolab.report.write_report`.
         """
         from lassolab.report import write_report
 
         data = self.load(progress)
         reading, options = take_reading(options)
         methods = _methods(algorithms, labels, data, options, reading)
-        return write_report(data, folder, *methods, progress=progress, **options)
+        owner = self.identity
+        return write_report(data, folder, *methods, owner=owner, progress=progress, **options)
 
     def fit(self, model: PathLike, **options: Any) -> "pd.DataFrame":
         """Fit the perceptual model to the people, write it to ``model``, and give the

@@ -31,8 +31,8 @@ _TESTS = (
     "p is from permuting people, and p_adjusted is corrected for all the table's tests (Holm). "
     "A finding needs p_adjusted under 0.05."
 )
-_MEASURES = _glossary({name: measure.meaning for name, measure in GROUP_MEASURES.items()})
-_SAME = _glossary({"same_clusters": GROUP_MEASURES["same_clusters"].meaning})
+_SAME = "For same_clusters, value is the agreement within the sides and other_value between them."
+_MEASURES = f"{_SAME} {_glossary({name: each.meaning for name, each in GROUP_MEASURES.items()})}"
 
 TABLES = {
     "sets": Table(

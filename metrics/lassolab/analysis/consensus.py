@@ -38,13 +38,11 @@ class Consensus:
 
     @cached_property
     def labels(self) -> Labels:
-        """The answer with the lowest mean CE that a search finds.
-
-        A sliver between two people's borders matches no one's cluster, so it cannot last.
-        """
+        """The answer with the lowest mean CE that a search finds, less any slivers."""
         cell_of, sizes, votes = self.cells
         panel = Panel(votes[content_order(votes)], sizes, np.ones(len(votes)))
-        return renumber(panel.search(panel.by_matching, starting_answers(panel), CLIMBS)[cell_of])
+        best = panel.search(panel.by_matching, starting_answers(panel), CLIMBS)
+        return renumber(panel.without_slivers(best)[cell_of])
 
     @cached_property
     def contested(self) -> Floats:

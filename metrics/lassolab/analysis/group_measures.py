@@ -131,7 +131,7 @@ def _ratio(totals: Floats, counts: Floats) -> Floats:
 GROUP_MEASURES = {
     "same_clusters": GroupMeasure(
         "Same clusters",
-        "mean ARI between two people of one side (value), against two of different sides",
+        "mean ARI between two people of the same side, against two of different sides",
         Block.same_clusters,
         "different clusters",
         one_sided=True,

@@ -17,6 +17,8 @@ from lassolab.core import UNASSIGNED, Floats, Indices, Labels
 _MOST_ROUNDS = 30
 _LARGEST_TABLE = 16_000_000  # overlaps between the panel's clusters and a candidate's
 _SMALLEST_GAIN = 1e-12
+# A sliver holds a small share of the points, and few people drew a cluster like it (by Dice).
+_SMALL, _FEW_PEOPLE, _LIKE = 0.1, 0.25, 0.5
 
 
 class Assessment(NamedTuple):
@@ -79,7 +81,7 @@ class Panel:
         numbers[np.argsort(-sizes, kind="stable")[:most]] = np.arange(most)
         return numbers[candidate]
 
-    def by_matching(self, candidate: Labels) -> Assessment:
+    def by_matching(self, candidate: Labels, *, may_grow: bool = True) -> Assessment:
         """Score by 1 − CE. To improve, match the clusters and let each cell go by the vote."""
         table = self._overlaps(candidate)
         partner = np.full(len(table), UNASSIGNED)
@@ -94,10 +96,10 @@ class Panel:
         def improve() -> Labels:
             spare = table.shape[1]
             targets = np.where(shared > 0, partner, UNASSIGNED)
-            # Each answer's largest cluster without a partner stands for one new cluster.
-            unmatched = np.where(shared > 0, 0, self._cluster_sizes)
-            largest = np.lexsort((unmatched, self._answer_of_row))[self._ends - 1]
-            targets[largest[unmatched[largest] > 0]] = spare
+            if may_grow:  # each answer's largest cluster without a partner votes for a new one
+                unmatched = np.where(shared > 0, 0, self._cluster_sizes)
+                largest = np.lexsort((unmatched, self._answer_of_row))[self._ends - 1]
+                targets[largest[unmatched[largest] > 0]] = spare
             gains = self.weights / np.maximum(union, 1)
             return _vote(self._rows, targets, gains, gains * scores, spare + 1)
 
@@ -120,6 +122,17 @@ class Panel:
             return _move(self._rows, self.sizes, candidate.copy(), table, sizes, gains, cost)
 
         return Assessment(scores, improve)
+
+    def without_slivers(self, candidate: Labels) -> Labels:
+        """Share out the small clusters that hardly anyone drew, which a near tie can leave."""
+        table = self._overlaps(candidate)
+        sizes = np.bincount(candidate + 1, self.sizes, table.shape[1] + 1)[1:]
+        alike = 2 * table > _LIKE * (self._cluster_sizes[:, None] + sizes)
+        drawn_by = self.weights @ np.logical_or.reduceat(alike, self._starts)
+        is_sliver = (drawn_by < _FEW_PEOPLE) & (sizes < _SMALL * self.sizes.sum())
+        in_sliver = np.append(is_sliver, False)[candidate]
+        rest = np.where(in_sliver, np.int32(UNASSIGNED), candidate)
+        return np.where(in_sliver, self.by_matching(rest, may_grow=False).improve(), rest)
 
     def _climb(
         self, assess: Callable[[Labels], Assessment], candidate: Labels, found: Assessment

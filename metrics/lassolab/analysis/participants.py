@@ -78,9 +78,8 @@ def describe_people(agreement: Agreement) -> pd.DataFrame:
         "unlike others": _far_below_group(people, "others_ari"),
         "inconsistent": _far_below_group(people, "self_ari"),
     }
-    people["flags"] = [
-        ", ".join(flag for flag in FLAGS if raised[flag][code]) for code in people.index
-    ]
+    flags = [", ".join(flag for flag in FLAGS if raised[flag][code]) for code in people.index]
+    people["flags"] = pd.Series(flags, people.index, dtype=str)
     return people.reset_index()
 
 

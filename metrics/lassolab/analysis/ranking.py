@@ -126,8 +126,8 @@ def by_tag(scores: Scores, sets: Mapping[str, PointSet]) -> pd.DataFrame:
 def breakdown(scores: Scores, by: str) -> pd.DataFrame:
     """Each method's CE and ARI, with intervals, for each group, level or kind of set.
 
-    Nothing is run again, so the people's k and the ceiling are those of the whole study. To have
-    them for each part, score the parts of `split`.
+    Nothing is run again, so the people's k is that of the whole study, and a group or a level has
+    no ceiling. To have both for each part, score the parts of `split`.
 
     Parameters
     ----------
@@ -145,6 +145,8 @@ def breakdown(scores: Scores, by: str) -> pd.DataFrame:
     """
     variable, estimate = find_variable(scores.data, by), estimator(scores.random_state)
     rows, parts = scores.with_bounds, []
+    if variable.kind != "set":
+        rows = rows[~rows["method"].isin([CEILING, BEST])]
     for value in values_of(variable, scores.data):
         if len(own := rows[rows[variable.column] == value]):
             known = own.dropna(subset="ce").groupby("method")

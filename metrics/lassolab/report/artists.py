@@ -71,7 +71,7 @@ def _artists(mark: Mark, transform: Transform, points: float) -> Iterator[Artist
 def _picture(placed: Placed, transform: Transform, points: float) -> Iterator[Artist]:
     x, y, side, picture = placed
     if isinstance(picture, Bitmap):
-        frame = TransformedBbox(Bbox.from_bounds(x, y + side, side, -side), transform)
+        frame = TransformedBbox(Bbox.from_bounds(x, y, side, side), transform)  # stays upright
         image = BboxImage(frame, interpolation="none")
         image.set_data(picture.palette[picture.pixels])
         yield image

@@ -9,15 +9,16 @@ from typing import Any
 import numpy as np
 from matplotlib import font_manager, style
 from matplotlib.axes import Axes
-from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
+from matplotlib.transforms import Affine2D
 from numpy.typing import ArrayLike
 
-from lassolab.core import UNASSIGNED, InputError, Labels, Points, check_labels, check_points
-from lassolab.core.box import bounding_box
+from lassolab.core import UNASSIGNED, InputError, Points, check_labels, check_points
 from lassolab.core.files import PathLike, writing_file
-from lassolab.core.palette import BACKGROUND, COLOURS, look, look_numbers
-from lassolab.report.artists import marker_style
+from lassolab.core.palette import BACKGROUND, COLOURS, UNASSIGNED_LOOK
+from lassolab.report.artists import add_marks
+from lassolab.report.pictures import Painter
+from lassolab.report.scene import Picture, Placed
 
 INK = "#303030"
 FAINT = "#d9d9d9"
@@ -50,7 +51,7 @@ _UNDATED: dict[str, dict[str, None]] = {
     ".pdf": {"Creator": None, "Producer": None, "CreationDate": None},
 }
 _MOST_MARKERS = 20_000  # more points than this are drawn as an image
-_IMAGE_SIDE = 400
+_LARGEST_RADIUS = 0.25  # of a picture's side
 
 
 @contextmanager
@@ -77,17 +78,30 @@ def draw_points(
     ``size`` is a dot's diameter in typographic points. By default it suits the number of points
     and the size of the panel.
     """
-    places = _fit_unit_square(check_points(points, columns=2))
-    n = len(places)
-    looks = look_numbers(check_labels(np.full(n, UNASSIGNED) if labels is None else labels, n=n))
-    if n > _MOST_MARKERS:
-        axes.imshow(_rasterise(places, looks), extent=(0, 1, 0, 1), origin="lower")
-    else:
-        diameter = size or _dot_size(axes, n)
-        for number in np.unique(looks).tolist():
-            x, y = places[looks == number].T
-            axes.plot(x, y, linestyle="none", clip_on=False, **marker_style(number, diameter))
-    axes.set(xlim=(-0.04, 1.04), ylim=(-0.04, 1.04), aspect="equal")
+    points = check_points(points, columns=2)
+    labels = check_labels(
+        np.full(len(points), UNASSIGNED) if labels is None else labels, n=len(points)
+    )
+    axes.set_axis_off()
+    if len(points):
+        painter = painter_for(axes, points, size, UNASSIGNED_LOOK.colour)
+        draw_picture(axes, painter, painter.clusters(labels))
+
+
+def painter_for(axes: Axes, points: Points, size: float | None, unassigned: str) -> Painter:
+    """A painter whose dots are ``size`` typographic points wide on these axes, or suit them."""
+    side = _side_in_points(axes)
+    diameter = size or np.clip(0.35 * side / math.sqrt(max(len(points), 300)), 1, 7)
+    radius = min(diameter / 2 / side, _LARGEST_RADIUS)
+    return Painter(points, radius=radius, most_markers=_MOST_MARKERS, unassigned=unassigned)
+
+
+def draw_picture(axes: Axes, painter: Painter, picture: Picture) -> None:
+    """Draw one of a painter's pictures in its set's own coordinates, with one scale and no axes."""
+    (x, y), side = painter.centre, painter.side
+    onto_data = Affine2D().translate(-0.5, -0.5).scale(side, -side).translate(x, y)
+    add_marks(axes, [Placed(0, 0, 1, picture)], onto_data + axes.transData, _side_in_points(axes))
+    axes.set(xlim=(x - side / 2, x + side / 2), ylim=(y - side / 2, y + side / 2), aspect="equal")
     axes.set_axis_off()
 
 
@@ -100,24 +114,5 @@ def save_figure(figure: Figure, path: PathLike, *, dpi: int = 150) -> None:
         figure.savefig(scratch, dpi=dpi, metadata=_UNDATED[suffix])
 
 
-def _fit_unit_square(points: Points) -> Points:
-    if len(points) == 0:
-        return points
-    low, high = bounding_box(points)
-    fitted: Points = (points - (low + high) / 2) / ((high - low).max() or 1) + 0.5
-    return fitted
-
-
-def _dot_size(axes: Axes, n: int) -> float:
-    side = 72 * min(axes.bbox.size) / axes.figure.dpi
-    return float(np.clip(0.35 * side / math.sqrt(max(n, 300)), 1, 7))
-
-
-def _rasterise(places: Points, looks: Labels) -> Points:
-    """Colour each pixel by one of its points, chosen at random so that no cluster hides another."""
-    column, row = np.rint(places * (_IMAGE_SIDE - 1)).astype(np.intp).T
-    order = np.random.default_rng(0).permutation(len(places))
-    on_top = np.zeros(_IMAGE_SIDE**2, dtype=np.intp)
-    on_top[(row * _IMAGE_SIDE + column)[order]] = looks[order] + 2
-    colours = ["none", *(look(number).colour for number in range(UNASSIGNED, looks.max() + 1))]
-    return to_rgba_array(colours)[on_top.reshape(_IMAGE_SIDE, _IMAGE_SIDE)]
+def _side_in_points(axes: Axes) -> float:
+    return float(72 * min(axes.bbox.size) / axes.figure.dpi)

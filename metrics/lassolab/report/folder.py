@@ -1,93 +1,50 @@
-"""A report's folder. A new report takes the place of the last one, and of nothing else.
-
-A list of checksums tells the files that a report wrote from the user's own, and from those that
-the user has edited since.
-"""
+"""A report's folder. A new report takes the place of the last one, and of nothing else."""
 
 import hashlib
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from lassolab.core import InputError
-from lassolab.core.files import writing_folder
+from lassolab.core.files import replacing_folder
 
 PAGE = "index.html"
 FIGURES = "figures"
 SET_FIGURES = f"{FIGURES}/sets"
+PICTURES = f"{FIGURES}/pictures"
 TABLES = "tables"
 
-_LIST = "report-files.json"
+_FIRST_LIST = "report-files.json"  # of checksums, as version 0.1 wrote it
 
 
-@contextmanager
-def replacing_report(folder: Path) -> Iterator[Path]:
-    """Yield a scratch folder to fill. If the block succeeds, it replaces any earlier report.
-
-    The earlier page goes first and the new page comes last, so a page never stands beside another
-    report's figures. The list comes first, so it covers whatever an interruption leaves.
-    """
-    with (
-        writing_folder(folder) as last,
-        writing_folder(folder) as scratch,
-        writing_folder(folder) as first,
-    ):
-        _refuse_others(folder, [PAGE], _earlier_files(folder))  # before the long work
-        yield scratch
-        checksums = {name: _checksum(scratch / name) for name in _report_like_files(scratch)}
-        (first / _LIST).write_text(json.dumps({"sha256": checksums}, indent=1), encoding="utf-8")
-        (scratch / PAGE).replace(last / PAGE)
-
-        earlier = _earlier_files(folder)
-        _refuse_others(folder, list(checksums), earlier)
-        for name in earlier:
-            (folder / name).unlink()
+def replacing_report(folder: Path, owner: str) -> AbstractContextManager[Path]:
+    """Yield a scratch folder to fill. If all goes well, it replaces the study's last report."""
+    for name in (FIGURES, SET_FIGURES, PICTURES, TABLES):
+        if (folder / name).is_file():
+            raise InputError(f"{folder / name} is a file, where a report needs a folder. Move it.")
+    return replacing_folder(
+        folder, owner=owner, kind="report", earlier=_first_version_files, reserved=[PAGE]
+    )
 
 
-def _report_like_files(folder: Path) -> list[str]:
-    """The files that stand where a report puts its own, the page first."""
-    parts = (path for part in (FIGURES, SET_FIGURES, TABLES) for path in (folder / part).glob("*"))
-    paths = [folder / PAGE, *sorted(parts)]
-    return [path.relative_to(folder).as_posix() for path in paths if path.is_file()]
-
-
-def _earlier_files(folder: Path) -> dict[str, str]:
-    """The earlier report's files that are still there, with their checksums."""
-    if not (folder / _LIST).exists():
-        return {}
+def _first_version_files(folder: Path) -> list[str]:
+    """The files of such a report. They hold people's codes, so none may stay beside a new one."""
+    if not (folder / _FIRST_LIST).exists():
+        return []
     try:
-        listed = dict(json.loads((folder / _LIST).read_bytes())["sha256"])
+        listed = dict(json.loads((folder / _FIRST_LIST).read_bytes())["sha256"])
     except (LookupError, OSError, TypeError, ValueError) as error:
         raise InputError(
-            f"{folder / _LIST} is not a readable list of a report's files. Choose another folder."
+            f"{folder / _FIRST_LIST} is not a readable list of a report's files. "
+            "Choose another folder."
         ) from error
-    earlier = {name: listed[name] for name in _report_like_files(folder) if name in listed}
-    for name, checksum in earlier.items():
-        if _checksum(folder / name) != checksum:
+    parts = (path for part in (FIGURES, SET_FIGURES, TABLES) for path in (folder / part).glob("*"))
+    present = (path.relative_to(folder).as_posix() for path in [folder / PAGE, *parts])
+    names = [name for name in present if name in listed and (folder / name).is_file()]
+    for name in names:
+        if hashlib.sha256((folder / name).read_bytes()).hexdigest() != listed[name]:
             raise InputError(
-                f"{folder / name} was edited after the last report wrote it, and would be lost. "
-                "Rename or delete it, or choose another folder."
+                f"{folder / name} has been changed since the last report, so it is not replaced. "
+                "Move it elsewhere, or choose another folder."
             )
-    return earlier
-
-
-def _refuse_others(folder: Path, names: list[str], earlier: dict[str, str]) -> None:
-    """Refuse to replace what is not the earlier report's."""
-    for name in (FIGURES, SET_FIGURES, TABLES):
-        if (folder / name).is_file():
-            raise InputError(
-                f"{folder / name} is a file, where a report needs a folder. Rename it."
-            )
-    ours = set(earlier.values())  # known by content, as a disk may ignore a name's letter case
-    for path in (folder / name for name in names):
-        if path.is_dir() or (path.exists() and _checksum(path) not in ours):
-            raise InputError(
-                f"{path} is not from an earlier report, and would be overwritten. "
-                "Rename it, or choose another folder."
-            )
-
-
-def _checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return [*names, _FIRST_LIST]

@@ -2,6 +2,8 @@
 
 import pandas as pd
 
+from lassolab.analysis.group_measures import GROUP_MEASURES
+
 DASH = "–"
 
 
@@ -20,9 +22,14 @@ def signed(value: float) -> str:
     return _write(value, "+z.3f")
 
 
-def interval(low: float, high: float) -> str:
+def interval(low: float, high: float, digits: int = 3) -> str:
     """Write the two ends of an interval."""
-    return f"{fixed(low)} to {fixed(high)}" if is_known(low) else DASH
+    return f"{fixed(low, digits)} to {fixed(high, digits)}" if is_known(low) else DASH
+
+
+def percent_interval(low: float, high: float) -> str:
+    """Write the two ends of an interval of shares."""
+    return f"{percent(low)} to {percent(high)}" if is_known(low) else DASH
 
 
 def percent(share: float) -> str:
@@ -35,9 +42,14 @@ def p_value(p: float) -> str:
     return "< 0.001" if p < 0.001 else fixed(p)
 
 
+def p_equals(p: float) -> str:
+    """Write "p = 0.012" or "p < 0.001"."""
+    return f"p {p_value(p)}" if p < 0.001 else f"p = {p_value(p)}"
+
+
 def group_value(value: float, measure: str) -> str:
     """Write a value of `compare_groups`, as a percentage if it is a share."""
-    return _write(value, "z.1%" if measure in ("cluster_size", "tiny_share") else "z.2f")
+    return _write(value, "z.1%" if GROUP_MEASURES[measure].is_share else "z.2f")
 
 
 def _write(value: float, style: str) -> str:

@@ -1,75 +1,154 @@
 """The report's one page."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator
 from typing import NamedTuple
+
+import pandas as pd
 
 from lassolab.analysis import ranking
 from lassolab.analysis.group_measures import GROUP_MEASURES
+from lassolab.analysis.groups import NO_EVIDENCE, SIGNIFICANCE, TOO_FEW
 from lassolab.analysis.indices import ALGORITHM_TITLES, INDEX_TITLES
 from lassolab.analysis.participants import FLAGS
 from lassolab.analysis.people import TINY_SHARE
+from lassolab.analysis.ranking_text import ROLE_TITLES
+from lassolab.analysis.variables import GROUP, Variable, find_variable
+from lassolab.core.words import counted
 from lassolab.datasets.builtin import FEATURES, GROUPS
-from lassolab.report import wording
+from lassolab.report import gallery, methods_text, strips, wording
 from lassolab.report.findings import Findings
+from lassolab.report.pictures import CONTESTED_COLOURS
 from lassolab.report.rendering import render
+from lassolab.report.saving import Saved, SavedPanel
 
 _MOST_PEOPLE_SHOWN = 60
+_MOST_SETS_PICTURED = 3  # in a comparison; the others have theirs under "Set by set"
 
 
-class SavedFigure(NamedTuple):
-    """A figure beside the page. ``files`` are relative paths, of which the page shows the first."""
+class Comparison(NamedTuple):
+    """Two groups or levels: the tests, and each side's consensus where they differ most."""
 
-    files: list[str]
-    description: str
-    width: float
-    height: float
-
-
-class SavedTable(NamedTuple):
-    """A CSV file beside the page."""
-
-    file: str
-    description: str
+    sides: tuple[str, str]
+    summary: str
+    tests: pd.DataFrame
+    by_set: pd.DataFrame
+    pictures: dict[str, list[SavedPanel]]
 
 
-def render_page(
-    findings: Findings,
-    charts: Mapping[str, SavedFigure],
-    strips: Mapping[str, SavedFigure],
-    tables: Mapping[str, SavedTable],
-) -> str:
-    """Write the HTML. It has no script, and loads nothing but the figures beside it."""
+class Column(NamedTuple):
+    """Each method's mean CE on one kind of set, or in one group or level."""
+
+    title: str
+    size: str
+    errors: pd.Series
+
+
+def render_page(findings: Findings, saved: Saved) -> str:
+    """Write the HTML. It loads nothing but the figures beside it, and reads without its script."""
     flagged_first = findings.people.sort_values(
         "flags", key=lambda flags: flags == "", kind="stable"
     )
-    by_tag = findings.by_tag
-    others = sorted(set(by_tag["tag"]) - {*GROUPS, *FEATURES})
+    paragraphs = methods_text.methods_section(findings)
+    everything = [*saved.checks, *saved.sets.values()]
     return render(
         "page.html",
         findings=findings,
-        charts=charts,
-        strips=strips,
-        tables=tables,
-        anchors={name: f"set-{number}" for number, name in enumerate(strips, start=1)},
+        saved=saved,
+        charts=saved.charts,
+        tables=saved.tables,
         scope=ranking.describe(findings.scores),
-        headline=wording.headline(findings),
         standfirst=wording.standfirst(findings),
-        notes=ranking.notes(findings.scores, findings.ranking),
+        terms=wording.glossary(findings),
+        notes=ranking.caveats(findings.scores, findings.ranking),
         on_indices=wording.on_indices(findings),
-        on_groups=wording.on_groups(findings),
         on_people=wording.on_people(findings),
-        methods_paragraph=wording.methods_paragraph(findings),
-        kinds=by_tag.pivot(index="method", columns="tag", values="ce"),
-        kind_columns={
-            heading: [tag for tag in tags if tag in by_tag["tag"].array]
-            for heading, tags in [("Group", GROUPS), ("Feature", FEATURES), ("Other", others)]
-        },
-        kind_sizes=by_tag.groupby("tag")["sets"].max(),
+        groups=list(_compare_groups(findings, saved)),
+        levels=list(_compare_levels(findings, saved)),
+        by_tag=_tag_columns(findings),
+        breakdowns=_breakdown_columns(findings),
+        paragraphs=paragraphs,
+        references=methods_text.references(" ".join(paragraphs.values())),
         sets={row.set: row for row in findings.sets.itertuples()},
         people=flagged_first.head(_MOST_PEOPLE_SHOWN),
+        answers_of={
+            person: [panel for each in everything for panel in each.flagged.get(person, [])]
+            for person in findings.pictured.values()
+        },
         algorithm_titles=ALGORITHM_TITLES,
         index_titles=INDEX_TITLES,
-        group_measures={name: each.meaning for name, each in GROUP_MEASURES.items()},
+        role_titles=ROLE_TITLES,
+        group_measures=GROUP_MEASURES,
+        no_finding=(NO_EVIDENCE, TOO_FEW),
+        headings={"people": gallery.PEOPLE, "methods": gallery.METHODS, "indices": strips.INDICES},
+        histogram=strips.HISTOGRAM,
+        contested_colours=CONTESTED_COLOURS,
         flags=FLAGS,
         tiny_share=TINY_SHARE,
     )
+
+
+def _compare_groups(findings: Findings, saved: Saved) -> Iterator[Comparison]:
+    overall, by_set, _ = findings.groups
+    for sides, tests in overall.groupby(["group", "other"], sort=False):
+        own = _rows_of(by_set, ["group", "other"], sides)
+        yield _comparison(f"The groups {wording.listed(sides)}", GROUP, sides, tests, own, saved)
+
+
+def _compare_levels(findings: Findings, saved: Saved) -> Iterator[Comparison]:
+    overall, by_set, _ = findings.levels
+    keys = ["factor", "level", "other"]
+    for (name, first, second), tests in overall.groupby(keys, sort=False):
+        own = _rows_of(by_set, keys, (name, first, second))
+        vary = "within" if tests["paired"].all() else "between"
+        levels = wording.listed([first, second])
+        subject = f"People at the levels {levels} of {wording.isolated(name)} ({vary} people)"
+        factor = find_variable(findings.data, f"factor_{name}")
+        yield _comparison(subject, factor, (first, second), tests, own, saved)
+
+
+def _rows_of(table: pd.DataFrame, keys: list[str], values: tuple[str, ...]) -> pd.DataFrame:
+    return table[table[keys].eq(list(values)).all(axis=1)]
+
+
+def _comparison(
+    subject: str,
+    variable: Variable,
+    sides: tuple[str, str],
+    tests: pd.DataFrame,
+    by_set: pd.DataFrame,
+    saved: Saved,
+) -> Comparison:
+    by_set = by_set.sort_values("difference", ascending=False, kind="stable")
+    pictures: dict[str, list[SavedPanel]] = {}
+    for name in by_set["set"][by_set["p_adjusted"] < SIGNIFICANCE]:
+        row = saved.sets[name].rows.get(gallery.heading_of(variable), [])
+        pair = [panel for panel in row if panel.title in sides]
+        if len({panel.file for panel in pair}) == 2 and len(pictures) < _MOST_SETS_PICTURED:
+            pictures[name] = pair
+    return Comparison(sides, wording.on_comparison(subject, tests), tests, by_set, pictures)
+
+
+def _tag_columns(findings: Findings) -> dict[str, list[Column]]:
+    by_tag = dict(list(findings.by_tag.groupby("tag")))
+    others = sorted(by_tag.keys() - {*GROUPS, *FEATURES})
+    columns = {
+        heading: [_column(tag.capitalize(), by_tag[tag], "sets") for tag in tags if tag in by_tag]
+        for heading, tags in [("Group", GROUPS), ("Feature", FEATURES), ("Other", others)]
+    }
+    return {heading: each for heading, each in columns.items() if each}
+
+
+def _breakdown_columns(findings: Findings) -> dict[str, list[Column]]:
+    """Columns for the group, for each factor, and for each column about the sets."""
+    headed = {}
+    for variable in findings.varying if len(findings.breakdown) else []:
+        rows = findings.breakdown[findings.breakdown["by"] == variable.column]
+        unit = "sets" if variable.kind == "set" else "people"
+        if columns := [_column(v, own, unit) for v, own in rows.groupby("value", sort=False)]:
+            headed[variable.column if variable.name in headed else variable.name] = columns
+    return headed
+
+
+def _column(title: str, rows: pd.DataFrame, unit: str) -> Column:
+    size = counted(rows[unit].max(), "set" if unit == "sets" else "person", unit)
+    return Column(title, size, rows.set_index("method")["ce"])

@@ -1,17 +1,15 @@
 """The templates of the page and its SVG figures. Every value put into one is escaped."""
 
 import base64
-import io
 
 import jinja2
 import numpy as np
-from PIL import Image
 
 from lassolab.core import Points
 from lassolab.core.palette import look
 from lassolab.core.words import counted
 from lassolab.report import numbers
-from lassolab.report.scene import MILLIMETRES_PER_UNIT, Bitmap, Markers, Placed, Scene, printable
+from lassolab.report.scene import MILLIMETRES_PER_UNIT, Markers, Placed, Scene, printable
 
 _GRID = 1000  # markers stand on whole numbers, which keeps files short
 
@@ -36,14 +34,6 @@ def to_svg(scene: Scene) -> str:
     )
 
 
-def _png(bitmap: Bitmap) -> str:
-    image = Image.fromarray(bitmap.pixels)
-    image.putpalette(bitmap.palette.tobytes())
-    file = io.BytesIO()
-    image.save(file, "png")
-    return base64.b64encode(file.getvalue()).decode()
-
-
 def _on_grid(points: Points) -> str:
     """List the vertices of a polyline, which needs two, so that a lone point is given twice."""
     whole = np.rint(points * _GRID).astype(int).ravel().tolist()
@@ -65,6 +55,7 @@ _ENVIRONMENT = jinja2.Environment(
     keep_trailing_newline=True,
 )
 _ENVIRONMENT.filters |= {
+    "base64": lambda content: base64.b64encode(content).decode(),
     "counted": counted,
     "fixed": numbers.fixed,
     "group_value": numbers.group_value,
@@ -75,7 +66,6 @@ _ENVIRONMENT.filters |= {
     "outline": _outline,
     "p_value": numbers.p_value,
     "percent": numbers.percent,
-    "png": _png,
     "printable": printable,
     "signed": numbers.signed,
 }

@@ -4,14 +4,17 @@ A report has hundreds of small panels, and matplotlib's axes would take minutes 
 Lengths are in units of about one pixel of the page, and y runs down.
 """
 
+import io
 import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from lassolab.core import Floats, Points
 
@@ -23,6 +26,7 @@ CEILING_COLOUR = "#22764a"
 WARM = "#c24e12"
 
 WIDTH = 1008
+NARROW = 358  # on a phone
 MILLIMETRES_PER_UNIT = 180 / WIDTH  # a figure fills a journal's page from side to side
 
 _FORBIDDEN = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -92,6 +96,14 @@ class Bitmap:
 
     pixels: NDArray[np.uint8]
     palette: NDArray[np.uint8]
+
+    @cached_property
+    def png(self) -> bytes:
+        """The picture as a file."""
+        image, file = Image.fromarray(self.pixels), io.BytesIO()
+        image.putpalette(self.palette.tobytes())
+        image.save(file, "png", compress_level=4)
+        return file.getvalue()
 
 
 Picture: TypeAlias = Markers | Bitmap

@@ -1,19 +1,16 @@
-"""The figure of one set: what people saw, what each method found, and the index curves."""
+"""The figure of one set, for a paper: its gallery, the numbers of clusters and its curves."""
 
 import math
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
-from functools import partial
-from typing import TypeAlias
+from collections.abc import Iterator
 
-from lassolab.analysis.agreement import Family, SetAgreement
-from lassolab.analysis.outcomes import FLOORS
-from lassolab.analysis.people import tiny_clusters
-from lassolab.core import Labels, count_clusters
-from lassolab.core.words import counted
-from lassolab.report import curves, numbers
-from lassolab.report.findings import FITTED, Findings
-from lassolab.report.pictures import CONTESTED_COLOURS, Painter
+from lassolab.analysis.agreement import SetAgreement
+from lassolab.analysis.people import most_common_ks
+from lassolab.analysis.ranking_text import FITTED, TOLD_K
+from lassolab.core.words import listed
+from lassolab.report import curves
+from lassolab.report.findings import Findings
+from lassolab.report.gallery import COLUMNS, METHODS, PEOPLE, Gallery, Panel
+from lassolab.report.pictures import CONTESTED_COLOURS
 from lassolab.report.scene import (
     ACCENT,
     INK,
@@ -23,151 +20,110 @@ from lassolab.report.scene import (
     Box,
     Line,
     Mark,
-    Picture,
     Placed,
     Scene,
     Text,
     fit,
 )
 
-MAIN_FAMILIES = 4
+INDICES = "What validity indices chose"
+HISTOGRAM = Panel("Clusters drawn", "Clusters drawn", "people for each k", "")
 
-_COLUMNS = 7
 _SIDE = 136
-_STEP = (WIDTH - _SIDE - 2) / (_COLUMNS - 1)
+_STEP = (WIDTH - _SIDE - 2) / (COLUMNS - 1)
 _HEAD = 34  # the two lines above a picture
 _ROW = _HEAD + _SIDE + 30
 _MOST_K = 12  # in the histogram; larger numbers share its last bar
+_BAR = "#a3adbb"
+_MARKS = {FITTED: "fitted to this set, which flatters it", TOLD_K: "told the number of clusters"}
 
-# Gives a panel's marks, from its top left corner.
-_Panel: TypeAlias = Callable[[float, float], list[Mark]]
 
-
-def draw_strip(findings: Findings, name: str) -> Scene:
-    """Draw a set. Every picture takes its colours from those before it."""
-    scene = Scene(f"{name}: people's and methods' clusters, and validity indices by k", WIDTH)
-    point_set = findings.data.sets[name]
-    painter = Painter(point_set.points)
-    if name in findings.agreement.sets:
-        _add_panels(scene, "What people saw", list(_people(findings.agreement.sets[name], painter)))
+def draw_strip(findings: Findings, name: str, gallery: Gallery) -> Scene:
+    """Lay a set's gallery out under its name."""
+    scene = Scene(f"{name}: people's and methods' clusters, and validity indices by k", WIDTH, 30)
+    scene.add(Text(1, 17, fit(name, WIDTH - 2, 17), 17, bold=True))
+    for heading, panels in gallery.rows.items():
+        if heading == METHODS:
+            scene.add(Text(WIDTH - 1, scene.height + 13, key_to_marks(panels), 11.5, MUTED, "end"))
+        _add_heading(scene, heading)
+        for at, panel in enumerate(panels):
+            row, column = divmod(at, COLUMNS)
+            scene.add(*_panel(panel, 1 + column * _STEP, scene.height + row * _ROW))
+        if heading == PEOPLE and len(panels) > 1:
+            found, x = findings.agreement.sets[name], 1 + len(panels) * _STEP
+            scene.add(*_words(HISTOGRAM, x, scene.height, most_common(found)))
+            scene.add(*_histogram(found, x, scene.height + _HEAD))
+        scene.height += math.ceil(len(panels) / COLUMNS) * _ROW
     if name in findings.scores.outcomes:
-        panels = []
-        if point_set.labels is not None:
-            panels.append(_labeling(painter, point_set.labels, "Designed", "not a method"))
-        panels += _methods(findings, name, painter, len(panels))
-        if any(outcome.fitted for outcome in findings.scores.outcomes[name].values()):
-            note = f"{FITTED} fitted to this set, which flatters it"
-            scene.add(Text(WIDTH - 1, scene.height + 13, note, 11.5, MUTED, "end"))
-        _add_panels(scene, "What methods found", panels)
-        _add_heading(scene, "What validity indices chose")
+        _add_heading(scene, INDICES)
         curves.add_curves(scene, findings.indices, name)
     return scene
 
 
+def draw_histogram(found: SetAgreement) -> Scene:
+    """Draw how many people drew each number of clusters."""
+    description = ", ".join(f"{people} drew {k}" for k, people in found.k_counts.items())
+    return Scene(f"Clusters drawn: {description}", _SIDE, _SIDE, list(_histogram(found, 0, 0)))
+
+
+def most_common(found: SetAgreement) -> str:
+    """Name the histogram's coloured bars."""
+    ks = list(map(str, most_common_ks(found.answers)))
+    if not ks:
+        return "no one drew any"
+    if len(ks) > 1:
+        return f"tie: {listed(ks, 3)}"
+    outnumbered = found.k_counts.get(0, 0) >= found.k_counts[int(ks[0])]
+    return f"of those who drew: {ks[0]}" if outnumbered else f"most common: {ks[0]}"
+
+
+def key_to_marks(panels: list[Panel]) -> str:
+    """Explain the marks that these methods carry."""
+    used = "".join(panel.title[-2:] for panel in panels)
+    return " · ".join(f"{mark} {meaning}" for mark, meaning in _MARKS.items() if mark in used)
+
+
 def _add_heading(scene: Scene, heading: str) -> None:
-    scene.add(Text(1, scene.height + 13, heading.upper(), 10.5, MUTED, bold=True))
+    scene.add(Text(1, scene.height + 13, fit(heading.upper(), 500, 10.5), 10.5, MUTED, bold=True))
     scene.height += 22
 
 
-def _add_panels(scene: Scene, heading: str, panels: list[_Panel]) -> None:
-    _add_heading(scene, heading)
-    for at, panel in enumerate(panels):
-        row, column = divmod(at, _COLUMNS)
-        scene.add(*panel(1 + column * _STEP, scene.height + row * _ROW))
-    scene.height += math.ceil(len(panels) / _COLUMNS) * _ROW
+def _panel(panel: Panel, x: float, y: float) -> Iterator[Mark]:
+    if panel.picture is not None:
+        yield Placed(x, y + _HEAD, _SIDE, panel.picture)
+    yield Box(x, y + _HEAD, _SIDE, _SIDE, edge=ACCENT if panel.best else RULE)
+    yield from _words(panel, x, y, "0" if panel.contested else panel.caption)
+    if panel.contested:
+        below, step = y + _HEAD + _SIDE + 15, (_SIDE - 24) / len(CONTESTED_COLOURS)
+        for at, colour in enumerate(CONTESTED_COLOURS):
+            yield Box(x + 12 + at * step, below - 8, step, 8, colour)
+        yield Text(x + _SIDE, below, "1", 11.5, anchor="end")
 
 
-def _people(found: SetAgreement, painter: Painter) -> Iterator[_Panel]:
-    people = len(found.answers)
-    if people == 1:
-        yield _labeling(painter, found.answers[0].labels, "One person", "so no consensus")
-        return
-    yield _labeling(painter, found.consensus.labels, "Consensus", f"of {people:,} people")
-    yield partial(_contested, painter.contested(found.consensus.contested))
-    for number, family in enumerate(found.families[:MAIN_FAMILIES], start=1):
-        title = f"Family {number}: {numbers.percent(family.share)}"
-        yield _labeling(painter, family.typical.labels, title, _members(family, found))
-    yield partial(_histogram, found.k_counts)
+def _words(panel: Panel, x: float, y: float, caption: str) -> Iterator[Mark]:
+    yield Text(x, y + 12, fit(panel.title, _SIDE, 12.5), 12.5, bold=True)
+    yield Text(x, y + 27, fit(panel.subtitle, _SIDE, 11.5), 11.5, MUTED)
+    below, colour = y + _HEAD + _SIDE + 15, ACCENT if panel.best else INK
+    yield Text(x, below, fit(caption, _SIDE + 16, 11.5), 11.5, colour, bold=panel.best)
 
 
-def _members(family: Family, found: SetAgreement) -> str:
-    """Count a family's people, by group if there are two, such as adults and children."""
-    group_of = {answer.participant: answer.group for answer in found.answers}
-    groups, sizes = sorted(set(group_of.values())), Counter(map(group_of.get, family.members))
-    if len(groups) == 2 and all(groups):
-        return " · ".join(f"{fit(group, _SIDE / 3.2, 11.5)} {sizes[group]:,}" for group in groups)
-    return f"{len(family.members):,} of {len(group_of):,} people"
-
-
-def _methods(findings: Findings, name: str, painter: Painter, before: int) -> Iterator[_Panel]:
-    """The methods in the order of the ranking. The floor with a picture fills a spare place."""
-    ranking = findings.ranking
-    methods = list(ranking["method"][ranking["role"] == "method"])
-    if not methods or (before + len(methods)) % _COLUMNS:
-        methods.append(FLOORS[-1])
-    errors = findings.errors_on(name)
-    for method in methods:
-        outcome = findings.scores.outcomes[name][method]
-        title, _, settings = method.partition(":")
-        if outcome.clustering is None:
-            yield partial(_panel, title, settings, None, "no result", False)
-            continue
-        picture = painter.clusters(outcome.clustering.to_labels())
-        overlap = " (overlap)" if outcome.clustering.overlaps else ""
-        caption = f"k = {len(outcome.clustering):,}{overlap} · CE {errors[method]:.2f}"
-        best = errors[method] == errors[methods].min()
-        yield partial(_panel, title + FITTED * outcome.fitted, settings, picture, caption, best)
-
-
-def _labeling(painter: Painter, labels: Labels, title: str, subtitle: str) -> _Panel:
-    k, tiny = count_clusters(labels), int(tiny_clusters(labels).sum())
-    caption = counted(k, "cluster") + f", {tiny:,} tiny" * bool(tiny) if k else "no cluster"
-    return partial(_panel, title, subtitle, painter.clusters(labels), caption, False)
-
-
-def _panel(
-    title: str, subtitle: str, picture: Picture | None, caption: str, best: bool, x: float, y: float
-) -> list[Mark]:
-    marks: list[Mark] = [] if picture is None else [Placed(x, y + _HEAD, _SIDE, picture)]
-    below = y + _HEAD + _SIDE + 15
-    return [
-        *marks,
-        Box(x, y + _HEAD, _SIDE, _SIDE, edge=ACCENT if best else RULE),
-        Text(x, y + 12, fit(title, _SIDE, 12.5), 12.5, bold=True),
-        Text(x, y + 27, fit(subtitle, _SIDE, 11.5), 11.5, MUTED),
-        Text(x, below, fit(caption, _SIDE + 8, 11.5), 11.5, ACCENT if best else INK, bold=best),
-    ]
-
-
-def _contested(picture: Picture, x: float, y: float) -> list[Mark]:
-    below, step = y + _HEAD + _SIDE + 15, (_SIDE - 24) / len(CONTESTED_COLOURS)
-    key = [
-        Box(x + 12 + at * step, below - 8, step, 8, colour)
-        for at, colour in enumerate(CONTESTED_COLOURS)
-    ]
-    return [
-        *_panel("Contested points", "0 if everyone agrees", picture, "0", False, x, y),
-        *key,
-        Text(x + _SIDE, below, "1", 11.5, anchor="end"),
-    ]
-
-
-def _histogram(k_counts: Mapping[int, int], x: float, y: float) -> list[Mark]:
-    last = min(max(*k_counts, 5), _MOST_K)
-    bars = [k_counts.get(k, 0) for k in range(last)]
-    bars.append(sum(k_counts.values()) - sum(bars))
-    step, base = _SIDE / len(bars), y + _HEAD + _SIDE
-    marks: list[Mark] = [
-        Text(x, y + 12, "Clusters drawn", 12.5, bold=True),
-        Text(x, y + 27, "people for each k", 11.5, MUTED),
-    ]
+def _histogram(found: SetAgreement, x: float, y: float) -> Iterator[Mark]:
+    """The most common numbers are coloured. A last bar that pools several is hollow."""
+    counts, common = found.k_counts, most_common_ks(found.answers)
+    last = min(max(*counts, 5), max(_MOST_K, max(common, default=0) + 1))
+    bars = [counts.get(k, 0) for k in range(last)]
+    bars.append(sum(counts.values()) - sum(bars))
+    pooled = last < max(counts)
+    step, base = (_SIDE - 8) / len(bars), y + _SIDE - 16
+    every = 1 if last < 9 else math.ceil(last / 4)
     for k, people in enumerate(bars):
-        middle, height = x + (k + 0.5) * step, (_SIDE - 16) * people / max(bars)
+        middle, height = x + 1 + (k + 0.5) * step, (_SIDE - 30) * people / max(bars)
+        hollow, fill = pooled and k == last, ACCENT if k in common else _BAR
         if people:
-            marks.append(Box(middle - 0.42 * step, base - height, 0.84 * step, height, "#7d8ba0"))
+            colours = ("none", _BAR) if hollow else (fill, "none")
+            yield Box(middle - 0.42 * step, base - height, 0.84 * step, height, *colours)
         if people and (k == bars.index(max(bars)) or len(str(people)) * 6 < step):
-            marks.append(Text(middle, base - height - 4, str(people), 10, MUTED, "middle"))
-        if last < 9 or k % 3 == 0:
-            more = "+" * (k == last < max(k_counts))
-            marks.append(Text(middle, base + 15, f"{k}{more}", 11.5, anchor="middle"))
-    return [*marks, Line([(x, base), (x + _SIDE, base)], MUTED)]
+            yield Text(middle, base - height - 4, str(people), 10, MUTED, "middle")
+        if k == last or (k % every == 0 and last - k >= every * 0.7):
+            yield Text(middle, base + 13, f"{k}+" if hollow else str(k), 10.5, anchor="middle")
+    yield Line([(x, base), (x + _SIDE, base)], MUTED)

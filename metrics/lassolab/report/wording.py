@@ -1,97 +1,102 @@
-"""The report's prose: the answer that opens it, and the methods paragraph that ends it."""
+"""The report's prose: what opens the page, and what opens each of its sections."""
 
-import platform
 import unicodedata
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from importlib.metadata import version
 
-from lassolab.analysis.agreement import FAMILY_TOLERANCE
+import pandas as pd
+
+from lassolab.analysis.group_measures import GROUP_MEASURES
+from lassolab.analysis.groups import NO_EVIDENCE, SLIGHT, TOO_FEW
 from lassolab.analysis.indices import ALGORITHM_TITLES, INDEX_TITLES
-from lassolab.analysis.people import TINY_SHARE
 from lassolab.analysis.ranking import partial_ceiling, small_sample
-from lassolab.analysis.uncertainty import RESAMPLES
-from lassolab.core import StudyData
+from lassolab.analysis.ranking_text import FITTED, TOLD_K
+from lassolab.core import words
 from lassolab.core.words import counted
-from lassolab.report.charts import GROUP_TITLES
-from lassolab.report.findings import FITTED, TOLD_K, Findings
-from lassolab.report.numbers import fixed, interval, is_known, percent
-
-_LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "numba")
-_MOST_NAMED = 4
+from lassolab.report.charts import bounds_of
+from lassolab.report.findings import Findings
+from lassolab.report.numbers import fixed, interval, is_known, p_equals, percent, percent_interval
 
 
-def headline(findings: Findings) -> str:
-    """The answer, in one sentence."""
-    best, ranked = findings.best, findings.ranked
-    whom = "people" if findings.scores.against == "people" else "the designed labels"
-    if best is None:
-        return "No method is ranked, as none but the floors has a result on every set."
-    leaders = ranked[ranked["rank"] == 1]
-    names = list(leaders["method"] + leaders["marks"])
-    if len(ranked) == 1:
-        claim = f"{_listed(names)} was scored against {whom}"
-    else:
-        claim = f"{_listed(names)} {'agrees' if len(names) == 1 else 'agree'} best with {whom}"
-    if best.ce >= findings.bounds["floor"]:
-        return f"{claim}, but a trivial answer does at least as well."
-    if (leaders["fitted_sets"] > 0).all():
-        return f"{claim}, but on sets that it was fitted to."
-    if not is_known(best.ce_gap_closed):
-        return f"{claim}, with a clustering error of {fixed(best.ce)}."
-    if best.ce_gap_closed > 1:
-        return f"{claim}, and reaches the ceiling that other people set."
-    return f"{claim}, and closes {percent(best.ce_gap_closed)} of the gap."
+def glossary(findings: Findings) -> dict[str, str]:
+    """The words that a newcomer needs for the first screen."""
+    people = findings.scores.against == "people"
+    whose = "a person’s" if people else "the designed"
+    terms = {
+        "CE, clustering error": f"The share of dots that a method groups differently from {whose} "
+        "answer. Lower is better: 0 is a perfect match.",
+        "ARI, adjusted Rand index": "Whether two answers put the same pairs of dots together. "
+        "Higher is better: 1 is a perfect match, and 0 is chance.",
+        "Floor": "The best of three trivial answers, such as two clusters on every set. "
+        "A useful method has a lower CE.",
+    }
+    if people:
+        terms["Ceiling"] = (
+            "The lowest CE within reach, as people disagree. It is a band: from predicting each "
+            "person by others, to the best single answer for all."
+        )
+        terms["Gap closed"] = (
+            "How far a method gets from the floor (0%) to that best single answer (100%). "
+            "Higher is better."
+        )
+    if perceptual_methods(findings):
+        terms["perceptual"] = (
+            "lassolab’s own method: a model that was trained on how people group dots."
+        )
+    return terms
+
+
+def perceptual_methods(findings: Findings) -> list[str]:
+    """The methods that use the perceptual model."""
+    names = findings.scores.algorithms
+    return [
+        name for name in names if name.partition(":")[0] == "perceptual" or "=perceptual" in name
+    ]
 
 
 def standfirst(findings: Findings) -> str:
-    """How sure the answer is, and what flatters it."""
+    """The figures behind the verdict, and what flatters them."""
     warnings = (warn(findings.scores, findings.ranking) for warn in (partial_ceiling, small_sample))
     return " ".join([*_margins(findings), *filter(None, warnings), *_caveats(findings)])
 
 
 def _margins(findings: Findings) -> Iterator[str]:
-    best, bounds = findings.best, findings.bounds
-    if best is None:
+    first, (floor, ceiling) = findings.first, bounds_of(findings.ranking)
+    if first is None:
         return
-    ends = f" (95% interval {interval(best.ce_low, best.ce_high)})" * is_known(best.ce_low)
-    people = f" and {fixed(bounds['ceiling'])} for other people" if "ceiling" in bounds else ""
+    ends = interval(first.ce_low, first.ce_high)
+    ends = f" (95% interval {ends})" if is_known(first.ce_low) else ""
+    band = "" if ceiling is None else f" and {interval(*ceiling)} for the ceiling"
     yield (
-        f"The clustering error of {_name(best.method)} is {fixed(best.ce)}{ends}, against "
-        f"{fixed(bounds['floor'])} for the best trivial answer{people}."
+        f"The clustering error of {isolated(first.method)} is {fixed(first.ce)}{ends}, against "
+        f"{fixed(floor)} for the floor{band}."
     )
-    ranking = findings.ranking
-    rivals = ranking[ranking["rank"].notna() | (ranking["role"] == "floor")].drop(best.Index)
-    if not is_known(best.ce_low):
-        yield "One labeling of one set gives no interval."
-    elif (rivals["behind_low"] > 0).all():
-        second = rivals.iloc[0]
-        yield (
-            "Paired differences put it ahead of every other method and floor; the next is "
-            f"{fixed(second.behind)} behind ({interval(second.behind_low, second.behind_high)})."
-        )
-    elif len(close := rivals.query("behind_low <= 0 <= behind_high")):
-        names = close["method"].mask(close["role"] == "floor", "a trivial answer")
-        yield f"These data do not tell it apart from {_listed(list(names.unique()))}."
+    if findings.verdict.beats_floor and is_known(first.ce_gap_closed_low):
+        ends = percent_interval(first.ce_gap_closed_low, first.ce_gap_closed_high)
+        yield f"It closes {percent(first.ce_gap_closed)} of the gap ({ends})."
+    if findings.verdict.winner is not None and len(findings.ranked) > 1:
+        second = findings.ranked.iloc[1]
+        ends = interval(second.behind_low, second.behind_high)
+        yield f"The next method is {fixed(second.behind)} behind ({ends})."
 
 
 def _caveats(findings: Findings) -> Iterator[str]:
-    best, scores = findings.best, findings.scores
-    if best is not None and best.marks:
-        if FITTED in best.marks:
-            sets = counted(best.sets, "set")
-            yield f"It was fitted to {best.fitted_sets:,} of {sets}, which flatters it."
-        if TOLD_K in best.marks:
+    first, ranking = findings.first, findings.ranking
+    if first is not None and first.marks:
+        if FITTED in first.marks:
+            sets = counted(first.sets, "set")
+            yield f"It was fitted to {first.fitted_sets:,} of {sets}, which flatters it."
+        if TOLD_K in first.marks:
             yield "It was told how many clusters to find."
         for unaided in findings.ranked.query("marks == ''").head(1).itertuples():
-            name = _name(unaided.method)
-            yield f"The best method without such help is {name}, at {fixed(unaided.ce)}."
-    if scores.against == "designed":
+            name = isolated(unaided.method)
+            yield f"The lowest error without such help is that of {name}, {fixed(unaided.ce)}."
+    floor, ceiling = bounds_of(ranking)
+    if findings.scores.against == "designed":
         yield "No person gave these labels, so there is no ceiling."
-    elif "ceiling" not in findings.bounds:
+    elif ranking["ce"][ranking["role"] == "ceiling"].isna().all():
         yield "There is no ceiling, as no set was labeled by two people."
-    elif findings.bounds["ceiling"] >= findings.bounds["floor"]:
-        yield "The ceiling is no better than the floor, so there is no way from one to the other."
+    elif ceiling is not None and ceiling[0] >= floor - 1e-9:
+        yield "No answer was found that beats the floor, so there is no gap to close."
 
 
 def on_indices(findings: Findings) -> str:
@@ -106,28 +111,35 @@ def on_indices(findings: Findings) -> str:
         if row["hits"] == most
     ]
     whose = "people’s most common" if findings.scores.against == "people" else "designed"
-    sets = counted(always["sets"], "set") + " where it is 2 or more" * bool(always["single_sets"])
+    sets = counted(always["sets"], "set")
+    sets += " where it is 2 or more" if always["single_sets"] else ""
     verdict = (
-        f"At best, an index finds the {whose} k on {most:,} of {sets} ({_listed(best)})."
+        f"At best, an index finds the {whose} k on {most:,} of {sets} ({listed(best)})."
         if most
         else f"No index finds the {whose} k on any of {sets}."
     )
     return f"{verdict} Always choosing k = 2 finds it on {always['hits'] or 'none'}."
 
 
-def on_groups(findings: Findings) -> str:
-    """Which measures set each two groups apart."""
-    told = []
-    for names, rows in findings.groups.groupby(["group", "other"], sort=False):
-        pair, differing = f"The groups {_listed(names)}", rows["measure"][rows["p"] < 0.05]
-        if not rows["sets"].any():
-            told.append(f"{pair} labeled no set in common.")
-        elif differing.empty:
-            told.append(f"{pair} differ in no measure at p < 0.05.")
-        else:
-            measures = [GROUP_TITLES[measure].lower() for measure in differing]
-            told.append(f"{pair} differ at p < 0.05 in {_listed(measures, len(measures))}.")
-    return " ".join(told)
+def on_comparison(subject: str, tests: pd.DataFrame) -> str:
+    """What the tests between two groups, or two levels, show. ``subject`` names both."""
+    if (tests["reason"] == "no set has answers from both sides").all():
+        return f"{subject} have no set in common, so they cannot be compared."
+    if (tests["finding"] == TOO_FEW).all():
+        return f"{subject}: too few people to tell whether they differ."
+    same, *others = tests.itertuples()
+    agreement = f"a mean ARI of {fixed(same.value, 2)} within them and {fixed(same.other_value, 2)}"
+    evidence = f"{agreement} between them; corrected {p_equals(same.p_adjusted)}"
+    told = {
+        TOO_FEW: f"{subject}: too few people to tell whether they draw the same clusters.",
+        NO_EVIDENCE: f"{subject}: no evidence either way on their clusters ({evidence}).",
+        SLIGHT: f"{subject} draw nearly the same clusters ({evidence}).",
+        GROUP_MEASURES["same_clusters"].higher: f"{subject} draw different clusters ({evidence}).",
+    }[same.finding]
+    found = [row.finding for row in others if row.finding not in (NO_EVIDENCE, TOO_FEW)]
+    if found:
+        return f"{told} The tests find {listed(found, len(found))}."
+    return f"{told} The other measures give no evidence either way."
 
 
 def on_people(findings: Findings) -> str:
@@ -143,132 +155,18 @@ def on_people(findings: Findings) -> str:
     if shared["mean_ari"].nunique() > 1:
         least, *_, most = shared.sort_values("mean_ari", kind="stable").itertuples()
         told += (
-            f" They agree most on {_name(most.set)} ({fixed(most.mean_ari, 2)}) and least on "
-            f"{_name(least.set)} ({fixed(least.mean_ari, 2)})."
+            f" They agree most on {isolated(most.set)} ({fixed(most.mean_ari, 2)}) and least on "
+            f"{isolated(least.set)} ({fixed(least.mean_ari, 2)})."
         )
     return told
 
 
-def methods_paragraph(findings: Findings) -> str:
-    """What was done, for a paper: counts, exclusions, options, seeds and versions."""
-    data = findings.data
-    order = "" if data.seed is None else f", and that of the study’s order of sets {data.seed}"
-    libraries = ", ".join(f"{name} {version(name)}" for name in _LIBRARIES)
-    sentences = [
-        *_counts(data),
-        _exclusions(data),
-        *_options(findings),
-        *_procedure(findings),
-        f"The seed of the analysis was {findings.scores.random_state}{order}.",
-        f"We used lassolab {version('lassolab')} with Python {platform.python_version()}, "
-        f"{libraries}.",
-    ]
-    return " ".join(sentences)
+def listed(names: Sequence[str], most: int = 4) -> str:
+    """List users' names, each of them `isolated`."""
+    return words.listed([*map(isolated, names)], most)
 
 
-def _counts(data: StudyData) -> Iterator[str]:
-    if not data.answers:
-        yield f"The study has {counted(len(data.sets), 'set')} and no finished labeling."
-        return
-    groups = Counter({answer.participant: answer.group for answer in data.answers}.values())
-    sizes = [f"{_name(name) or 'no group'}: {people:,}" for name, people in sorted(groups.items())]
-    by_group = f" ({', '.join(sizes)})" if any(groups) else ""
-    points = [len(data.sets[name].points) for name in data.answers_by_set]
-    seen = [len({a.participant for a in answers}) for answers in data.answers_by_set.values()]
-    yield (
-        f"We analysed {counted(len(data.answers), 'labeling')} by "
-        f"{counted(groups.total(), 'person', 'people')}"
-        f"{by_group}. They cover {counted(len(seen), 'set')} of {_range(points, 'point')}, with "
-        f"{_range(seen, 'person', 'people')} for each set."
-    )
-    if unseen := len(data.sets) - len(seen):
-        yield f"No one labeled the other {counted(unseen, 'set')}."
-    if repeats := len(data.answers) - sum(seen):
-        yield f"Repeated showings gave {repeats:,} of the labelings."
-    if empty := sum(answer.labels.max() < 0 for answer in data.answers):
-        yield f"We kept {counted(int(empty), 'labeling')} with no cluster."
-
-
-def _exclusions(data: StudyData) -> str:
-    told = "Practice and unfinished trials were not analysed"
-    if not data.exclusions:
-        return f"{told}, and no person or trial was excluded."
-    parts = []
-    for whole, nouns in [(True, ("person", "people")), (False, ("trial", "trials"))]:
-        reasons = Counter(each.reason for each in data.exclusions if (each.set is None) == whole)
-        if reasons:
-            why = "; ".join(
-                f"{_name(reason)}: {count:,}" for reason, count in reasons.most_common()
-            )
-            parts.append(f"{counted(reasons.total(), *nouns)} ({why})")
-    return f"{told}, and we excluded {' and '.join(parts)}."
-
-
-def _options(findings: Findings) -> Iterator[str]:
-    narrowing = findings.narrowing
-    if narrowing.get("group") is not None:
-        yield f"Only the group “{_name(narrowing['group'])}” was used."
-    if narrowing.get("first_showing"):
-        yield "Only each person’s first showing of a set was used."
-    if narrowing.get("tiny_as_outliers"):
-        yield (
-            f"People’s clusters of one point, or of under {TINY_SHARE:.0%} of a set, were treated "
-            "as unassigned."
-        )
-    if most := narrowing.get("max_points"):
-        yield f"Any set of more than {most:,} points was replaced by a seeded sample of that many."
-
-
-def _procedure(findings: Findings) -> Iterator[str]:
-    scores = findings.scores
-    methods = findings.ranking[findings.ranking["role"] == "method"]
-    scored = f"We scored {counted(len(methods), 'method')} by clustering error (CE) against"
-    if scores.against == "people":
-        yield f"{scored} each labeling, and averaged over showings, then people, then sets."
-        yield "The ceiling scores each person against the consensus of the others."
-    else:
-        yield f"{scored} the designed labels of {counted(len(scores.outcomes), 'set')}."
-    for mark, helped in [
-        (TOLD_K, "The number of clusters was given to"),
-        (FITTED, "Sets of this study were among the training data of"),
-    ]:
-        if names := [row.method for row in methods.itertuples() if mark in row.marks]:
-            yield f"{helped} {_listed(names, len(names))}."
-    yield "The floor is the best of one cluster, singletons, and k-means with k = 2."
-    units = "both people and sets" if scores.against == "people" else "sets"
-    yield (
-        f"Intervals are 95% percentile intervals from {RESAMPLES:,} bootstrap resamples of "
-        f"{units}, widened for the sample’s size by Student’s t with Satterthwaite’s degrees of "
-        "freedom. They are not corrected for multiple comparisons."
-    )
-    sweep = next(iter(scores.sweeps.values()))
-    yield (
-        f"Validity indices chose k up to {sweep.k_max}, the gap statistic with "
-        f"{sweep.n_references} reference sets."
-    )
-    if findings.data.answers:
-        yield (
-            "The consensus is average linkage on the share of people who joined each pair of "
-            f"points, cut at one half. Answers form a family while at most {FAMILY_TOLERANCE:.0%} "
-            "of their assigned points lie in clusters without a counterpart. Both use each "
-            "person’s first showing."
-        )
-    if len(findings.groups):
-        yield "Groups were compared by permutations of whole people."
-
-
-def _range(values: Sequence[int], *nouns: str) -> str:
-    return f"{min(values):,} to " * (min(values) < max(values)) + counted(max(values), *nouns)
-
-
-def _listed(names: Sequence[str], most: int = _MOST_NAMED) -> str:
-    names = [*map(_name, names)]
-    if len(names) > most:
-        names = [*names[: most - 1], f"{len(names) - most + 1} others"]
-    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else names[0]
-
-
-def _name(text: str) -> str:
+def isolated(text: str) -> str:
     """Isolate right-to-left text, which would otherwise swap places with the numbers after it."""
     directions = set(map(unicodedata.bidirectional, text))
     return f"\u2068{text}\u2069" if directions & {"R", "AL", "RLE", "RLO", "RLI"} else text

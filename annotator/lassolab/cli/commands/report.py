@@ -9,6 +9,7 @@ from lassolab.cli.data_options import label_options
 from lassolab.cli.options import (
     PATH,
     narrowing_options,
+    running_options,
     scoring_options,
     seed_option,
     study_argument,
@@ -23,7 +24,14 @@ from lassolab.formats.options import ReadOptions
 @scoring_options
 @label_options
 @narrowing_options
+@running_options
 @seed_option
+@click.option(
+    "--codes",
+    is_flag=True,
+    help="Show people's codes, their times and devices, and the reasons for exclusions. Without "
+    "it, people get neutral numbers, and the report can be shared as it is.",
+)
 @click.option(
     "--figures",
     type=click.Choice(["svg", "pdf"]),
