@@ -20,10 +20,10 @@ mkdir -p "$dir"
 [ -d "$dir/py" ] ||
     micromamba create -y -q -p "$dir/py" --platform win-64 -c conda-forge --no-pyc python=3.11 icu
 
-# pip reads environment markers as Linux, so the Windows-only requirements are named here.
-"$root/.venv/bin/python" -m pip install --quiet --no-compile --upgrade --target "$packages" \
-    --platform win_amd64 --python-version 3.11 --only-binary=:all: -c "$root/constraints.txt" \
-    "$root[dev]" colorama tzdata
+# pip would read the requirements' markers as Linux. uv can read them as Windows.
+"$root/.venv/bin/python" -m pip install --quiet uv
+"$root/.venv/bin/python" -m uv pip install --quiet --target "$packages" --python-platform windows \
+    --python-version 3.11 -c "$root/constraints.txt" --reinstall-package lassolab "$root[dev]"
 rm -r "$packages/lassolab"
 printf 'Z:%s\n' "$root"/{annotator,datasets,metrics,storage} > "$packages/lassolab.pth"
 
