@@ -63,7 +63,7 @@ def any_event(chance, state):
         radius=0.7 if kind.is_brushed else None,
         others=chance.choice([(), (), (), (0,), (5,)]),
     )
-    page = chance.choice([state.step.name, "time_up", "break", "instructions", "debrief"])
+    page = chance.choice([*[state.step.name] * 8, "time_up", "break", "instructions", "debrief"])
     return chance.choice(
         [
             *[Act(trial, n_actions, action)] * 8,
