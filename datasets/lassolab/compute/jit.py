@@ -22,6 +22,19 @@ def kernel(function: _Function) -> _Function:
     return kernel_with()(function)
 
 
+def lean_kernel(function: _Function) -> _Function:
+    """A `kernel` that makes no arrays, and so counts no references to them.
+
+    It compiles sooner, and passing it a tuple of arrays costs nothing.
+    """
+    return kernel_with(_nrt=False)(function)
+
+
+def inner_kernel(function: _Function) -> _Function:
+    """A `lean_kernel` that only other kernels call. Python must never call it."""
+    return kernel_with(_nrt=False, no_cpython_wrapper=True)(function)
+
+
 @cache
 def _announce_compiling() -> None:
     logging.getLogger("lassolab").info("Compiling fast routines. This happens only on first use.")

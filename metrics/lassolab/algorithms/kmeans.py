@@ -7,11 +7,12 @@ far enough to change one of its labels: Hamerly's bound, kept for the block inst
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from lassolab.compute.bitsets import lowest_bit
-from lassolab.compute.jit import kernel
+from lassolab.compute.jit import inner_kernel, lean_kernel
 from lassolab.compute.slices import STEPS_IN_A_SLICE, slices
 from lassolab.compute.threads import thread_count, thread_map
 from lassolab.core import Floats, Indices, Labels, Points, Progress, silent
@@ -43,9 +44,24 @@ _SETTLED = 1e-4  # a restart ends when the centres' squared moves are this share
 _TIE = 2e-6
 _WORTH_THREADS = 100_000  # coordinates times centres: about a millisecond
 _TASK = "k-means"
-# Rows of the notes: the drift at which each block is looked at again, and a block's old labels.
-_SAFE_UNTIL, _BEFORE = range(2)
 _SPREAD_BITS = np.array([int(f"{byte:b}", 4) for byte in range(256)], dtype=np.uint16)
+
+
+class _Data(NamedTuple):
+    """The points, as rows and as padded columns."""
+
+    points: Points
+    columns: Floats
+
+
+class _State(NamedTuple):
+    """One run of Lloyd's iterations. Row k of ``sums`` is for "no cluster yet"."""
+
+    labels: Floats
+    squares: Floats  # of each point's distance to its centre
+    sums: Floats  # each cluster's sum of coordinates, and last its size
+    safe_until: Floats  # the drift at which each block is looked at again
+    before: Floats  # the old labels of one block
 
 
 def kmeans_partitions(
@@ -69,13 +85,14 @@ def kmeans_partitions(
     jobs = max(thread_count() if steps > _WORTH_THREADS else 1, 100 * steps // STEPS_IN_A_SLICE)
 
     def solve(job: int) -> None:
-        scratch = (
-            np.empty((2, columns.shape[1])),
-            np.empty((2, max(ks), d)),
-            np.empty((max(ks) + 1, d + 1)),
-            np.empty((2, n // LANES + LANES)),
-        )
-        _solve(rows, columns, seeds, counts, job, jobs, tolerance, labels, *scratch)
+        width, most = columns.shape[1], max(ks)
+        state = _State(
+            np.empty(width), np.empty(width), np.empty((most + 1, d + 1)),
+            np.empty(width // LANES), np.empty(LANES),
+        )  # fmt: skip
+        own = np.arange(job, len(ks), jobs)
+        centres = np.empty((2, most, d))
+        _solve(_Data(rows, columns), state, seeds, counts, own, tolerance, centres, labels)
 
     thread_map(solve, range(min(jobs, len(ks)))[::-1], _TASK, progress)
     return restack(labels, positions, max(ks))
@@ -88,7 +105,7 @@ def _seeds(points: Points, k: int, random_state: int, progress: Progress) -> Flo
 
     def choose(span: tuple[int, int]) -> None:
         scratch = np.empty(columns.shape[1]), np.empty(columns.shape[1] // LANES)
-        _choose_seeds(points, columns, draws, *span, chosen, *scratch)
+        _choose_seeds(_Data(points, columns), draws, *span, chosen, *scratch)
 
     thread_map(choose, slices(RESTARTS, (_TRIALS + 1) * k * points.size), _TASK, progress)
     return points[chosen]
@@ -104,10 +121,9 @@ def _neighbours_together(points: Points) -> Indices:
     return np.argsort(codes, kind="stable")
 
 
-@kernel
+@lean_kernel
 def _choose_seeds(
-    points: Points,
-    columns: Floats,
+    data: _Data,
     draws: Floats,
     first: int,
     last: int,
@@ -116,6 +132,7 @@ def _choose_seeds(
     running: Floats,
 ) -> None:
     """Draw candidates by squared distance to the seeds so far; keep the one that helps most."""
+    points, columns = data
     n = len(points)
     blocks = (n + LANES - 1) // LANES
     for restart in range(first, last):
@@ -150,135 +167,134 @@ def _choose_seeds(
             chosen[restart, step] = seed
 
 
-@kernel
+@lean_kernel
 def _solve(
-    points: Points,
-    columns: Floats,
+    data: _Data,
+    state: _State,
     seeds: Floats,
     ks: Indices,
-    first: int,
-    stride: int,
+    rows: Indices,
     tolerance: float,
+    room: Floats,
     labels: Labels,
-    found: Floats,
-    centres: Floats,
-    sums: Floats,
-    notes: Floats,
 ) -> None:
-    """Fill in every so many rows of ``labels``. ``centres`` holds this run's, then the best's."""
-    for row in range(first, len(ks), stride):
-        k, least = ks[row], np.inf
+    """Fill in these rows of ``labels``. ``room`` holds this run's centres, and the best run's."""
+    for at in range(len(rows)):
+        k, least = ks[rows[at]], np.inf
+        centres, best = room[0][:k], room[1]
         for run in range(len(seeds) + 1 if k > 1 else 0):
             final = run == len(seeds)  # the best restart goes on to the very end
             for cluster in range(k):
-                for column in range(points.shape[1]):
-                    start = centres[1, cluster, column] if final else seeds[run, cluster, column]
-                    centres[0, cluster, column] = start
+                for column in range(centres.shape[1]):
+                    start = best[cluster, column] if final else seeds[run, cluster, column]
+                    centres[cluster, column] = start
             until, tie = (0.0, 1e-12) if final else (tolerance, _TIE)
-            inertia = _lloyd(points, columns, centres[0], k, until, tie, found, sums, notes)
+            inertia = _lloyd(data, state, centres, until, tie)
             if final:
-                for i in range(len(points)):
-                    labels[row, i] = found[0, i]
+                for i in range(len(data.points)):
+                    labels[rows[at], i] = state.labels[i]
             elif inertia < least * (1 - _TIE):
                 least = inertia
                 for cluster in range(k):
-                    for column in range(points.shape[1]):
-                        centres[1, cluster, column] = centres[0, cluster, column]
+                    for column in range(centres.shape[1]):
+                        best[cluster, column] = centres[cluster, column]
 
 
-@kernel
-def _lloyd(
-    points: Points,
-    columns: Floats,
-    centres: Points,
-    k: int,
-    tolerance: float,
-    tie: float,
-    found: Floats,
-    sums: Floats,
-    notes: Floats,
-) -> float:
-    """Move the first k centres until they settle, and give the inertia.
-
-    ``found`` is left with the labels and squared distances. ``sums`` holds each cluster's sum of
-    coordinates and its size; row k is for "no cluster yet".
-    """
-    n, d = points.shape
+@inner_kernel
+def _lloyd(data: _Data, state: _State, centres: Points, tolerance: float, tie: float) -> float:
+    """Move the centres until they settle, and give the inertia. ``state`` keeps the labels."""
+    n, k = len(data.points), len(centres)
     for cluster in range(k + 1):
-        for column in range(d + 1):
-            sums[cluster, column] = 0.0
+        for column in range(state.sums.shape[1]):
+            state.sums[cluster, column] = 0.0
     for at in range(0, n, LANES):
-        store(found, 0, at, k)
-    drift, last, inertia = 0.0, False, filled(0.0)
+        store(state.labels, 0, at, k)
+    drift, settled = 0.0, False
     for iteration in range(_MOST_ITERATIONS + 1):
-        every = last or iteration == 0
-        for block in range((n + LANES - 1) // LANES):
-            if not every and drift < notes[_SAFE_UNTIL, block]:
-                continue
-            at = block * LANES
-            nearest = squared_distances(columns, at, centres, 0)
-            second, labels = filled(np.inf), filled(0.0)
-            for cluster in range(1, k):
-                squares = squared_distances(columns, at, centres, cluster)
-                labels = where(squares < nearest * (1 - tie), cluster, labels)
-                second = lesser(second, greater(nearest, squares))
-                nearest = lesser(nearest, squares)
-            real, old = first_lanes(n - at), load(found, 0, at)
-            store(found, 0, at, labels)
-            store(found, 1, at, nearest)
-            if last:
-                inertia += where(real, nearest, 0.0)
-                continue
-            # a − b = (a² − b²) / (a + b), which needs one root for the whole block.
-            lead = lane_min(second * (1 - 2 * tie) - nearest)
-            notes[_SAFE_UNTIL, block] = drift + lead / (2 * math.sqrt(lane_max(second)))
-            changed = (labels != old) & real
-            store(notes, _BEFORE, 0, old)
-            while changed:  # all points that make the same move go at once
-                lane = lowest_bit(changed)
-                source, target = int(notes[_BEFORE, lane]), int(found[0, at + lane])
-                alike = changed & (old == source) & (labels == target)
-                changed ^= alike
-                for column in range(d + 1):
-                    values = load(columns, column, at) if column < d else filled(1.0)
-                    total = lane_sum(where(alike, values, 0.0))
-                    sums[source, column] -= total
-                    sums[target, column] += total
-        if last:
+        _assign(data, state, centres, tie, drift, settled or iteration == 0)
+        if settled:
             break
-
-        moved, longest, next_longest = 0.0, 0.0, 0.0
-        for cluster in range(k):
-            if sums[cluster, d] == 0 and _refill(points, cluster, found, sums):
-                moved = np.inf
-        for cluster in range(k):
-            square = 0.0
-            for column in range(d if sums[cluster, d] else 0):
-                mean = sums[cluster, column] / sums[cluster, d]
-                square += (mean - centres[cluster, column]) * (mean - centres[cluster, column])
-                centres[cluster, column] = mean
-            moved += square
-            shorter = square if square < longest else longest
-            longest = square if square > longest else longest
-            next_longest = shorter if shorter > next_longest else next_longest
-        drift += math.sqrt(longest) + math.sqrt(next_longest)
-        if moved == np.inf:
-            drift += 4.0 * d  # more than any distance, so that every block is looked at
-        last = moved <= tolerance or iteration == _MOST_ITERATIONS - 1
+        moved, most = _move_centres(data.points, state, centres)
+        drift += most
+        settled = moved <= tolerance or iteration == _MOST_ITERATIONS - 1
+    inertia = filled(0.0)
+    for at in range(0, n, LANES):
+        inertia += where(first_lanes(n - at), load(state.squares, 0, at), 0.0)
     return float(lane_sum(inertia))
 
 
-@kernel
-def _refill(points: Points, empty: int, found: Floats, sums: Floats) -> bool:
+@inner_kernel
+def _assign(
+    data: _Data, state: _State, centres: Points, tie: float, drift: float, every: bool
+) -> None:
+    """Give points their nearest centre, in every block or in those that the drift has reached."""
+    n, d = data.points.shape
+    for block in range((n + LANES - 1) // LANES):
+        if not every and drift < state.safe_until[block]:
+            continue
+        at = block * LANES
+        nearest = squared_distances(data.columns, at, centres, 0)
+        second, labels = filled(np.inf), filled(0.0)
+        for cluster in range(1, len(centres)):
+            squares = squared_distances(data.columns, at, centres, cluster)
+            labels = where(squares < nearest * (1 - tie), cluster, labels)
+            second = lesser(second, greater(nearest, squares))
+            nearest = lesser(nearest, squares)
+        # a − b = (a² − b²) / (a + b), which needs one root for the whole block.
+        lead = lane_min(second * (1 - 2 * tie) - nearest)
+        state.safe_until[block] = drift + lead / (2 * math.sqrt(lane_max(second)))
+
+        old = load(state.labels, 0, at)
+        store(state.before, 0, 0, old)
+        store(state.labels, 0, at, labels)
+        store(state.squares, 0, at, nearest)
+        changed = (labels != old) & first_lanes(n - at)
+        while changed:  # all points that make the same move go at once
+            lane = lowest_bit(changed)
+            source, target = int(state.before[lane]), int(state.labels[at + lane])
+            alike = changed & (old == source) & (labels == target)
+            changed ^= alike
+            for column in range(d + 1):
+                values = load(data.columns, column, at) if column < d else filled(1.0)
+                total = lane_sum(where(alike, values, 0.0))
+                state.sums[source, column] -= total
+                state.sums[target, column] += total
+
+
+@inner_kernel
+def _move_centres(points: Points, state: _State, centres: Points) -> tuple[float, float]:
+    """Move each centre to its mean. Give the sum of squared moves, and of the two longest."""
+    sums, d = state.sums, points.shape[1]
+    moved, longest, next_longest = 0.0, 0.0, 0.0
+    for cluster in range(len(centres)):
+        if sums[cluster, d] == 0 and _refill(points, state, cluster):
+            moved = np.inf
+    for cluster in range(len(centres)):
+        square = 0.0
+        for column in range(d if sums[cluster, d] else 0):
+            mean = sums[cluster, column] / sums[cluster, d]
+            square += (mean - centres[cluster, column]) * (mean - centres[cluster, column])
+            centres[cluster, column] = mean
+        moved += square
+        shorter = square if square < longest else longest
+        longest = square if square > longest else longest
+        next_longest = shorter if shorter > next_longest else next_longest
+    # After a refill, more than any distance, so that every block is looked at.
+    beyond = 4.0 * d if moved == np.inf else 0.0
+    return moved, math.sqrt(longest) + math.sqrt(next_longest) + beyond
+
+
+@inner_kernel
+def _refill(points: Points, state: _State, empty: int) -> bool:
     """Give an empty cluster the point that was farthest from its centre, if any can be spared."""
+    labels, squares, sums, d = state.labels, state.squares, state.sums, points.shape[1]
     farthest, square = -1, 1e-26  # below this lies the rounding of a mean of copies
     for i in range(len(points)):
-        if found[1, i] > square and sums[int(found[0, i]), points.shape[1]] > 1:
-            farthest, square = i, found[1, i]
+        if squares[i] > square and sums[int(labels[i]), d] > 1:
+            farthest, square = i, squares[i]
     if farthest >= 0:
-        source, d = int(found[0, farthest]), points.shape[1]
         for column in range(d + 1):
             sums[empty, column] = points[farthest, column] if column < d else 1.0
-            sums[source, column] -= sums[empty, column]
-        found[0, farthest], found[1, farthest] = empty, 0.0
+            sums[int(labels[farthest]), column] -= sums[empty, column]
+        labels[farthest], squares[farthest] = empty, 0.0
     return farthest >= 0

@@ -8,14 +8,15 @@ one pass over the pairs of points gives the mean distances, and the chain goes o
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from lassolab.algorithms.mean_distances import mean_distances
 from lassolab.compute.bitsets import lowest_bit
-from lassolab.compute.jit import kernel
-from lassolab.compute.slices import STEPS_IN_A_SLICE, slices
-from lassolab.compute.threads import thread_map
+from lassolab.compute.jit import inner_kernel, lean_kernel
+from lassolab.compute.slices import STEPS_IN_A_SLICE
 from lassolab.core import Floats, Indices, Labels, Points, Progress, silent
 from lassolab.metrics.geometry import Frame, restack
 from lassolab.metrics.lanes import (
@@ -24,7 +25,6 @@ from lassolab.metrics.lanes import (
     filled,
     first_lanes,
     lane_sum,
-    load,
     root,
     squared_distances,
     store,
@@ -34,16 +34,6 @@ from lassolab.metrics.lanes import (
 _TASK = "Average linkage"
 _LARGEST_TABLE = 3000
 _TIE = 1e-12  # distances that differ by this share, or by the frame's resolution, are equal
-
-# A node is a point (below n) or a merge, in the order made. Its members are a linked list. A node
-# that is not yet merged has a slot, and slots are kept packed. Rows of the integers about nodes:
-_SLOT, _SIZE, _FIRST, _LAST, _NEXT, _SEAM, _ROW, _CHAINED = range(8)
-# Rows of the integers by position: the node in each slot, the chain, and a search's candidates.
-_NODE, _CHAIN, _CANDIDATE = range(3)
-# Rows of the floats: a node's variance and height, each link's length, and each candidate's.
-_VARIANCE, _HEIGHT, _LINK, _DISTANCE = range(4)
-# The counters: slots in use, the chain's length, and the oldest node that may be unmerged.
-_LIVE, _DEPTH, _OLDEST = range(3)
 
 
 class Tree(NamedTuple):
@@ -62,235 +52,239 @@ class Tree(NamedTuple):
         return restack(found, self.positions, max(ks))
 
 
+# A node is a point (below n) or a merge, in the order made. Its members are a linked list. A node
+# that is not yet merged has a slot, and slots are kept packed.
+_NODE = np.dtype(
+    [
+        ("slot", np.int64),  # −1 once merged
+        ("size", np.int64),
+        ("first", np.int64),
+        ("last", np.int64),
+        ("next", np.int64),  # for a point, the one after it in its list
+        ("seam", np.int64),  # the first point of a merge's right half
+        ("row", np.int64),  # in the table of mean distances
+        ("chained", np.int64),
+        ("variance", np.float64),
+        ("height", np.float64),
+    ]
+)
+_LINK = np.dtype([("node", np.int64), ("distance", np.float64)])
+_COUNTS = np.dtype([("live", np.int64), ("depth", np.int64), ("oldest", np.int64)])
+
+
+class _Forest(NamedTuple):
+    """The clusters so far. Centroids are held both as rows and as columns."""
+
+    points: Points
+    nodes: NDArray[Any]
+    node_in: Indices  # each slot
+    centres: Points  # by slot
+    columns: Floats
+    table: Floats  # of mean distances; empty while bounds find the neighbours
+    resolution: float
+
+
+class _Chain(NamedTuple):
+    """Each node of ``links`` is the nearest to the one before. The rest is room to search in."""
+
+    links: NDArray[Any]
+    counts: NDArray[Any]  # one record: slots in use, links, and the oldest node that may be live
+    candidates: NDArray[Any]
+    members: Floats
+    squares: Floats
+
+
 def average_linkage(frame: Frame, progress: Progress = silent) -> Tree:
     """Build the tree of one or more points."""
     points, exponent, resolution = frame
     n = len(points)
-    nodes, places = np.zeros((8, 2 * n), dtype=np.int64), np.zeros((3, n), dtype=np.int64)
-    nodes[[_SLOT, _FIRST, _LAST], :n] = places[_NODE] = np.arange(n)
-    nodes[_SIZE], nodes[_NEXT] = 1, -1
-    values, counters = np.zeros((4, 2 * n + LANES)), np.array([n, 0, 0])
-    centres, members = as_columns(points, fill=np.inf), as_columns(points)
-    state = points, centres, points.copy(), members, nodes, places, values, counters, resolution
+    nodes = np.zeros(2 * n, _NODE)
+    for field in "slot", "first", "last":
+        nodes[field][:n] = np.arange(n)
+    nodes["size"], nodes["next"] = 1, -1
+    columns, no_table = as_columns(points, fill=np.inf), np.empty((0, 0))
+    forest = _Forest(points, nodes, np.arange(n), points.copy(), columns, no_table, resolution)
+    counts = np.array([(n, 0, 0)], _COUNTS)
+    chain = _Chain(np.zeros(n, _LINK), counts, np.zeros(n, _LINK), columns.copy(), np.empty(LANES))
 
     few = min(n, _LARGEST_TABLE, int(points.shape[1] * math.sqrt(n)))
-    while counters[_LIVE] > few:
-        progress(_TASK, n - int(counters[_LIVE]), n - few)
-        _grow(*state, np.empty((0, 0)), few)
-    live = places[_NODE, :few]
-    nodes[_ROW, live] = np.arange(few)
-    table = _mean_distances(points[_leaves(nodes, live, n)], nodes[_SIZE, live], progress)
-    while counters[_LIVE] > 1:
-        _grow(*state, table, 1)
+    while (left := int(counts["live"][0])) > few:
+        progress(_TASK, n - left, n - few)
+        _grow(forest, chain, few)
+    live = forest.node_in[:few]
+    nodes["row"][live] = np.arange(few)
+    table = mean_distances(points[_leaves(nodes, live, n)], nodes["size"][live], _TASK, progress)
+    while counts["live"][0] > 1:
+        _grow(forest._replace(table=table), chain, 1)
 
     positions = np.empty(n, dtype=np.int64)
-    positions[_leaves(nodes, places[_NODE, :1], n)] = np.arange(n)
-    heights = values[_HEIGHT, n : 2 * n - 1]
+    positions[_leaves(nodes, forest.node_in[:1], n)] = np.arange(n)
+    heights = nodes["height"][n : 2 * n - 1]
     order = np.argsort(heights)
     heights = heights[order]
     ties = np.cumsum(np.diff(heights, prepend=0) > resolution + _TIE * heights)
     order = np.sort(ties * n + order) % n  # equal heights stay in the order made
-    return Tree(np.ldexp(heights, exponent), positions[nodes[_SEAM, n + order]], positions)
+    return Tree(np.ldexp(heights, exponent), positions[nodes["seam"][n + order]], positions)
 
 
-def _mean_distances(points: Points, sizes: Indices, progress: Progress) -> Floats:
-    """Tabulate the mean distance between clusters, whose points stand together."""
-    columns, table = as_columns(points), np.zeros((len(sizes), len(sizes)))
-    cluster_of, ends = np.repeat(np.arange(len(sizes)), sizes), np.cumsum(sizes)
-
-    def add_up(span: tuple[int, int]) -> Floats:
-        first, last = cluster_of[span[0]], cluster_of[span[1] - 1]
-        sums = np.zeros((last - first + 1, len(sizes)))
-        _sum_distances(points, columns, cluster_of, ends, *span, sums, np.empty(columns.shape[1]))
-        return sums
-
-    spans = slices(len(points), points.size // 2)
-    for (start, _), sums in zip(spans, thread_map(add_up, spans, _TASK, progress), strict=True):
-        table[cluster_of[start] : cluster_of[start] + len(sums)] += sums
-    table /= sizes
-    table /= sizes[:, None]
-    return table + table.T
-
-
-@kernel
-def _sum_distances(
-    points: Points,
-    columns: Floats,
-    cluster_of: Indices,
-    ends: Indices,
-    start: int,
-    stop: int,
-    sums: Floats,
-    totals: Floats,
-) -> None:
-    """Sum the distances from the points of a slice to each later cluster."""
-    for cluster in range(cluster_of[start], cluster_of[stop - 1] + 1):
-        end = ends[cluster] if ends[cluster] < stop else stop
-        for at in range(ends[cluster], len(points), LANES):
-            total = filled(0.0)
-            for i in range(start, end):
-                total += root(squared_distances(columns, at, points, i))
-            store(totals, 0, at, total)
-        for other in range(cluster + 1, len(ends)):
-            total = filled(0.0)
-            for at in range(ends[other - 1], ends[other], LANES):
-                total += where(first_lanes(ends[other] - at), load(totals, 0, at), 0.0)
-            sums[len(sums) - 1 - (cluster_of[stop - 1] - cluster), other] = lane_sum(total)
-        start = end
-
-
-@kernel
-def _leaves(nodes: Indices, live: Indices, n: int) -> Indices:
-    order, count = np.empty(n, np.int64), 0
-    for slot in range(len(live)):
-        point = nodes[_FIRST, live[slot]]
-        while point >= 0:
-            order[count] = point
-            point, count = nodes[_NEXT, point], count + 1
+def _leaves(nodes: NDArray[Any], live: Indices, n: int) -> Indices:
+    order = np.empty(n, np.int64)
+    _list_leaves(nodes, live, order)
     return order
 
 
-@kernel
-def _grow(
-    points: Points,
-    columns: Floats,
-    centres: Points,
-    members: Floats,
-    nodes: Indices,
-    places: Indices,
-    values: Floats,
-    counters: Indices,
-    resolution: float,
-    table: Floats,
-    until: int,
-) -> None:
-    """Follow the chain until so many clusters are left, or a slice's work is done.
+@lean_kernel
+def _list_leaves(nodes: NDArray[Any], live: Indices, order: Indices) -> None:
+    count = 0
+    for slot in range(len(live)):
+        point = nodes[live[slot]]["first"]
+        while point >= 0:
+            order[count] = point
+            point, count = nodes[point]["next"], count + 1
 
-    ``centres`` and ``columns`` both hold each slot's centroid. ``table`` is empty at first.
-    """
-    n, d = points.shape
-    live, depth, steps = counters[_LIVE], counters[_DEPTH], 0
-    while live > until and steps < 8 * STEPS_IN_A_SLICE:
-        if depth == 0:  # starting from the oldest node keeps the clusters' sizes even
-            while nodes[_SLOT, counters[_OLDEST]] < 0:
-                counters[_OLDEST] += 1
-            places[_CHAIN, 0], values[_LINK, 0], depth = counters[_OLDEST], np.inf, 1
-        a, link = places[_CHAIN, depth - 1], values[_LINK, depth - 1]
-        nodes[_CHAINED, a] = 1
 
-        # The candidates: clusters outside the chain that may be as near as any.
-        count, least = 0, link
-        if len(table):
-            for slot in range(live):
-                b = places[_NODE, slot]
-                distance = table[nodes[_ROW, a], nodes[_ROW, b]]
-                if distance <= least * (1 + _TIE) + resolution and not nodes[_CHAINED, b]:
-                    places[_CANDIDATE, count], values[_DISTANCE, count] = b, distance
-                    count += 1
-                    least = distance if distance < least else least
+@lean_kernel
+def _grow(forest: _Forest, chain: _Chain, until: int) -> None:
+    """Follow the chain until so many clusters are left, or a slice's work is done."""
+    nodes, links, counts, steps = forest.nodes, chain.links, chain.counts[0], 0
+    while counts["live"] > until and steps < 8 * STEPS_IN_A_SLICE:
+        if counts["depth"] == 0:  # starting from the oldest node keeps the clusters' sizes even
+            while nodes[counts["oldest"]]["slot"] < 0:
+                counts["oldest"] += 1
+            links[0]["node"], links[0]["distance"], counts["depth"] = counts["oldest"], np.inf, 1
+        depth = counts["depth"]
+        a, link = links[depth - 1]["node"], links[depth - 1]["distance"]
+        nodes[a]["chained"] = 1
+        if len(forest.table):
+            count = _candidates_in_table(forest, chain, a, link)
         else:
-            limit, own = _square_of_tie(link, resolution), nodes[_SLOT, a]
-            for at in range(0, live, LANES):
-                squares = squared_distances(columns, at, centres, own)
-                near = squares < limit
-                if near:
-                    store(values, _DISTANCE, n, squares)
-                while near:
-                    lane = lowest_bit(near)
-                    near &= near - 1
-                    b, square = places[_NODE, at + lane], values[_DISTANCE, n + lane]
-                    if square < limit and not nodes[_CHAINED, b]:
-                        places[_CANDIDATE, count], values[_DISTANCE, count] = b, square
-                        count += 1
-                        most = math.sqrt(square + values[_VARIANCE, a] + values[_VARIANCE, b])
-                        most = _square_of_tie(most, resolution)
-                        limit = most if most < limit else limit
-            gathered = False
-            for c in range(count - 1, -1, -1):  # the later ones tend to be nearer
-                b, square = places[_CANDIDATE, c], values[_DISTANCE, c]
-                distance = math.sqrt(square) if square < limit else np.inf
-                if square < limit and values[_VARIANCE, a] + values[_VARIANCE, b] > 0:
-                    if not gathered:
-                        point, gathered = nodes[_FIRST, a], True
-                        for i in range(nodes[_SIZE, a]):
-                            for column in range(d):
-                                members[column, i] = points[point, column]
-                            point = nodes[_NEXT, point]
-                    total, point = filled(0.0), nodes[_FIRST, b]
-                    while point >= 0:
-                        for at in range(0, nodes[_SIZE, a], LANES):
-                            lengths = root(squared_distances(members, at, points, point))
-                            total += where(first_lanes(nodes[_SIZE, a] - at), lengths, 0.0)
-                        point = nodes[_NEXT, point]
-                    distance = lane_sum(total) / (nodes[_SIZE, a] * nodes[_SIZE, b])
-                    steps += nodes[_SIZE, a] * nodes[_SIZE, b] * d
-                values[_DISTANCE, c] = distance
-                if distance < least:
-                    least, limit = distance, _square_of_tie(distance, resolution)
-        steps += (live + LANES * count) * d
+            count, work = _candidates_by_bounds(forest, chain, a, link)
+            steps += work
+        steps += (counts["live"] + LANES * count) * forest.points.shape[1]
 
         # Of equally near clusters, the one before in the chain wins, and then the oldest.
-        least = least * (1 + _TIE) + resolution
-        if link > least:
-            places[_CHAIN, depth] = 2 * n
+        shortest = link
+        for c in range(count):
+            if chain.candidates[c]["distance"] < shortest:
+                shortest = chain.candidates[c]["distance"]
+        shortest = shortest * (1 + _TIE) + forest.resolution
+        if link > shortest:
+            links[depth]["node"] = len(nodes)
             for c in range(count):
-                if values[_DISTANCE, c] <= least and places[_CANDIDATE, c] < places[_CHAIN, depth]:
-                    places[_CHAIN, depth] = places[_CANDIDATE, c]
-                    values[_LINK, depth] = values[_DISTANCE, c]
-            depth += 1
+                b, distance = chain.candidates[c]["node"], chain.candidates[c]["distance"]
+                if distance <= shortest and b < links[depth]["node"]:
+                    links[depth]["node"], links[depth]["distance"] = b, distance
+            counts["depth"] += 1
         else:
-            b = places[_CHAIN, depth - 2]
-            _merge(a, b, link, live, columns, centres, nodes, places, values, table)
-            live, depth = live - 1, depth - 2
-    counters[_LIVE], counters[_DEPTH] = live, depth
+            _merge(forest, a, links[depth - 2]["node"], link, counts["live"])
+            counts["live"] -= 1
+            counts["depth"] -= 2
 
 
-@kernel
+@inner_kernel
+def _candidates_in_table(forest: _Forest, chain: _Chain, a: int, shortest: float) -> int:
+    """List the clusters outside the chain that may be as near to ``a`` as any, and count them."""
+    nodes, count = forest.nodes, 0
+    for slot in range(chain.counts[0]["live"]):
+        b = forest.node_in[slot]
+        distance = forest.table[nodes[a]["row"], nodes[b]["row"]]
+        if distance <= shortest * (1 + _TIE) + forest.resolution and not nodes[b]["chained"]:
+            chain.candidates[count]["node"], chain.candidates[count]["distance"] = b, distance
+            count += 1
+            shortest = distance if distance < shortest else shortest
+    return count
+
+
+@inner_kernel
+def _candidates_by_bounds(
+    forest: _Forest, chain: _Chain, a: int, shortest: float
+) -> tuple[int, int]:
+    """The same without a table. Also gives the steps that measuring the candidates took."""
+    nodes, candidates, live = forest.nodes, chain.candidates, chain.counts[0]["live"]
+    limit, count = _square_of_tie(shortest, forest.resolution), 0
+    for at in range(0, live, LANES):
+        squares = squared_distances(forest.columns, at, forest.centres, nodes[a]["slot"])
+        near = squares < limit
+        if near:
+            store(chain.squares, 0, 0, squares)
+        while near:
+            lane = lowest_bit(near)
+            near &= near - 1
+            b, square = forest.node_in[at + lane], chain.squares[lane]
+            if square < limit and not nodes[b]["chained"]:
+                candidates[count]["node"], candidates[count]["distance"] = b, square
+                count += 1
+                most = math.sqrt(square + nodes[a]["variance"] + nodes[b]["variance"])
+                most = _square_of_tie(most, forest.resolution)
+                limit = most if most < limit else limit
+
+    steps = 0
+    for c in range(count - 1, -1, -1):  # the later ones tend to be nearer
+        b, square = candidates[c]["node"], candidates[c]["distance"]
+        distance = math.sqrt(square) if square < limit else np.inf
+        if square < limit and nodes[a]["variance"] + nodes[b]["variance"] > 0:
+            distance = _mean_distance(forest, chain, a, b, steps == 0)
+            steps += nodes[a]["size"] * nodes[b]["size"] * forest.points.shape[1]
+        candidates[c]["distance"] = distance
+        if distance < shortest:
+            shortest, limit = distance, _square_of_tie(distance, forest.resolution)
+    return count, steps
+
+
+@inner_kernel
+def _mean_distance(forest: _Forest, chain: _Chain, a: int, b: int, gather: bool) -> float:
+    """The points of ``a`` are gathered side by side once, for all its candidates."""
+    nodes, size = forest.nodes, forest.nodes[a]["size"]
+    point = nodes[a]["first"]
+    for i in range(size if gather else 0):
+        for column in range(forest.points.shape[1]):
+            chain.members[column, i] = forest.points[point, column]
+        point = nodes[point]["next"]
+    total, point = filled(0.0), nodes[b]["first"]
+    while point >= 0:
+        for at in range(0, size, LANES):
+            lengths = root(squared_distances(chain.members, at, forest.points, point))
+            total += where(first_lanes(size - at), lengths, 0.0)
+        point = nodes[point]["next"]
+    return float(lane_sum(total) / (size * nodes[b]["size"]))
+
+
+@inner_kernel
 def _square_of_tie(distance: float, resolution: float) -> float:
     """A square above that of every distance that ties with this one."""
     reach = distance * (1 + 1e-9) + resolution + 1e-15
     return reach * reach
 
 
-@kernel
-def _merge(
-    a: int,
-    b: int,
-    height: float,
-    live: int,
-    columns: Floats,
-    centres: Points,
-    nodes: Indices,
-    places: Indices,
-    values: Floats,
-    table: Floats,
-) -> None:
-    """Make a new node in a's slot, and move the last slot into b's."""
-    new = 2 * len(centres) - live
-    kept, freed = nodes[_SLOT, a], nodes[_SLOT, b]
-    nodes[_SIZE, new] = nodes[_SIZE, a] + nodes[_SIZE, b]
-    share, square = nodes[_SIZE, b] / nodes[_SIZE, new], 0.0
+@inner_kernel
+def _merge(forest: _Forest, left: int, right: int, height: float, live: int) -> None:
+    """Make a new node in the left one's slot, and move the last slot into the right one's."""
+    nodes, node_in, centres, table = forest.nodes, forest.node_in, forest.centres, forest.table
+    number = len(nodes) - live
+    new, a, b = nodes[number], nodes[left], nodes[right]
+    kept, freed = a["slot"], b["slot"]
+    new["size"] = a["size"] + b["size"]
+    share, square = b["size"] / new["size"], 0.0
     for column in range(centres.shape[1]):
         step = centres[freed, column] - centres[kept, column]
         square += step * step
-        columns[column, kept] = centres[kept, column] = centres[kept, column] + share * step
-        columns[column, freed] = centres[freed, column] = centres[live - 1, column]
-        columns[column, live - 1] = np.inf
-    values[_VARIANCE, new] = (1 - share) * (values[_VARIANCE, a] + share * square)
-    values[_VARIANCE, new] += share * values[_VARIANCE, b]
-    below = values[_HEIGHT, a] if values[_HEIGHT, a] > values[_HEIGHT, b] else values[_HEIGHT, b]
-    values[_HEIGHT, new] = height if height > below else below
+        forest.columns[column, kept] = centres[kept, column] = centres[kept, column] + share * step
+        forest.columns[column, freed] = centres[freed, column] = centres[live - 1, column]
+        forest.columns[column, live - 1] = np.inf
+    new["variance"] = (1 - share) * (a["variance"] + share * square) + share * b["variance"]
+    below = a["height"] if a["height"] > b["height"] else b["height"]
+    new["height"] = height if height > below else below
 
-    nodes[_FIRST, new], nodes[_LAST, new] = nodes[_FIRST, a], nodes[_LAST, b]
-    nodes[_NEXT, nodes[_LAST, a]] = nodes[_SEAM, new] = nodes[_FIRST, b]
-    places[_NODE, kept], nodes[_SLOT, new] = new, kept
-    places[_NODE, freed] = places[_NODE, live - 1]
-    nodes[_SLOT, places[_NODE, freed]] = freed
-    nodes[_SLOT, a] = nodes[_SLOT, b] = -1
+    new["first"], new["last"] = a["first"], b["last"]
+    nodes[a["last"]]["next"] = new["seam"] = b["first"]
+    node_in[kept], new["slot"] = number, kept
+    node_in[freed] = node_in[live - 1]
+    nodes[node_in[freed]]["slot"] = freed
+    a["slot"] = b["slot"] = -1
 
-    row, gone = nodes[_ROW, a], nodes[_ROW, b]
-    nodes[_ROW, new] = row
+    row, gone = a["row"], b["row"]
+    new["row"] = row
     for slot in range(live - 1 if len(table) else 0):
-        other = nodes[_ROW, places[_NODE, slot]]
+        other = nodes[node_in[slot]]["row"]
         mean = table[row, other] + share * (table[gone, other] - table[row, other])
         table[row, other] = table[other, row] = mean

@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lassolab.compute.jit import kernel
+from lassolab.compute.jit import kernel, lean_kernel
 from lassolab.core import Clustering, Indices, InputError, Labels, Mask
 from lassolab.core.parameters import check_parameter, one_of
 from lassolab.metrics.matching import heaviest_matching
@@ -176,7 +176,7 @@ def _cover(clustering: Clustering, flags: Mask) -> Indices:
     return cover.ravel()
 
 
-@kernel
+@lean_kernel
 def _add_cover(offsets: Indices, members: Labels, flags: Mask, cover: Indices) -> None:
     for c in range(len(flags)):
         for o in members[offsets[c] : offsets[c + 1]]:
@@ -184,7 +184,7 @@ def _add_cover(offsets: Indices, members: Labels, flags: Mask, cover: Indices) -
                 cover[o, dim] += flags[c, dim]
 
 
-@kernel
+@lean_kernel
 def _union_and_intersection(hidden: Indices, found: Indices) -> tuple[int, int]:
     union = intersection = 0
     for cell in range(len(hidden)):
@@ -202,7 +202,7 @@ def _shared_dims(hidden: Indices, found: Indices, hidden_flags: Mask, found_flag
     return counts
 
 
-@kernel
+@lean_kernel
 def _weighted_entropy(found: Indices, shared: Indices, outside: Indices, sizes: Indices) -> float:
     total, end = 0.0, 0
     for c in range(len(sizes)):
@@ -274,7 +274,7 @@ def _unite(
     return retrieved, hits
 
 
-@kernel
+@lean_kernel
 def _mean_retrieval(
     retrieved: Indices, hits: Indices, sizes: Indices
 ) -> tuple[float, float, float]:

@@ -70,6 +70,10 @@ def gap_statistic(
         X's own units, one call at a time, for k from 2. Unassigned points (−1) are left out.
     reference : {"box", "pca"}
         Reference sets are uniform in the bounding box of X, or in the box along its principal axes.
+    k_max, n_references : int
+        The largest k to try, and the number of reference sets.
+    random_state, progress
+        The seed of the reference sets, and where to report progress.
 
     Returns
     -------
@@ -81,6 +85,15 @@ def gap_statistic(
     References
     ----------
     .. [1] Tibshirani, Walther and Hastie (2001), JRSS B 63, 411-423.
+
+    Examples
+    --------
+    >>> from sklearn.cluster import AgglomerativeClustering
+    >>> from lassolab.datasets import load
+    >>> def ward(points, k):
+    ...     return AgglomerativeClustering(k).fit_predict(points)
+    >>> gap_statistic(load("anvils").points, ward, k_max=3, n_references=5).k
+    2
     """
     points = check_points(X)
     check_parameter("k_max", k_max, whole(1))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lassolab.compute.jit import kernel
+from lassolab.compute.jit import lean_kernel
 from lassolab.core import Floats, Indices, Labels, Points
 
 
@@ -55,7 +55,7 @@ def restack(found: Labels, positions: Indices, most: int) -> Labels:
     return stack
 
 
-@kernel
+@lean_kernel
 def _add_moments(
     points: Points, stack: Labels, sizes: Floats, centres: Points, squares: Floats
 ) -> None:
@@ -73,7 +73,7 @@ def _add_moments(
                 squares[row, cluster] += square * (1 - share)
 
 
-@kernel
+@lean_kernel
 def _restack(found: Labels, positions: Indices, numbers: Labels, stack: Labels) -> None:
     for row in range(len(found)):
         count = 0

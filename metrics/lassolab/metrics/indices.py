@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lassolab.compute.jit import kernel
+from lassolab.compute.jit import lean_kernel
 from lassolab.compute.slices import slices
 from lassolab.core import (
     Floats,
@@ -223,7 +223,7 @@ def _why_undefined(clusters: int, largest: float, spread: bool) -> str:
     return "" if spread else "all points coincide"
 
 
-@kernel
+@lean_kernel
 def _add_worst_ratios(
     centres: Points,
     scatters: Floats,

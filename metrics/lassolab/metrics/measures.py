@@ -29,6 +29,12 @@ def f1(hidden: ClusteringLike, found: ClusteringLike, *, mapping: Mapping = "bal
     float
         The mean over H of ``2|M∩H| / (|M| + |H|)``, where M is the union of the clusters that
         went to H. Range [0, 1]; higher is better. NaN without hidden clusters.
+
+    Examples
+    --------
+    >>> from lassolab.metrics import f1
+    >>> round(f1([0, 0, 0, 1, 1, 1], [0, 0, 1, 1, 1, -1]), 3)
+    0.733
     """
     return Comparison(hidden, found, mapping=mapping).f1
 
@@ -36,14 +42,38 @@ def f1(hidden: ClusteringLike, found: ClusteringLike, *, mapping: Mapping = "bal
 def precision(
     hidden: ClusteringLike, found: ClusteringLike, *, mapping: Mapping = "balanced"
 ) -> float:
-    """The mean over hidden clusters of ``|M∩H| / |M|``, or of 0 if M is empty. See `f1`."""
+    """The mean over hidden clusters of ``|M∩H| / |M|``, or of 0 if M is empty.
+
+    Parameters
+    ----------
+    hidden, found, mapping
+        As in `f1`, which defines H and M.
+
+    Examples
+    --------
+    >>> from lassolab.metrics import precision
+    >>> round(precision([0, 0, 0, 1, 1, 1], [0, 0, 1, 1, 1, -1]), 3)
+    0.833
+    """
     return Comparison(hidden, found, mapping=mapping).precision
 
 
 def recall(
     hidden: ClusteringLike, found: ClusteringLike, *, mapping: Mapping = "balanced"
 ) -> float:
-    """The mean over hidden clusters of ``|M∩H| / |H|``. See `f1`."""
+    """The mean over hidden clusters of ``|M∩H| / |H|``.
+
+    Parameters
+    ----------
+    hidden, found, mapping
+        As in `f1`, which defines H and M.
+
+    Examples
+    --------
+    >>> from lassolab.metrics import recall
+    >>> round(recall([0, 0, 0, 1, 1, 1], [0, 0, 1, 1, 1, -1]), 3)
+    0.667
+    """
     return Comparison(hidden, found, mapping=mapping).recall
 
 
@@ -61,6 +91,12 @@ def entropy(hidden: ClusteringLike, found: ClusteringLike) -> float:
         The mean over found clusters, weighted by size, of ``−Σ p ln p / ln m``, where p is the
         share of each of the m classes. Range [0, 1]; lower is better. 0 for one class, and NaN
         if nothing was found.
+
+    Examples
+    --------
+    >>> from lassolab.metrics import entropy
+    >>> round(entropy([0, 0, 0, 1, 1, 1], [0, 0, 1, 1, 1, -1]), 3)
+    0.551
     """
     return Comparison(hidden, found).entropy
 
@@ -79,6 +115,12 @@ def rnia(hidden: ClusteringLike, found: ClusteringLike) -> float:
         ``(U − I) / U``. If h hidden and f found clusters hold an (object, dimension) cell, it adds
         ``max(h, f)`` to U and ``min(h, f)`` to I. Range [0, 1]; lower is better. 0 if both
         clusterings are empty.
+
+    Examples
+    --------
+    >>> from lassolab.metrics import rnia
+    >>> round(rnia([0, 0, 0, 1, 1, 1], [0, 0, 1, 1, 1, -1]), 3)
+    0.167
     """
     return Comparison(hidden, found).rnia
 
@@ -96,6 +138,12 @@ def clustering_error(hidden: ClusteringLike, found: ClusteringLike) -> float:
     float
         ``(U − D) / U``, with U as in `rnia`, and D the most cells that matched clusters can
         share. Range [0, 1]; lower is better. 0 if both clusterings are empty.
+
+    Examples
+    --------
+    >>> from lassolab.metrics import clustering_error
+    >>> round(clustering_error([0, 0, 0, 1, 1, 1], [0, 0, 1, 1, 1, -1]), 3)
+    0.333
     """
     return Comparison(hidden, found).clustering_error
 
@@ -113,5 +161,11 @@ def adjusted_rand(hidden: ClusteringLike, found: ClusteringLike) -> float:
     float
         Hubert and Arabie's index. Range [−0.5, 1]; higher is better, and chance gives 0. NaN if
         clusters overlap.
+
+    Examples
+    --------
+    >>> from lassolab.metrics import adjusted_rand
+    >>> round(adjusted_rand([0, 0, 0, 1, 1, 1], [0, 0, 1, 1, 1, -1]), 3)
+    0.211
     """
     return Comparison(hidden, found).adjusted_rand

@@ -33,6 +33,11 @@ def accuracy(hidden: ClusteringLike, found: ClusteringLike, *, random_state: int
     float
         The share predicted rightly in stratified 10-fold cross-validation. Range [0, 1]; higher
         is better. NaN for fewer than 10 objects, or only one class.
+
+    Examples
+    --------
+    >>> accuracy([0] * 10 + [1] * 10, [0] * 5 + [1] * 5 + [2] * 10)
+    1.0
     """
     check_parameter("random_state", random_state, SEED)
     classes, clustering = as_clustering(hidden).to_labels(), as_clustering(found)

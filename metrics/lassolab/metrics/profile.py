@@ -9,13 +9,35 @@ from lassolab.metrics.comparison import ClusteringLike, as_clustering
 
 
 def coverage(found: ClusteringLike) -> float:
-    """The share of the objects that are in some cluster. Range [0, 1]."""
+    """The share of the objects that are in some cluster. Range [0, 1].
+
+    Parameters
+    ----------
+    found : Clustering or array of labels
+
+    Examples
+    --------
+    >>> coverage([0, 0, 1, -1])
+    0.75
+    """
     clustering = as_clustering(found)
     return clustering.n_covered / max(clustering.n_objects, 1)
 
 
 def cluster_distribution(found: ClusteringLike) -> Indices:
-    """Count the clusters by dimensionality: item ``i`` is for those with ``i + 1`` dimensions."""
+    """Count the clusters by dimensionality: item ``i`` is for those with ``i + 1`` dimensions.
+
+    Parameters
+    ----------
+    found : Clustering or array of labels
+
+    Examples
+    --------
+    >>> from lassolab.core import Cluster, Clustering
+    >>> found = Clustering([Cluster([0, 1], dims=[0]), Cluster([2], dims=[0, 2])], 4, n_dims=3)
+    >>> cluster_distribution(found).tolist()
+    [1, 1, 0]
+    """
     clustering = as_clustering(found)
     if clustering.subspaces is not None:
         width = clustering.subspaces.shape[1]
@@ -28,7 +50,19 @@ def cluster_distribution(found: ClusteringLike) -> Indices:
 
 
 def mean_dimensionality(found: ClusteringLike) -> float:
-    """The mean number of dimensions of a cluster. NaN if there is none, or if it is not known."""
+    """The mean number of dimensions of a cluster. NaN if there is none, or if it is not known.
+
+    Parameters
+    ----------
+    found : Clustering or array of labels
+
+    Examples
+    --------
+    >>> from lassolab.core import Cluster, Clustering
+    >>> found = Clustering([Cluster([0, 1], dims=[0]), Cluster([2], dims=[0, 2])], 4, n_dims=3)
+    >>> mean_dimensionality(found)
+    1.5
+    """
     clustering = as_clustering(found)
     if len(clustering) == 0:
         return math.nan

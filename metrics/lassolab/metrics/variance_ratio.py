@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lassolab.compute.jit import kernel
+from lassolab.compute.jit import lean_kernel
 from lassolab.core import Floats, Labels, Points, check_labels, check_points, renumber
 
 
@@ -45,7 +45,7 @@ def calinski_harabasz(X: ArrayLike, labels: ArrayLike) -> float:
     return _variance_ratio(points, numbers, np.zeros((4, most + 1)))
 
 
-@kernel
+@lean_kernel
 def _variance_ratio(points: Points, labels: Labels, by_cluster: Floats) -> float:
     """Points are measured from the first of their cluster, so that an offset costs no digits."""
     sizes, firsts, sums, squares = by_cluster[0], by_cluster[1], by_cluster[2], by_cluster[3]
