@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.utils.validation import validate_data
 
 from lassolab.core import Clustering, InputError, Labels, Points, check_points
 from lassolab.core.parameters import Rule, check_parameter
@@ -31,6 +32,10 @@ class SubspaceClusterer(ClusterMixin, BaseEstimator, ABC):
     def fit(self, X: ArrayLike, y: Any = None) -> Self:
         """Find the clusters in the rows of ``X``. ``y`` is ignored."""
         self.check_parameters()
+        try:
+            X = validate_data(self, X, dtype=float, ensure_all_finite=False, ensure_min_samples=0)
+        except ValueError as error:  # scikit-learn's wording, which its users' tools look for
+            raise InputError(" ".join(str(error).split())) from error
         points = check_points(X)
         if len(points) == 0:
             raise InputError("There are no objects to cluster.")
@@ -40,7 +45,6 @@ class SubspaceClusterer(ClusterMixin, BaseEstimator, ABC):
         if largest > _LARGEST:
             column = np.abs(points).max(axis=0).argmax()
             raise InputError(f"Column {column} has a value beyond ±{_LARGEST:g}. Rescale it.")
-        self.n_features_in_ = points.shape[1]
         self.clusters_ = self._cluster(points)
         self.__dict__.pop("labels_", None)
         return self

@@ -48,7 +48,7 @@ class Fires(SubspaceClusterer):
     post_eps, post_min_points : float or None, int
         DBSCAN's parameters for cleaning a group. In s dimensions, with n objects in the data,
         the radius is ``post_eps * n ** (1 - 1 / s)``. By default, ``post_eps`` is 0.5% of the
-        columns' median range.
+        columns' median range, and more in proportion below 100 objects.
 
     References
     ----------
@@ -128,7 +128,7 @@ class Fires(SubspaceClusterer):
         n, d = points.shape
         span = typical_range(points)
         self.base_eps_ = self.base_eps or span * self.base_min_points / n
-        self.post_eps_ = self.post_eps or span * 0.005
+        self.post_eps_ = self.post_eps or span * max(0.005, 0.5 / n)
         self.n_neighbors_ = self.n_neighbors or min(max(d // 2, 1), 10)
         self.min_shared_ = self.min_shared or self.n_neighbors_
 

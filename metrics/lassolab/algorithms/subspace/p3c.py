@@ -38,8 +38,9 @@ class P3C(SubspaceClusterer):
 
     Parameters
     ----------
-    alpha : float
-        The level of the chi-square tests for uniform columns and for outliers.
+    alpha : float or None
+        The level of the chi-square tests for uniform columns and for outliers. By default 0.005,
+        or 0.05 below 100 objects, where the tests have little power; see ``alpha_``.
     poisson_exponent : float or None
         A combination's count must have a Poisson probability below ten to the minus this. By
         default 19, or 2 on 2-D data, with few combinations to test; see ``poisson_exponent_``.
@@ -62,21 +63,24 @@ class P3C(SubspaceClusterer):
     """
 
     _rules: ClassVar[dict[str, Rule]] = {
-        "alpha": number(above=0, below=1),
+        "alpha": optional(number(above=0, below=1)),
         "poisson_exponent": optional(number(at_least=0)),
     }
 
-    def __init__(self, *, alpha: float = 0.005, poisson_exponent: float | None = None) -> None:
+    def __init__(
+        self, *, alpha: float | None = None, poisson_exponent: float | None = None
+    ) -> None:
         self.alpha = alpha
         self.poisson_exponent = poisson_exponent
 
     def _cluster(self, points: Points) -> Clustering:
         given, usual = self.poisson_exponent, 19 if points.shape[1] > 2 else 2
         self.poisson_exponent_ = float(usual if given is None else given)
+        self.alpha_ = self.alpha or (0.005 if len(points) >= 100 else 0.05)
         cube = unit_cube(points)
         n_bins = bin_count(len(points))
         bins = to_bins(cube.points, n_bins)
-        marked = mark_bins(histograms(bins, n_bins), self.alpha)
+        marked = mark_bins(histograms(bins, n_bins), self.alpha_)
         inside, subspaces = self._cores(join_bins(bins, marked), *bins.shape)
         if not len(subspaces):
             return Clustering.from_arrays([0], [], cube.in_all_columns(subspaces), len(points))
@@ -86,13 +90,13 @@ class P3C(SubspaceClusterer):
         for label in np.unique(labels):
             members, dims = np.flatnonzero(labels == label), subspaces[label]
             projected = cube.points[members][:, dims]
-            outlying = _mahalanobis(projected, projected) > chdtri(dims.sum(), self.alpha)
+            outlying = _mahalanobis(projected, projected) > chdtri(dims.sum(), self.alpha_)
             labels[members[outlying]] = UNASSIGNED
             members = members[~outlying]
             if len(members) and len(uniform):
                 own_bins = bin_count(len(members))
                 counts = histograms(to_bins(cube.points[members][:, uniform], own_bins), own_bins)
-                dims[uniform] = mark_bins(counts, self.alpha).any(axis=1)
+                dims[uniform] = mark_bins(counts, self.alpha_).any(axis=1)
         return disjoint_clusters(labels, cube.in_all_columns(subspaces))
 
     def _cores(self, intervals: Intervals, n: int, d: int) -> tuple[Mask, Mask]:

@@ -90,7 +90,9 @@ class Proclus(SubspaceClusterer):
     def check_shape(self, n: int, d: int) -> None:
         """Refuse parameters that are illegal for ``n`` objects in ``d`` dimensions."""
         if d < 2:
-            raise InputError("Proclus needs at least 2 columns, but there is only 1.")
+            raise InputError(
+                "Proclus needs at least 2 columns, but there is only 1 (n_features=1)."
+            )
         if self.avg_dims > max(d, _DEFAULT_DIMS):
             raise InputError(
                 f"Proclus's avg_dims must be at most the number of columns, {d}, "

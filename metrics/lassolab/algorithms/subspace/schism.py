@@ -12,7 +12,7 @@ from lassolab.compute.bitsets import Bits, bit, list_members, popcount, word_cou
 from lassolab.compute.jit import kernel, kernel_with
 from lassolab.core import Clustering, Indices, Labels, Points
 from lassolab.core.limits import MAX_BINS
-from lassolab.core.parameters import Rule, number, whole
+from lassolab.core.parameters import Rule, number, optional, whole
 
 
 class Schism(SubspaceClusterer):
@@ -24,8 +24,9 @@ class Schism(SubspaceClusterer):
 
     Parameters
     ----------
-    n_bins : int
-        ξ, the number of equal intervals into which each column's range is cut.
+    n_bins : int or None
+        ξ, the number of equal intervals into which each column's range is cut. By default 10, or
+        one for each ten objects if that is fewer; see ``n_bins_``.
     significance : float
         τ, the Chernoff-Hoeffding bound on the probability that chance fills a cell so well.
     max_threshold : float
@@ -49,13 +50,17 @@ class Schism(SubspaceClusterer):
     """
 
     _rules: ClassVar[dict[str, Rule]] = {
-        "n_bins": whole(2, MAX_BINS),
+        "n_bins": optional(whole(2, MAX_BINS)),
         "significance": number(above=0, below=1),
         "max_threshold": number(above=0),
     }
 
     def __init__(
-        self, *, n_bins: int = 10, significance: float = 0.0045, max_threshold: float = 0.05
+        self,
+        *,
+        n_bins: int | None = None,
+        significance: float = 0.0045,
+        max_threshold: float = 0.05,
     ) -> None:
         self.n_bins = n_bins
         self.significance = significance
@@ -63,9 +68,10 @@ class Schism(SubspaceClusterer):
 
     def _cluster(self, points: Points) -> Clustering:
         n, d = points.shape
+        self.n_bins_ = self.n_bins or min(10, max(2, n // 10))
         # The root's children need the count of one item. Others need that of their parent.
         least = np.array([self._threshold(max(p, 1), n, d) for p in range(d + 1)], dtype=np.int64)
-        items = _frequent_items(points, self.n_bins, least[0])
+        items = _frequent_items(points, self.n_bins_, least[0])
         budget = Budget("SCHISM", "Raise max_threshold or n_bins, or lower significance.")
         cells, sizes = _maximal_cells(items, least, budget)
 
@@ -80,10 +86,10 @@ class Schism(SubspaceClusterer):
     def _threshold(self, p: int, n: int, d: int) -> int:
         """The least count of a cell of ``p`` dimensions."""
         surprise = -math.log(self.significance)
-        if p >= math.ceil(math.log(n) / math.log(self.n_bins)):
+        if p >= math.ceil(math.log(n) / math.log(self.n_bins_)):
             return math.ceil(n * math.sqrt(surprise / (2 * n)))
         scale = 2 * n * p // d
-        bound = float(self.n_bins) ** -p + math.sqrt(surprise / scale) if scale else math.inf
+        bound = float(self.n_bins_) ** -p + math.sqrt(surprise / scale) if scale else math.inf
         return math.ceil(n * min(self.max_threshold, bound, 2))
 
 
