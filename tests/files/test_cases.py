@@ -67,10 +67,23 @@ def test_a_named_column_is_taken_from_the_file_that_has_it(lassolab):
     assert pd.read_csv("out.csv")["ari"][0] == pytest.approx(expected)
 
 
-def test_barcodes_reach_the_study_and_the_clusters(new, clustered):
+def test_barcodes_are_in_every_output_but_a_public_one(lassolab, new, clustered):
     assert new("ids-points.csv")["ids-points"].ids.tolist() == BARCODES
     found = clustered("ids-points.csv")
     assert (found["id"].tolist(), found["cluster"].tolist()) == (BARCODES, L)
+    lassolab("export", "s.db", "tidy")
+    assert pd.read_csv("tidy/points.csv")["id"].tolist() == BARCODES
+    lassolab("export", "s.db", "public", "--public")
+    assert not any("AAAC" in path.read_text("utf-8") for path in Path("public").iterdir())
+
+
+def test_classes_keep_their_names_through_an_export(lassolab, new):
+    Path("digits.csv").write_text("x,y,class\n" + "".join(f"{i},{i % 3},{i}\n" for i in range(10)))
+    new("digits.csv")
+    lassolab("export", "s.db", "tidy")
+    lassolab("import", "again.db", "tidy")
+    with Study("again.db") as study:
+        assert study.point_set("digits").class_names == tuple("0123456789")
 
 
 @pytest.mark.parametrize(

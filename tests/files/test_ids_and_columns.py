@@ -62,6 +62,7 @@ def test_missing_and_repeated_ids_are_named(saved, cells, message):
         (beside("score,UMAP_1,UMAP_2", "0.5 0.1 0.2 0.3"), "numbered like the axes"),
         (beside("score,u,v", "0.5 NA 0.2 0.3"), "score is missing in row 2"),
         (beside("z,x,y", "0.5 NA 0.2 0.3"), "z has gaps"),
+        (beside(",u,v", "0.5 0.1 0.2 0.3"), "column 1 has no name"),
         ("10,40,1\n25,31,1\n70,82,2\n64,99,2\n", "whole numbers in column 3"),
     ],
 )
@@ -108,6 +109,22 @@ def test_files_are_joined_by_their_ids(saved, other):
     first = saved("barcode,cluster\na,1\nb,1\nc,2\nd,2\n", "first.csv")
     assert compare_files(first, saved(other))["ari"].tolist() == [1]
     assert compare_files(saved(other), first)["ari"].tolist() == [1]
+
+
+def test_numbers_beside_labels_alone_are_ids_whatever_their_name(saved):
+    first = saved("fish,cluster\n10,1\n11,1\n12,2\n13,2\n", "first.csv")
+    other = saved("label,fish\n1,10\n2,12\n1,11\n2,13\n")
+    assert compare_files(first, other)["ari"].tolist() == [1]
+
+
+def test_spellings_of_a_sets_name(saved):
+    path = saved("set,x,y\né,0,0\ne\u0301,1,1\nb,2,2\nB,3,3\n")
+    with pytest.raises(UnclearFileError, match=r"line 5: .* --letter-case"):
+        read_sets(path)
+    assert [(s.name, len(s.points)) for s in read_sets(path, letter_case="ignore")] == [
+        ("é", 2),
+        ("b", 2),
+    ]
 
 
 def test_unmatched_ids_are_named_on_both_sides(saved):

@@ -87,6 +87,7 @@ def test_a_wide_table_gives_each_rater_s_answers(lassolab, saved, tmp_path):
         ("x,y,r1\n0,0,0\n1,1,1\n", "--zero", {"zero": "noise"}, [-1, 0]),
         ("u,v,r1\n0,0,1\n1,1,2\n", "--columns", {"columns": ["u", "v"]}, [0, 1]),
         ("x,y,size,r1\n0,0,1.5,1\n1,1,2,2\n", "--raters", {"raters": ["r1"]}, [0, 1]),
+        ("x,y,note,r1\n0,0,ok,1\n1,1,ok,2\n", "--raters", {"raters": ["r1"]}, [0, 1]),
     ],
 )
 def test_a_wide_table_asks_what_it_cannot_tell(saved, text, asked, answer, labels):

@@ -53,6 +53,8 @@ AS_SAVED = {
     "title split at its spaces": "The x and y of run 3\n" + CLEAN.replace(",", " "),
     "Excel's separator line": "sep=;\n" + GERMAN,
     "numpy's header": "# made today\n# x y\n" + BODY.replace(",", " "),
+    "a code fence": f"```csv\n{CLEAN}```\n",
+    "a bare comment": "#\n" + CLEAN + "#\n",
     "empty rows": "\n\nx,y\n\n1.5,-2.25\n,\n3,40.125\n-0.5,6\n\n",
     "rows of spaces": BODY + "  \n \n",
     "empty columns": CLEAN.replace("\n", ",,,\n"),

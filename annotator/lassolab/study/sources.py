@@ -1,19 +1,18 @@
-"""Find the sets that a user names: in files, in folders, or among the built-in ones."""
+"""Find the sets that a protocol names for practice and for checks."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 
-from lassolab.core import InputError, PointSet, Progress, silent, track
+from lassolab.core import InputError, PointSet
 from lassolab.core.files import PathLike
-from lassolab.core.limits import MAX_SETS
 from lassolab.datasets import builtin
+from lassolab.formats.options import UnclearFileError, listed
 from lassolab.storage.packing import pack_set
 from lassolab.storage.reading import SetEntry
 from lassolab.storage.records import ProtocolRow, SetRow
+from lassolab.study.new_sets import read_screen_set
 from lassolab.study.participation.order import sets_to_show
 from lassolab.study.protocol import (
     CHECK_SET,
@@ -23,34 +22,7 @@ from lassolab.study.protocol import (
     read_protocol,
 )
 
-SetSource: TypeAlias = PathLike | PointSet
-
-_POINT_FILE = re.compile(r"[^.~].*\.(csv|tsv|txt|dat|data|xlsx|npy|arff)(\.gz)?", re.I)
-
-
-def gather_sets(
-    sources: SetSource | Iterable[SetSource],
-    columns: Sequence[str] | None = None,
-    progress: Progress = silent,
-) -> list[SetRow]:
-    """Read and check sets, in the order given. A folder's files are taken by name."""
-    listed = list(sources) if isinstance(sources, Iterable) else [sources]
-    given = [sources] if isinstance(sources, str) else listed
-    found = [each for source in given for each in _expand(source)]
-    if len(found) > MAX_SETS:
-        raise InputError(f"A study can have at most {MAX_SETS:,} sets, not {len(found):,}.")
-    rows: dict[str, SetRow] = {}
-    origins: dict[str, object] = {}
-    for source in track(found, "Reading sets", progress):
-        point_set = source if isinstance(source, PointSet) else read_set(source, columns)
-        row = pack_set(point_set, len(rows))
-        origin = source.name if isinstance(source, PointSet) else source
-        if rows.setdefault(row.name, row).digest != row.digest:
-            raise InputError(
-                f"{origins[row.name]} and {origin} would both be named {row.name!r}. Rename one."
-            )
-        origins[row.name] = origin
-    return list(rows.values())
+_ADD_FIRST = "Add the file to the study first, and then name its set in the protocol."
 
 
 def prepare_protocol(
@@ -106,10 +78,21 @@ def _unscored_set(name: str, folder: Path, setting: str) -> PointSet:
     if name == CHECK_SET:
         return _check_set()
     if (folder / name).is_file():
-        return read_set(folder / name, None, "Name two of them x and y")
+        return _read_unscored(folder / name)
     if name.lower() in builtin.NAMES:
         return builtin.load(name)
     raise InputError(f"{setting}: {name!r} is no set of the study, no built-in set and no file.")
+
+
+def _read_unscored(path: Path) -> PointSet:
+    """A protocol has no options for reading, so a doubt must be settled in the file."""
+    try:
+        return read_screen_set(path, "shared")
+    except UnclearFileError as question:
+        advice = f"Name two of them x and y: {listed(question.choices)}."
+        raise InputError(
+            f"{question.cause} {advice if question.option == 'columns' else _ADD_FIRST}"
+        ) from question
 
 
 def _check_set() -> PointSet:
@@ -120,39 +103,3 @@ def _check_set() -> PointSet:
     middles = np.array([(0, 1), (9, 0), (5, 8)])
     points = (middles[:, None] + disc).reshape(-1, 2).round(3)  # the same on every system
     return PointSet(CHECK_SET, points, np.arange(3, dtype=np.int32).repeat(len(seeds)))
-
-
-def _expand(source: SetSource) -> Sequence[Path | PointSet]:
-    if isinstance(source, PointSet):
-        return [source]
-    path = Path(source)
-    if path.is_dir():
-        files = [each for each in path.iterdir() if _POINT_FILE.fullmatch(each.name)]
-        if not files:
-            raise InputError(f"{path} holds no file of points, such as NAME.csv.")
-        return sorted(files, key=_natural_order)
-    if path.exists():
-        return [path]
-    if str(source).lower() in builtin.NAMES:
-        return [builtin.load(str(source))]
-    raise InputError(f"{source} is no file, no folder and no built-in set.")
-
-
-def _natural_order(path: Path) -> tuple[str, str]:
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.name.lower()), path.name
-
-
-def read_set(
-    path: Path, columns: Sequence[str] | None, advice: str = "Choose them with --columns X Y"
-) -> PointSet:
-    """Read a file whose points have two coordinates, or those two of its columns."""
-    from lassolab.formats.point_files import numeric_columns, read_points
-
-    point_set = read_points(path, columns)
-    if (found := point_set.points.shape[1]) != 2:
-        advice = advice if found > 2 else "Its columns of numbers are"
-        raise InputError(
-            f"{path} has {found} coordinates, but a set on screen needs 2. "
-            f"{advice}: {', '.join(numeric_columns(path))}."
-        )
-    return point_set

@@ -109,7 +109,7 @@ def _faults(point_set: PointSet) -> tuple[str, str]:
     flat = far = ""
     if len(points) > 2 and 0 < _FLAT * min(x_span, y_span) < max(x_span, y_span):
         flat = (
-            f"x spans {x_span:.4g} and y spans {y_span:.4g}, so with one scale for both the set "
+            f"x spans {_rounded(x_span)} and y spans {_rounded(y_span)}, so with one scale for both the set "
             "is a flat line."
         )
     if is_far.any():
@@ -123,6 +123,10 @@ def _faults(point_set: PointSet) -> tuple[str, str]:
             else f"{which} is a far outlier, which squeezes"
         ) + " the other points into a dot or a line on screen. Check it before anyone sees the set."
     return flat, far
+
+
+def _rounded(span: float) -> str:
+    return f"{float(f'{span:.4g}'):,.15g}"
 
 
 def _far_points(points: Points) -> Mask:

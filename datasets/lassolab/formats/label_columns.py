@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -61,8 +61,8 @@ def read_classes(
         why = "but a cluster is a whole number or a name, and an unassigned point is empty or -1"
     if any(bad):
         table.refuse(np.array(bad)[text.codes], column, why)
-    if not declared and letter_case != "keep":
-        known |= _first_spellings(table, column, known, letter_case)
+    if not declared:
+        known |= first_spellings(table, column, known, letter_case)
     if zero is None and 0 in known.values() and UNASSIGNED not in known.values():
         raise AmbiguousZeroError(str(table.path))
     unassigned = {UNASSIGNED, 0, "0"} if zero == "noise" else {UNASSIGNED}
@@ -131,18 +131,18 @@ def _meaning(cell: str) -> Meaning:
     return unicodedata.normalize("NFC", cell)
 
 
-def _first_spellings(
-    table: Table, column: Column, known: dict[str, Meaning], letter_case: str | None
-) -> dict[str, Meaning]:
+def first_spellings(
+    table: Table, column: Column, known: Mapping[str, Meaning], letter_case: str | None
+) -> dict[str, str]:
     """Join names that differ only in letter case, if the user said so."""
     first: dict[str, str] = {}
-    joined: dict[str, Meaning] = {}
-    for cell, name in known.items():
+    joined: dict[str, str] = {}
+    for cell, name in () if letter_case == "keep" else known.items():
         if isinstance(name, str) and first.setdefault(name.casefold(), name) != name:
             joined[cell] = first[name.casefold()]
             if letter_case is None:
                 row = int((table.text(column) == cell).argmax())
-                why = f'and "{joined[cell]}" above. They may be one class or two'
+                why = f'and "{joined[cell]}" above. They may be one name or two'
                 raise UnclearFileError(table.path, table.quote(row, column, why), "letter_case")
     return joined
 

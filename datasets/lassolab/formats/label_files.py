@@ -76,6 +76,8 @@ def read_labels(
     [0, -1, 1]
     """
     wanted = None if ids is None else np.array(list(map(str, np.asarray(ids).tolist())), object)
+    if wanted is not None and len(set(wanted.tolist())) < len(wanted):
+        raise InputError("The points' ids must all differ.")
     n = n if wanted is None else len(wanted)
     found = read_label_file(path, n, reading)
     labels = found.joined_to(wanted, "the set")

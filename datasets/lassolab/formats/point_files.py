@@ -2,7 +2,6 @@
 
 import os
 import re
-import unicodedata
 from collections.abc import Sequence
 from typing import Any, Unpack, cast
 
@@ -168,7 +167,7 @@ def sets_of(path: TableSource, source: PointTable, sets: dict[str, Indices]) -> 
             labels = close_gaps(labels)
         found.append(
             PointSet(
-                unicodedata.normalize("NFC", name) or own_name(path),
+                name or own_name(path),
                 points if source.is_whole(rows) else points.take(rows, axis=0),
                 labels,
                 ids=source.ids(rows),

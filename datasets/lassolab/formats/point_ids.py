@@ -1,5 +1,6 @@
 """Points' own ids: check them, and join two files by them."""
 
+import unicodedata
 from typing import Any
 
 import numpy as np
@@ -43,6 +44,8 @@ def check_ids(table: Table, place: int, rows: Indices, ids: NDArray[Any]) -> NDA
 def join_ids(own: NDArray[Any], wanted: NDArray[Any], source: object, other: object) -> Indices:
     """For each wanted id, its place among ``own``. Both sides must hold the same ids."""
     places: Indices = pd.Index(own, dtype=object).get_indexer(pd.Index(wanted, dtype=object))
+    if (places < 0).any() and not (composed := pd.Index(_composed(own))).has_duplicates:
+        places = composed.get_indexer(_composed(wanted))  # macOS spells accents another way
     if len(own) == len(wanted):
         if (places >= 0).all():
             return places
@@ -58,6 +61,10 @@ def join_ids(own: NDArray[Any], wanted: NDArray[Any], source: object, other: obj
         raise InputError(cause)
     advice = "Without ids, the rows are paired in their order."
     raise UnclearFileError(source, f"{cause} {advice}", "id_column", [NO_COLUMN])
+
+
+def _composed(ids: NDArray[Any]) -> list[str]:
+    return [unicodedata.normalize("NFC", name) for name in ids.tolist()]
 
 
 def _go_by_position(numbers: NDArray[Any], others: NDArray[Any]) -> bool:

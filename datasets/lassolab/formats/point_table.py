@@ -3,8 +3,10 @@
 import logging
 import os
 import re
+import unicodedata
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -14,7 +16,13 @@ from numpy.typing import NDArray
 from lassolab.core import Clustering, Floats, Indices, InputError, limits
 from lassolab.formats.file_bytes import file_format
 from lassolab.formats.frames import OBS_ONLY
-from lassolab.formats.label_columns import Classes, class_column, order_by_point, read_classes
+from lassolab.formats.label_columns import (
+    Classes,
+    class_column,
+    first_spellings,
+    order_by_point,
+    read_classes,
+)
 from lassolab.formats.options import (
     ALL_COLUMNS,
     NO_COLUMN,
@@ -52,7 +60,7 @@ class PointTable:
         self._columns = [columns] if isinstance(columns, str) else list(columns or ())
         if of_labels and isinstance(source, str | os.PathLike) and file_format(source) == ".h5ad":
             reading = reading | {"part": OBS_ONLY}
-        self.reading = reading
+        self.reading, self._of_labels = reading, of_labels
         self.declared = open_table(source, self._columns or likely, reading)
         self.table = table = self.declared.table
         if not len(table):
@@ -73,15 +81,16 @@ class PointTable:
         if self.reading.get("id_column") is not None:
             return self._given("id_column", None)
         table = self.table
-        free = [
-            p for p in table.places if p not in {*self._chosen, self.class_place, self.set_place}
-        ]
-        indexes = [place for place in free if self.is_index(place) and place != self.point_place]
-        named = [
+        taken = {*self._chosen, self.class_place, self.set_place, self.point_place}
+        free = [p for p in table.places if p not in taken and not self._is_blank(p)]
+        if self._of_labels and len(table.names) == 2 and self.class_place is not None:
+            return next((place for place in free if not self.has_fractions(place)), None)
+        indexes = list(filter(self.is_index, free))
+        named = (
             p for p in indexes if self._keys[p] in {"id", "barcode"} or not table.is_numeric(p)
-        ]
+        )
         likely = (p for p in free if self._is_likely_id(p, is_first=p == free[0]))
-        return next(iter(named), next(likely, next(iter(indexes), None)))
+        return next(chain(named, likely, indexes), None)
 
     @cached_property
     def point_place(self) -> int | None:
@@ -98,12 +107,15 @@ class PointTable:
         if _INDEX_NAME.fullmatch(key):
             return not self.has_fractions(place)  # NO is also a gas
         if key == "label":  # as image analysis numbers its objects
-            return place == 0 and len(table.names) > 2 < len(table) and self._all_differ(place)
+            is_judged = len(table) > 2 if place == 0 else len(table) > 4 and not self._of_labels
+            return is_judged and len(table.names) > 2 and self._all_differ(place)
         if place == 1 and key == "x" and "y" not in self._keys and not self._keys[0]:
             return len(table.names) > 3 and self._counts(1)  # R's row names, read and saved again
         if place > 0 or key or self.declared.certain or not table.text_rows:
             return False
-        return table.has_header or (len(table.names) > 2 < len(table) and self._counts(0))
+        if table.has_header:
+            return not self.has_fractions(0)
+        return len(table.names) > 2 and len(table) > 2 and self._counts(0)
 
     def numeric_places(self) -> list[int]:
         """The columns of numbers, less an index, a class and a set."""
@@ -158,17 +170,21 @@ class PointTable:
     def rows_by_set(self) -> dict[str, Indices]:
         """Each set's rows, in the order of its points. A table of one set gives the key ""."""
         table = self.table
-        names = None if self.set_place is None else table.text(self.set_place)
-        if names is None or len(names.categories) == 1:
+        if self.set_place is None:
             return {"": self._in_order(np.arange(len(table)), "the set")}
-        assert self.set_place is not None
-        table.refuse(np.asarray(names == ""), self.set_place, "but each point needs a set")
-        if len(names.categories) > limits.MAX_SETS:
+        cells = table.text(self.set_place)
+        spelt = {cell: unicodedata.normalize("NFC", cell) for cell in cells.categories.tolist()}
+        spelt |= first_spellings(table, self.set_place, spelt, self.reading.get("letter_case"))
+        codes, names = pd.factorize(np.array(list(spelt.values()), object))
+        if len(names) == 1:
+            return {"": self._in_order(np.arange(len(table)), "the set")}
+        table.refuse(np.asarray(cells == ""), self.set_place, "but each point needs a set")
+        if len(names) > limits.MAX_SETS:
             raise InputError(f"{table.path} has too many sets: the limit is {limits.MAX_SETS:,}.")
-        groups = Clustering.from_labels(names.codes)
+        groups = Clustering.from_labels(codes[cells.codes])
         return {
             name: self._in_order(group.objects, f'the set "{name}"')
-            for name, group in zip(names.categories.tolist(), groups, strict=True)
+            for name, group in zip(names.tolist(), groups, strict=True)
         }
 
     def is_whole(self, rows: Indices) -> bool:
@@ -243,6 +259,8 @@ class PointTable:
         if odd := _whole_number_suspects(numbers):
             titles = listed([table.title(place) for place in odd])
             return f"the whole numbers in {titles} may be ids, classes or coordinates."
+        if not self._keys[places[0]] and all(self._keys[place] for place in places[1:]):
+            return f"{table.title(places[0])} has no name, and may be an index."
         if len(set(stems)) > 1 and any(stem and stems.count(stem) > 1 for stem in set(stems)):
             return "some columns are numbered like the axes of an embedding, and others differ."
         return ""
@@ -262,11 +280,12 @@ class PointTable:
     def _refuse_summaries(self) -> None:
         """Ask about rows of totals below the points, and a row of counts above them."""
         table, path = self.table, self.table.path
-        names_rows = 0 not in {self.class_place, self.set_place} and len(table.names) > 1
+        names_rows = len(table.names) > 1
         if self.reading.get("footer") is None and names_rows and table.plain_numbers(0) is None:
             last = table.cells(0, slice(-_FOOTER_ROWS, None))
             for row, cell in enumerate(last, len(table) - len(last)):
-                if _SUMMARY.fullmatch(column_key(cell).rstrip(":")):
+                is_summary = _SUMMARY.fullmatch(column_key(cell).rstrip(":"))
+                if is_summary and (table.text(0) == cell).sum() == 1:  # else it is a class
                     cause = table.error(row, f'the row "{cell}" may sum up the others.')
                     advice = "Say how many rows at the end are no points."
                     raise UnclearFileError(
@@ -285,12 +304,17 @@ class PointTable:
         if not (is_first or is_named):
             return False
         if table.is_numeric(place):
-            return self._keys[place].endswith("id") and bool(is_named) and self._all_differ(place)
+            return bool(is_named) and not self.has_fractions(place) and self._all_differ(place)
         judged = table.cells(place, slice(_JUDGED_ROWS))
         return 4 * len(set(judged) - {""}) > 3 * len(judged) and len(table.names) > 1
 
+    def _is_blank(self, place: int) -> bool:
+        return self.table.plain_numbers(place) is None and not any(
+            self.table.cells(place, slice(_JUDGED_ROWS))
+        )
+
     def _all_differ(self, place: int) -> bool:
-        judged = self.table.cells(place)
+        judged = self.table.cells(place, slice(_JUDGED_ROWS))
         return "" not in judged and len(set(judged)) == len(judged)
 
     def has_fractions(self, place: int) -> bool:

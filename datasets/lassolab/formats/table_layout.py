@@ -25,8 +25,8 @@ _HEAD_BYTES = 2**22
 _SNIFFED_CHARACTERS = 2**15
 _SEPARATORS = "\t;,| "  # a tie goes to the first
 _MARKS = {"point": ".", "comma": ","}
-_OPENING_COMMENTS = re.compile(rb"(?:\s*(?:%|#[#\s])[^\r\n]*(?:\r\n?|\n))*")
-_LATER_COMMENT = re.compile(rb'("[^"]*")|^#(?:[# \t][^\r\n]*|(?=[\r\n]))', re.M)
+_OPENING_COMMENTS = re.compile(rb"(?:\s*(?:%|#(?=[#\s])|```)[^\r\n]*(?:\r\n?|\n))*")
+_LATER_COMMENT = re.compile(rb'("[^"]*")|(?<![^\r\n])(?:#(?=[#\s])|```)[^\r\n]*')
 
 
 class Row(NamedTuple):
@@ -84,8 +84,8 @@ def split_rows(
 
 
 def without_comments(body: bytes) -> bytes:
-    """Empty the lines that start with "# " or "##". A spreadsheet's "#DIV/0!" stays."""
-    return _LATER_COMMENT.sub(rb"\1", body) if b"#" in body else body
+    """Empty the lines that start with "# ", "##" or a code fence. A spreadsheet's #N/A stays."""
+    return _LATER_COMMENT.sub(rb"\1", body)
 
 
 def find_layout(
@@ -163,7 +163,7 @@ def _sample_lines(head: list[str]) -> list[str]:
 
 
 def _may_be_row(line: str) -> bool:
-    return line[:2] not in ("# ", "##") and not line.isspace()
+    return not line.startswith(("# ", "##", "```")) and not line.isspace()
 
 
 def _sniff(sample: str, decimal: str | None) -> str:
@@ -281,7 +281,9 @@ def _unclear_header(path: PathLike, row: Row, what: str, other: int) -> UnclearF
 def _commented_names(path: PathLike, comments: list[str], separator: str, width: int) -> list[str]:
     """numpy.savetxt and FCPS write the header as the last comment."""
     for line in comments[-1:]:
-        spellings = [line.lstrip("#% \t")] if separator == " " else [line.lstrip("#% \t"), line]
+        if line.startswith("```"):
+            break
+        spellings = [line.lstrip("#% \t"), *([] if separator == " " else [line])]
         for row in split_rows(path, spellings, separator):
             if len(row.cells) == width and not any(map(cells.is_number, row.cells)):
                 return row.cells

@@ -11,7 +11,6 @@ from typing import TypeAlias, Unpack
 
 import numpy as np
 import pandas as pd
-from pydantic_core import SchemaValidator, ValidationError, core_schema
 
 from lassolab.core import Floats, Indices, InputError, Mask, Progress, silent
 from lassolab.core.files import PathLike
@@ -24,6 +23,7 @@ from lassolab.formats.file_bytes import (
     read_head,
     read_utf8,
 )
+from lassolab.formats.number_columns import doubtful_marks, holds_numbers, plain_numbers
 from lassolab.formats.options import ReadOptions, UnclearFileError, check_options, listed
 from lassolab.formats.table_layout import Layout, column_key, find_layout, without_comments
 from lassolab.formats.text_rows import TextRows, Values, are_empty, end_of_row
@@ -33,8 +33,6 @@ Column: TypeAlias = str | int  # a name, in any letter case, or a place from 0
 CHUNK_BYTES = 2**25
 _LINE_END = re.compile(rb"\r\n?|\n|\Z")
 _JUDGED_CELLS = 2000  # spread over a column, to tell numbers from text
-# Parses text to the same floats as `float` does, several times as fast.
-_FLOATS = SchemaValidator(core_schema.list_schema(core_schema.float_schema(), fail_fast=True))
 
 
 def read_table(
@@ -86,7 +84,7 @@ def read_table(
     start = start_of_line(data, layout.first_line)
     rows = TextRows(path, None if head else data, start, _named(layout, required))
     numbers = number_files.read_numbers(rows) if head else None
-    if numbers is None and comments and b"#" in rows.data:
+    if numbers is None and comments and (b"#" in rows.data or b"`" in rows.data):
         rows = replace(rows, content=without_comments(rows.data[start:]), start=0)
     table = Table.of_text(rows, max_rows, numbers)
     table.drop_last(reading.get("footer") or 0)
@@ -192,6 +190,7 @@ class Table:
         self.has_header = text_rows.layout.has_header if text_rows else any(names)
         self.n_positions = len(columns[0]) if columns else 0
         self.positions = np.arange(self.n_positions)
+        self._layout = text_rows.layout if text_rows else Layout(names, 1, ",")
         self._columns = list(columns)
         self._texts: dict[int, pd.Categorical] = {}
         self._numbers: dict[int, Floats | None] = {}
@@ -298,7 +297,7 @@ class Table:
         """The whole table, to be written again. What was text is spelt as it was."""
         columns = self._columns
         if self.text_rows:
-            spelt = self.text_rows.spelt(self.places) if any(map(_holds_numbers, columns)) else None
+            spelt = self.text_rows.spelt(self.places) if any(map(holds_numbers, columns)) else None
             columns = [values[self.positions] for values in spelt] if spelt else columns
             columns = [np.array(self._tidied(values.tolist()), object) for values in columns]
         frame = pd.DataFrame(
@@ -330,13 +329,13 @@ class Table:
     def plain_numbers(self, place: int) -> Floats | None:
         """A column as numbers, if none of its cells needs a closer look. Empty ones are NaN."""
         if place not in self._numbers:
-            self._numbers[place] = self._plain_numbers(self._columns[place])
+            self._numbers[place] = plain_numbers(self._columns[place], self._layout)
         return self._numbers[place]
 
     def is_numeric(self, column: Column) -> bool:
         """Whether at least half of a column's filled cells are numbers, even spoilt ones."""
         place = self.place(column)
-        if _holds_numbers(self._columns[place]) or self.plain_numbers(place) is not None:
+        if holds_numbers(self._columns[place]) or self.plain_numbers(place) is not None:
             return True
         spread = self.cells(place, slice(None, None, len(self) // _JUDGED_CELLS + 1))
         sample = [cell for cell in spread if cell not in cells.MISSING]
@@ -376,36 +375,17 @@ class Table:
         self.keep(kept)
 
     def _spelt(self, place: int) -> Values:
-        if self.text_rows and _holds_numbers(self._columns[place]):
+        if self.text_rows and holds_numbers(self._columns[place]):
             self._columns[place] = self.text_rows.spelt([place])[0][self.positions]
         return self._columns[place]
 
     def _tidied(self, raw: list[object]) -> list[str]:
         return cells.unescape_all(raw) if self.text_rows else list(map(cells.spell, raw))
 
-    def _plain_numbers(self, values: Values) -> Floats | None:
-        layout = self.text_rows and self.text_rows.layout
-        if _holds_numbers(values):
-            numbers = np.asarray(values, np.float64)
-        elif layout and values.dtype == object and len(values) and cells.is_number(values[0]):
-            spelt = values.tolist()
-            allowed = b"0123456789+-eE" + (b"." if layout.decimal == "." else b"")
-            if "".join(spelt).encode().translate(None, allowed):
-                return None
-            try:
-                numbers = np.fromiter(_FLOATS.validate_python(spelt), np.float64, len(spelt))
-            except ValidationError:
-                return None
-        else:
-            return None
-        if layout and not layout.decimal_proven and (numbers != np.floor(numbers)).any():
-            return None
-        return numbers
-
     def _convert(self, place: int) -> Floats:
         text = self.text(place)
         spelt = text.categories.tolist()
-        layout = self.text_rows.layout if self.text_rows else Layout((), 0, ",")
+        layout = self._layout
         if layout.decimal_given:
             spelt = [cells.without_thousands(cell, layout.decimal) for cell in spelt]
 
@@ -413,7 +393,7 @@ class Table:
             return int(np.array(bad)[text.codes].argmax())
 
         faulty = [cell not in cells.MISSING and not cells.is_number(cell) for cell in spelt]
-        doubtful = faulty if any(faulty) else _doubtful_marks(spelt, layout)
+        doubtful = faulty if any(faulty) else doubtful_marks(spelt, layout)
         if any(doubtful):
             row = first_row(doubtful)
             if cells.may_group_thousands(spelt[text.codes[row]]) and not layout.decimal_given:
@@ -423,23 +403,3 @@ class Table:
             raise InputError(self.quote(row, place, why))
         values = [math.nan if cell in cells.MISSING else cells.to_number(cell) for cell in spelt]
         return np.asarray(np.take(values, text.codes), dtype=np.float64)
-
-
-def _holds_numbers(values: Values) -> bool:
-    return bool(values.dtype.kind in "fiu")
-
-
-def _doubtful_marks(numbers: list[str], layout: Layout) -> list[bool]:
-    """Which of a column's numbers have a point or comma that may be no decimal mark."""
-    marks = {mark for mark in ".," if any(mark in cell for cell in numbers)}
-    if len(marks) == 2 or layout.decimal_given:
-        marks.discard(layout.decimal)
-    elif (marks and any(cells.proves_decimal(cell, min(marks)) for cell in numbers)) or (
-        marks == {layout.decimal}
-        and (
-            # Beside 950, 1.234 is as likely a thousand as a fraction.
-            layout.decimal_proven or not any(cell.lstrip("-").isdecimal() for cell in numbers)
-        )
-    ):
-        marks.clear()
-    return [any(mark in cell for mark in marks) for cell in numbers] if marks else []

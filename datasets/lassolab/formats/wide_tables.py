@@ -86,4 +86,11 @@ def _rater_places(source: PointTable, raters: Sequence[str] | None) -> list[int]
                 f"{table.path}: {code} holds fractions, so it is no person's clusters. "
                 "Name the people's columns with --raters."
             )
+    filled = [place for place in places if not table.text(place).isin(MISSING).all()]
+    words = [table.names[place] for place in filled if not table.is_numeric(place)]
+    if raters is None and 0 < len(words) < len(filled):
+        raise InputError(
+            f"{table.path}: {listed(words)} holds text among columns of numbers, and may be no "
+            "person's clusters. Name the people's columns with --raters."
+        )
     return places
