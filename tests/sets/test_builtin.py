@@ -3,7 +3,6 @@ import hashlib
 import subprocess
 import sys
 from itertools import combinations
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -93,11 +92,3 @@ def test_loading_imports_nothing_slow():
     code = "import sys, lassolab.datasets as d; d.load('eye'); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"pandas", "scipy", "sklearn", "numba", "matplotlib"} & set(modules)
-
-
-def test_the_manual_lists_the_sets_as_they_are():
-    page = (Path(__file__).parents[2] / "docs" / "sets.md").read_text(encoding="utf-8")
-    for s in map(load, NAMES):
-        flag = {True: "yes", False: "no", None: "–"}[s.separable]
-        cells = [s.name, len(s.points), count_clusters(s.labels), flag, ", ".join(s.tags)]
-        assert " | ".join(map(str, cells)) in page

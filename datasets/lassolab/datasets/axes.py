@@ -109,8 +109,8 @@ def _faults(point_set: PointSet) -> tuple[str, str]:
     flat = far = ""
     if len(points) > 2 and 0 < _FLAT * min(x_span, y_span) < max(x_span, y_span):
         flat = (
-            f"x spans {_rounded(x_span)} and y spans {_rounded(y_span)}, so with one scale for both the set "
-            "is a flat line."
+            f"x spans {_rounded(x_span)} and y spans {_rounded(y_span)}, "
+            "so with one scale for both the set is a flat line."
         )
     if is_far.any():
         first, others = int(is_far.argmax()), int(is_far.sum()) - 1

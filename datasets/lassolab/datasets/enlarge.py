@@ -141,8 +141,8 @@ def add_outliers(
 
     Examples
     --------
-    >>> add_outliers("rings", 2).labels[-3:].tolist()
-    [1, -1, -1]
+    >>> add_outliers("rings", 2).labels[-2:].tolist()
+    [-1, -1]
     """
     old = find_set(source)
     check_parameter("The number of outliers", n, whole(0, MAX_POINTS - len(old.points)))

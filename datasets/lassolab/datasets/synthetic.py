@@ -53,6 +53,14 @@ def make_subspace_data(
         a superset of its dimensions.
     noise : float
         The share of the rows that are in no cluster.
+    random_state : int or None
+        One seed gives one result.
+
+    Examples
+    --------
+    >>> points, labels, hidden = make_subspace_data(1600, 20)
+    >>> points.shape, sorted({len(cluster.dims) for cluster in hidden})
+    ((1600, 20), [10, 12, 16])
     """
     check_parameter("The number of objects", n_objects, whole(_FEWEST_CLUSTERED, MAX_POINTS))
     most_dims = MAX_FILE_BYTES // (8 * n_objects)

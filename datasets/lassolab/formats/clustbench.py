@@ -94,6 +94,21 @@ def write_clustbench(data: StudyData, folder: PathLike, *, progress: Progress = 
 
     Files that only an earlier export to this folder listed are removed, so that no withdrawn
     answer stays behind.
+
+    Parameters
+    ----------
+    data
+        The sets and answers.
+    folder
+        It is made if needed.
+    progress
+        Is told of each set.
+
+    Examples
+    --------
+    >>> write_clustbench(StudyData("mine", {"pair": PointSet("pair", np.eye(2))}), "out")
+    >>> sorted(path.name for path in Path("out").iterdir())
+    ['index.csv', 'pair.data.gz']
     """
     earlier = _read_index(Path(folder))
     rows: list[tuple[str, str, str, int, str]] = []

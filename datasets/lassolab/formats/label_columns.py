@@ -10,9 +10,7 @@ import pandas as pd
 
 from lassolab.core import UNASSIGNED, Indices, InputError, Labels, PointSet
 from lassolab.formats.cells import MISSING, is_error, is_number, spell, to_number
-from lassolab.formats.options import AmbiguousZeroError as AmbiguousZeroError
-from lassolab.formats.options import UnclearFileError
-from lassolab.formats.options import Zero as Zero
+from lassolab.formats.options import AmbiguousZeroError, UnclearFileError, Zero
 from lassolab.formats.table_layout import CLASS_NAMES
 from lassolab.formats.tables import Column, Table
 

@@ -26,9 +26,19 @@ def read_true(
 
     Parameters
     ----------
+    path
+        A .true file, gzipped or not.
     n_objects, n_dims
         The shape of the data. Without it, d is what the first line states or else the only number
         that fits every line, and n is what the first line states or else the largest object + 1.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("hidden.true").write_text("DIM=3\\n1 0 1 2 0 4\\n")
+    >>> hidden = read_true("hidden.true")
+    >>> len(hidden), hidden.n_objects, hidden.n_dims
+    (1, 5, 3)
     """
     first, *rest = re.split(r"\r\n?|\n", read_text(path).replace("\r\r\n", "\n"))
     if not first and not any(rest):
@@ -60,7 +70,24 @@ def read_true(
 
 
 def write_true(clustering: Clustering, path: PathLike) -> None:
-    """Write clusters, below a line that states the numbers of dimensions and objects."""
+    """Write clusters, below a line that states the numbers of dimensions and objects.
+
+    Parameters
+    ----------
+    clustering
+        It must know its number of dimensions.
+    path
+        The .true file.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from lassolab.core import Cluster
+    >>> write_true(Clustering([Cluster([0, 4], dims=[0, 2])], 6, 3), "found.true")
+    >>> print(Path("found.true").read_text(), end="")
+    DIM=3;OBJECTS=6
+    1 0 1 2 0 4
+    """
     if clustering.n_dims is None and len(clustering):
         raise InputError(f"Cannot write {path}: give the clustering its number of dimensions.")
     write_bytes(path, ((line + "\n").encode() for line in _format(clustering)))
