@@ -106,6 +106,8 @@ def job_rows(folder: Path, n: int) -> Iterator[list[str]]:
         "read a table in chunks": lambda: [c.numbers("x") for c in read_table_chunks(wide, ["x"])],
         "preview both axes": partial(preview_axes, picture),
     }.items():
+        if n <= 1_000:
+            work()  # loads its libraries
         yield [job, f"{n:,}", duration(best_seconds(work, BUDGET))]
 
 
@@ -172,9 +174,9 @@ def labeling_rows(folder: Path) -> Iterator[list[str]]:
 def main(folder: Path) -> None:
     logging.disable()
     print(
-        f"Each figure is the fastest call within {BUDGET} s, on generated files that the system has "
-        "cached. Ours include finding the layout and checking every cell and id, which the peers "
-        "do not do. Both sides must give the same values."
+        f"Each figure is the fastest call within {BUDGET} s, on generated files that the system "
+        "has cached. Ours include finding the layout and checking every cell and id, which the "
+        "peers do not do. Both sides must give the same values."
     )
     columns = ["job", "lassolab", "peer", "peer's time", "speed-up"]
     print_markdown(columns, (row for n in (1_000, 1_000_000) for row in point_rows(folder, n)))

@@ -17,7 +17,9 @@ _CELLS_AT_ONCE = 200_000
 # Any separator that a reader might settle on, or the start of a comment.
 _NEEDS_QUOTES = re.compile(r'[",;|\t\r\n]|^[#%]')
 # In cells that each follow a NUL: whatever may call for quotes or an apostrophe.
-_NEEDS_CARE = re.compile(r"""[",;|\s'#%]|\0[+=@]|\0-(?![0-9]+\.?[0-9]+(?:\0|$))""")
+_NEEDS_CARE = re.compile(
+    r"""[",;|\s'#%]|\0[+=@]|\0-(?![0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?(?:\0|$))"""
+)
 
 
 def write_table(

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import TypeAlias, Unpack
+from typing import Any, TypeAlias, Unpack
 
 import numpy as np
 import pandas as pd
@@ -379,8 +379,10 @@ class Table:
             self._columns[place] = self.text_rows.spelt([place])[0][self.positions]
         return self._columns[place]
 
-    def _tidied(self, raw: list[object]) -> list[str]:
-        return cells.unescape_all(raw) if self.text_rows else list(map(cells.spell, raw))
+    def _tidied(self, raw: list[Any]) -> list[str]:
+        if self.text_rows:
+            return cells.unescape_all(raw)
+        return raw if raw and isinstance(raw[0], str) else list(map(cells.spell, raw))
 
     def _convert(self, place: int) -> Floats:
         text = self.text(place)

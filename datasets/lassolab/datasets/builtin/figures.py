@@ -23,10 +23,12 @@ def practice(sketch: Sketch) -> None:
 
 
 def one(sketch: Sketch) -> None:
+    """A round heap."""
     sketch.heap(0, 50 + 50j, 45, 240)
 
 
 def three(sketch: Sketch) -> None:
+    """The numeral, and a dot in each bowl."""
     sketch.line(0, arc(50 + 73j, 23, 150, -90), 3, rows=3)
     sketch.line(0, arc(50 + 25j, 25, 90, -150), 3, rows=3)
     sketch.fill(1, arc(48 + 73j, 8.5), 2.8)
@@ -34,6 +36,7 @@ def three(sketch: Sketch) -> None:
 
 
 def kites(sketch: Sketch) -> None:
+    """Each kite with its tail."""
     sail = path("0,20 14,6 0,-22 -14,6")
     sketch.fill(0, placed(sail, 30 + 76j, turn=-20, scale=1.1), 2.9)
     sketch.line(0, bend("22,53 14,42 26,30 20,16 34,4 50,8"), 2)
@@ -42,12 +45,14 @@ def kites(sketch: Sketch) -> None:
 
 
 def citroen(sketch: Sketch) -> None:
+    """Two chevrons."""
     chevron = symmetric(path("0,36 44,0 44,-13 0,18"))
     sketch.fill(0, chevron + (50 + 56j), 3.1)
     sketch.fill(1, chevron + (50 + 23j), 3.1)
 
 
 def bermuda(sketch: Sketch) -> None:
+    """The triangle and three islands."""
     sketch.fill(0, path("0,5 100,5 50,92"), 2.9, path("5,8 95,8 50,86"))
     sketch.fill(1, blob("43,50 52,47 58,52 54,61 47,63"), 2.2)
     sketch.fill(2, blob("22,18 34,15 42,21 37,30 28,30"), 2.2)
@@ -55,6 +60,7 @@ def bermuda(sketch: Sketch) -> None:
 
 
 def clock(sketch: Sketch) -> None:
+    """The face and two bells."""
     hands = path("44,37 44,62 50,70 56,62 56,48 69,48 76,42 69,37")
     sketch.fill(0, arc(50 + 42j, 35), 3.6, hands)
     bell = placed(arc(0, 15, 0, 180), 23 + 78j, turn=37)
@@ -66,6 +72,7 @@ def clock(sketch: Sketch) -> None:
 
 
 def anvils(sketch: Sketch) -> None:
+    """Two anvils."""
     anvil = path("-32,14 -14,14 -14,17 28,17 28,9 16,5 11,-2 14,-9 23,-13 23,-18 -15,-18 -15,-13")
     anvil = np.append(anvil, path("-6,-9 -3,-2 -8,4 -21,7"))
     sketch.fill(0, anvil + (34 + 76j), 3.1)
@@ -73,6 +80,7 @@ def anvils(sketch: Sketch) -> None:
 
 
 def anchor(sketch: Sketch) -> None:
+    """Ring, stock, shank and arms."""
     sketch.line(0, arc(50 + 90j, 8), 2.4, rows=2)
     sketch.line(1, path("25,71 75,71"), 2.2, rows=3)
     sketch.line(2, arc(50 + 42j, 38, 195, 345), 2.4, rows=3)
@@ -83,11 +91,13 @@ def anchor(sketch: Sketch) -> None:
 
 
 def cross(sketch: Sketch) -> None:
+    """Two bars."""
     sketch.line(0, path("8,12 92,88"), 3, rows=4)
     sketch.line(1, path("12,92 88,8"), 3, rows=4)
 
 
 def helix(sketch: Sketch) -> None:
+    """Two coils."""
     angle = np.linspace(-90, 4 * 360 + 90, 160)
     loop = polar(1, angle)
     coil = -15 * loop.real + 1j * (angle / 19 - 8 * loop.imag + 12)
@@ -96,17 +106,20 @@ def helix(sketch: Sketch) -> None:
 
 
 def hockey(sketch: Sketch) -> None:
+    """Two crossed sticks."""
     stick = ribbon(bend("18,98 44,55 66,19 73,9 84,9 99,12"), 5, 5, 5, 6, 10, 9)
     sketch.fill(0, stick, 2.5)
     sketch.fill(1, mirrored(stick, 50), 2.5)
 
 
 def rings(sketch: Sketch) -> None:
+    """Two concentric rings."""
     sketch.line(0, arc(50 + 50j, 44), 3.6, rows=3)
     sketch.line(1, arc(50 + 50j, 19), 3.6, rows=3)
 
 
 def boomerang(sketch: Sketch) -> None:
+    """Four, in nested pairs."""
     wing = ribbon(bend("-24,-13 -11,-1 0,12 11,-1 24,-13"), 5, 7, 10, 7, 5)
     flight = [(22 + 76j, 25, 1), (32 + 55j, 25, 0.8), (86 + 26j, -60, 1), (66 + 14j, -60, 0.8)]
     for cluster, (place, turn, scale) in enumerate(flight):
@@ -114,6 +127,7 @@ def boomerang(sketch: Sketch) -> None:
 
 
 def stamp(sketch: Sketch) -> None:
+    """Handle, block and print."""
     handle = symmetric(np.append(arc(83j, 14, 90, -55), path("5,64 6,56 10,50")))
     sketch.fill(0, handle + 50, 3.2)
     sketch.fill(1, path("16,27 84,27 84,42 16,42"), 3.2)
@@ -121,6 +135,7 @@ def stamp(sketch: Sketch) -> None:
 
 
 def layers(sketch: Sketch) -> None:
+    """Three strata."""
     x = np.linspace(2, 98, 33)
     wave = x + 1.5j * np.sin(x / 8)
     sketch.fill(0, ribbon(wave + 16j, 12), 2.7)
@@ -129,11 +144,13 @@ def layers(sketch: Sketch) -> None:
 
 
 def sticks(sketch: Sketch) -> None:
+    """Two sticks."""
     sketch.fill(0, ribbon(bend("10,6 19,36 24,62 36,94"), 9, 7), 2.7)
     sketch.fill(1, ribbon(bend("90,12 78,38 72,64 60,88"), 9, 7), 2.7)
 
 
 def food(sketch: Sketch) -> None:
+    """Fork, plate, meal and knife."""
     sketch.line(0, arc(50 + 50j, 27), 2.5, rows=2)
     sketch.fill(1, blob("36,46 42,36 55,39 64,44 63,57 53,64 41,60"), 2.5)
     sketch.line(2, path("5,18 5,58"), 2.2, rows=2)
@@ -143,6 +160,7 @@ def food(sketch: Sketch) -> None:
 
 
 def spiral(sketch: Sketch) -> None:
+    """Two arms."""
     angle = np.linspace(0, 560, 90)
     arm = polar(6 + angle / 13.5, angle)
     sketch.line(0, 50 + 50j + arm, 2.7, rows=2)
