@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: run test lint kill-test rules-test fuzz-test windows-test benchmarks docs lock app-packages test-packages
+.PHONY: run test lint kill-test data-test rules-test fuzz-test windows-test benchmarks docs lock app-packages test-packages
 
 run: app-packages .venv/app
 	$(BIN)/lassolab
@@ -26,6 +26,10 @@ rules-test: .venv/dev
 
 fuzz-test: .venv/dev
 	LASSOLAB_FUZZ=50000 $(BIN)/pytest tests/web/test_fuzzing.py --timeout 3600
+
+data-test: .venv/dev
+	LASSOLAB_FLIPS=1000 LASSOLAB_HISTORIES=500 $(BIN)/pytest -n auto --timeout 3600 \
+		tests/storage/test_damage.py tests/storage/test_histories.py
 
 # The whole suite on Windows' own Python, under Wine. Its output must be a pipe.
 windows-test: SHELL := bash -o pipefail

@@ -1,21 +1,12 @@
-"""Importing, and a large study.
-
-Import: the clams folder into a new study, against ``pandas.read_csv`` of its two files with default
-options. Both are timed in this process, and every label is compared afterwards.
-
-Large study: 1,000 simulated people on the 30 built-in sets, with 4 strokes of 50 vertices in each
-trial, beside a study with no answers. ``status`` is a new process, start-up included. A save is the
-median of 100 commits. During a job, which runs in another process, a stroke is saved every 50 ms
-and tried again if it fails, as the window does; the table gives the longest wait.
-"""
+"""The study file: opening, saving, and moving data. ``--full`` moves 1,000 people, not 200."""
 
 import itertools
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
@@ -23,7 +14,8 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.harness import best_seconds, duration, print_markdown, reference_folder, run_python
-from lassolab.core import Action, ActionKind
+from lassolab.core import Action, ActionKind, PointSet
+from lassolab.formats.table_writer import format_rows
 from lassolab.storage import SaveError, integrity, merging
 from lassolab.storage.packing import pack_action, pack_labels, unpack_set
 from lassolab.storage.records import Contents, ParticipantRow, TrialRow, now
@@ -66,17 +58,19 @@ def import_clams(scratch: Path) -> list[str]:
     ]
 
 
-def large_study(path: Path) -> StudyFile:
+def large_study(path: Path, people: int | None = None) -> StudyFile:
     study = StudyFile.create(path)
     sets = [row for row in integrity.answers(study.database).sets if not row.practice]
     made = Contents("simulated", sets)
     made.log_of = lambda key: [pack_action(key, i, _stroke) for i in range(STROKES)]
-    for number in range(PEOPLE):
+    designed = {row.id: unpack_set(row).labels for row in sets}
+    for number in range(people or PEOPLE):
         person = ParticipantRow(f"p{_random.bytes(8).hex()}", f"simulated{number}")
         made.participants.append(person)
         for row in sets:
-            designed = unpack_set(row).labels
-            labels = pack_labels(np.where(_random.random(row.n_points) < 0.05, -1, designed))
+            labels = pack_labels(
+                np.where(_random.random(row.n_points) < 0.05, -1, designed[row.id])
+            )
             trial = TrialRow(person.id, row.id, 1, finished_at=now(), n_actions=STROKES)
             made.trials.append(trial._replace(labels=labels))
     merging.merge_contents(study.database, [made])
@@ -121,33 +115,70 @@ def everyday(empty: StudyFile, large: StudyFile) -> Iterator[list[str]]:
         yield [name, duration(job(empty)), duration(job(large))]
 
 
+def small_jobs(study: StudyFile) -> Iterator[list[str]]:
+    spare = PointSet("spare", np.eye(2))
+    jobs: dict[str, Callable[[], object]] = {
+        "check for damage": study.damage,
+        "list who has finished": study.finishers,
+        "correct a group": lambda: study.set_group("simulated1", f"group{next(_counter)}"),
+        "set a set's column": lambda: study.set_attributes({"eye": {"n": next(_counter)}}),
+        "add and remove a set": lambda: (study.add_sets([spare]), study.remove_set("spare")),
+    }
+    for name, job in jobs.items():
+        yield [name, duration(best_seconds(job, 0.2))]
+
+
 def while_saving(name: str, study: StudyFile, *arguments: object) -> list[str]:
-    save, waits, start = saver(study), [], time.perf_counter()
-    command = [sys.executable, "-m", "lassolab", *map(str, arguments)]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as job:
-        while job.poll() is None:
+    save, waits = saver(study), [0.0]
+    with ThreadPoolExecutor() as pool:
+        job = pool.submit(run_python, "-m", "lassolab", *arguments)
+        while not job.done():
             waits.append(save())
             time.sleep(0.05)
-    assert job.returncode == 0
-    return [name, duration(time.perf_counter() - start), duration(max(waits))]
+    run = job.result()
+    return [name, duration(run.seconds), f"{run.peak_megabytes:.0f} MB", duration(max(waits))]
+
+
+def spelling_numbers() -> list[list[str]]:
+    frame = pd.DataFrame(_random.random((100_000, 3)))
+    ours = best_seconds(lambda: b"".join(format_rows(frame, ",")), 0.5)
+    theirs = best_seconds(lambda: frame.to_csv(index=False), 0.5)
+    return [["100,000 vertices", duration(ours), duration(theirs), f"{theirs / ours:.1f}×"]]
 
 
 def main() -> None:
+    people = PEOPLE if "--full" in sys.argv else 200
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
-        print_markdown(["import", "lassolab", "pandas.read_csv", "ratio"], [import_clams(scratch)])
-        empty, large = StudyFile.create(scratch / "empty.db"), large_study(scratch / "large.db")
-        print_markdown(
-            ["job", "no answers", f"{PEOPLE:,} people × 30 sets"], everyday(empty, large)
+        print(
+            f"Simulated people on the 30 built-in sets, with {STROKES} strokes of {VERTICES} "
+            "vertices in each trial. `status` is a new process. A save is the median of 100."
         )
+        empty, large = StudyFile.create(scratch / "empty.db"), large_study(scratch / "large.db")
+        print_markdown(["job", "no answers", f"{PEOPLE:,} people"], everyday(empty, large))
+        print_markdown(["job", f"{PEOPLE:,} people"], small_jobs(large))
+        if people != PEOPLE:
+            large = large_study(scratch / "medium.db", people)
+        copy, out, public = scratch / "copy.db", scratch / "out", scratch / "public"
         jobs = [
             ("merge, all new", empty, "merge", empty.path, large.path),
             ("merge again", empty, "merge", empty.path, large.path),
             ("withdraw", large, "withdraw", large.path, "simulated7", "--yes"),
-            ("export", large, "export", large.path, scratch / "out"),
+            ("backup", large, "backup", large.path, scratch / "backup.db"),
+            ("export", large, "export", large.path, out),
+            ("import that, to a new study", large, "import", copy, out),
+            ("export --public", large, "export", large.path, public, "--public"),
         ]
-        columns = [f"command, {PEOPLE:,} people", "time", "longest wait of a save meanwhile"]
+        print(
+            "\nEach command is a new process. Meanwhile another saves a stroke every 50 ms, and "
+            "tries again if that fails, as the window does."
+        )
+        columns = [f"command, {people:,} people", "time", "peak memory", "longest wait of a save"]
         print_markdown(columns, itertools.starmap(while_saving, jobs))
+        print("\nWriting every digit of an export's coordinates, which is most of its time.")
+        print_markdown(["write", "lassolab", "DataFrame.to_csv", "speed-up"], spelling_numbers())
+        print("\nThe clams folder into a new study, against only parsing its two files.")
+        print_markdown(["import", "lassolab", "pandas.read_csv", "ratio"], [import_clams(scratch)])
 
 
 if __name__ == "__main__":

@@ -185,3 +185,12 @@ def test_damage_from_before_checksums_is_noticed_too(tmp_path):
     path = shutil.copy(Path(__file__).parent / "fixtures/format-0001.db", tmp_path)
     sql(path, "UPDATE sets SET points = zeroblob(length(points)) WHERE name = 'pairs'")
     assert StudyFile(path).damage() == ["the set 'pairs'"]
+
+
+def test_damage_does_not_stand_in_the_way_of_a_withdrawal(study):
+    for seed, code in enumerate(["Leaving", "B"]):
+        answer(enrol(study, code), seed=seed)
+    sql(study.path, "UPDATE trials SET seconds = 9 WHERE position = 2")
+    study.withdraw("Leaving")
+    assert b"Leaving" not in study.path.read_bytes()
+    assert study.damage() == ["the trial of 'B' on the set 'set1' (showing 1)"]

@@ -1,12 +1,13 @@
 """A study of each released format, with simulated answers. These files are never remade."""
 
+import os
 import shutil
 from pathlib import Path
 
 import pytest
 
 from lassolab.core import Exclusion
-from lassolab.storage import schema
+from lassolab.storage import SaveError, schema
 from lassolab.study.file import StudyFile
 from lassolab.study.participation.station import Station
 from tests.storage.simulated import answer, answers, enrol, sql
@@ -58,3 +59,46 @@ def test_work_goes_on_in_the_first_format(first, study, tmp_path):
     assert first.export(tmp_path / "out", "arff") == 7
     study.merge(first.path)
     assert answers(study) == answers(first)
+
+
+def test_merging_leaves_a_file_of_the_first_format_as_it_is(first, study, tmp_path):
+    other = Path(shutil.copy(FIXTURES / "format-0001.db", tmp_path / "other.db"))
+    study.merge(other)
+    assert answers(study) == answers(first)
+    assert other.read_bytes() == (FIXTURES / "format-0001.db").read_bytes()
+    assert not any(first.merge(other))
+
+
+def test_a_read_only_file_of_the_first_format_can_be_read(first, tmp_path, monkeypatch):
+    path = Path(shutil.copy(FIXTURES / "format-0001.db", tmp_path / "archive.db"))
+    monkeypatch.setattr(os, "access", lambda path, mode: False)
+    study = StudyFile(path)
+    assert answers(study) == answers(first)
+    assert study.export(tmp_path / "out") == first.export(tmp_path / "same")
+    with pytest.raises(SaveError, match="read-only"):
+        study.exclude("simulated-adult", "late")
+    assert path.read_bytes() == (FIXTURES / "format-0001.db").read_bytes()
+
+
+def test_a_tidy_folder_of_the_first_release_imports_whole(first, tmp_path):
+    folder = FIXTURES / "tidy-0001"
+    StudyFile.import_into(tmp_path / "copy.db", folder)
+    copy = StudyFile(tmp_path / "copy.db")
+    assert (answers(copy), copy.load().exclusions) == (answers(first), first.load().exclusions)
+    assert copy.load().seed is None
+    assert not any(first.import_folder(folder))
+    first.include("simulated-excluded")
+    assert not any(first.import_folder(folder))
+
+
+def test_the_second_format_opens_whole(tmp_path):
+    study = StudyFile(shutil.copy(FIXTURES / "format-0002.db", tmp_path))
+    data = study.load()
+    assert study.damage() == []
+    assert data.sets["cells"].ids[0] == "barcode-1"
+    assert data.factors == {"size": "within", "told": "between"}
+    assert (len(data.answers), len(data.checks), data.credits) == (4, 1, ("Simulated",))
+    log = study.trial_log("simulated-1", "plain", 2)
+    assert [(each.radius, each.others) for each in log.actions[1:]] == [(0.01, ()), (None, (1,))]
+    assert [event.zoom for event in log.events if event.kind == "view"] == [2]
+    answer(enrol(study, "new", age="6"), 2)

@@ -11,6 +11,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, Unpack
 
+from lassolab.compute.garbage import gc_paused
 from lassolab.core import Answer, Axes, InputError, PointSet, Progress, StudyData, silent
 from lassolab.core.files import PathLike, remove_stale_scratch
 from lassolab.core.parameters import check_parameter, one_of
@@ -395,9 +396,8 @@ class StudyFile:
         """
         from lassolab.study.loading import study_data
 
-        contents = integrity.answers(self.database, progress)
-        with reading.naming(self.database):
-            return study_data(contents, self.path.stem)
+        with gc_paused():
+            return study_data(integrity.answers(self.database, progress), self.path.stem)
 
     def damage(self, progress: Progress = silent) -> list[str]:
         """Check every row of the file, and name whatever is damaged.

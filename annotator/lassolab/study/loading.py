@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from operator import attrgetter
 
-from lassolab.compute.garbage import gc_paused
 from lassolab.core import Answer, Exclusion, StudyData
 from lassolab.core.study_data import Procedure
 from lassolab.storage.packing import unpack_answer, unpack_set
@@ -13,7 +12,6 @@ from lassolab.storage.records import Contents, ParticipantRow
 from lassolab.study.protocol import Protocol
 
 
-@gc_paused()
 def study_data(contents: Contents, name: str) -> StudyData:
     """The sets and answers to analyse: in the order of the sets, and then by code and showing."""
     sets = {row.id: row for row in contents.sets}

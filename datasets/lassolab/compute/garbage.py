@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def gc_paused() -> Iterator[None]:
-    """Pause the collector. Sweeping rows as they pile up is a third of a large merge's time."""
+    """Pause the collector. Sweeping rows as they pile up is a fifth of a large study's loading."""
     was_on = gc.isenabled()
     gc.disable()
     try:

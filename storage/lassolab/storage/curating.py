@@ -26,7 +26,7 @@ from lassolab.storage.records import (
     check_name,
     check_text,
 )
-from lassolab.storage.rows import driver, fetch, insert, put, study_row, update_study
+from lassolab.storage.rows import driver, fetch, fetch_intact, insert, put, study_row, update_study
 
 
 class Withdrawal(NamedTuple):
@@ -153,16 +153,16 @@ def withdraw(database: Database, code: str, progress: Progress) -> int:
     """Erase a person from the file's bytes, and return how many answers they had given."""
     progress("Erasing", 0, 2)
     planned = plan_withdrawal(database, code)
-    with database.reading() as db:
-        sets = {row.id: row for row in fetch(db, SetRow)}
-        everyone = fetch(db, TrialRow)
+    with database.reading() as db:  # damage must not stand in the way of erasing
+        sets = {row.id: row for row in fetch_intact(db, SetRow)}
+        everyone = fetch_intact(db, TrialRow)
     # Comparing everyone's answers is slow, so it is done before the lock is taken.
     answers = Answers(everyone, sets)
     for answer in answers.of(planned.id):
         answers.weight(planned.id, answer)
     with database.writing() as db:
         person = find_participant(db, database, planned.id)
-        trials = fetch(db, TrialRow, participant=person.id)
+        trials = fetch_intact(db, TrialRow, participant=person.id)
         answers.update(person.id, trials)
         traces = Traces(person.id)
         traces.add_person(person, answers, aliases=())

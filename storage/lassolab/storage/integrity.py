@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
-from lassolab.compute.garbage import gc_paused
 from lassolab.core import Progress, silent, track
 from lassolab.storage.database import Database
 from lassolab.storage.errors import DamageError
@@ -100,11 +99,13 @@ class Examination:
         damaged: dict[int, _Key] = {}
         complete = True
 
-        def sift(stored: list[Any]) -> Iterator[Row]:
-            for number, *values in stored:
-                good, bad = checked(kind, [values])
-                (whole if good else damaged)[number] = key_of((good or bad)[0])
-                yield from good
+        def sift(stored: list[Any]) -> list[Row]:
+            good, bad = checked(kind, [values[1:] for values in stored])
+            if bad and len(stored) > 1:
+                return [row for values in stored for row in sift([values])]
+            numbers = [values[0] for values in stored]
+            (damaged if bad else whole).update(zip(numbers, map(key_of, good + bad), strict=True))
+            return good
 
         try:
             cursor = driver(self._db).execute(_scan(kind, "rowid, "))
@@ -198,12 +199,11 @@ def answers(database: Database, progress: Progress = silent) -> Contents:
         large = driver(db).execute("SELECT max(rowid) > ? FROM trials", (_MOST_TRIALS_UNDER_LOCK,))
         is_large = bool(large.fetchone()[0])
     source = database.snapshot() if is_large else database
-    with gc_paused():
-        with source.reading() as db:
-            stored = {kind: _stored_rows(db, kind) for kind in _FOR_ANALYSIS}
-        rows: dict[type, list[Any] | None] = {
-            kind: _if_whole(kind, each) for kind, each in stored.items()
-        }
+    with source.reading() as db:
+        stored = {kind: _stored_rows(db, kind) for kind in _FOR_ANALYSIS}
+    rows: dict[type, list[Any] | None] = {
+        kind: _if_whole(kind, stored.pop(kind)) for kind in _FOR_ANALYSIS
+    }
     progress(task, 1, 2)
     whole = {kind: each for kind, each in rows.items() if each is not None}
     if len(whole) < len(rows) or any(_missing_parents(whole)):

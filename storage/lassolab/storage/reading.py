@@ -32,7 +32,7 @@ from lassolab.storage.records import (
     TrialRow,
     check_text,
 )
-from lassolab.storage.rows import damage_message, driver, fetch, fetch_one, study_row
+from lassolab.storage.rows import damage_message, driver, fetch, fetch_intact, fetch_one, study_row
 
 _sets, _people, _trials = schema.sets.c, schema.participants.c, schema.trials.c
 _FINISHED = func.typeof(_trials.labels) != "null"  # unlike IS NOT NULL, never reads the blob
@@ -117,7 +117,7 @@ def find_participant(db: Connection, database: Database, typed: str) -> Particip
 
 def introduce(db: Connection, person: ParticipantRow) -> str:
     """What tells a person from another who has had their code."""
-    trials = fetch(db, TrialRow, participant=person.id)
+    trials = fetch_intact(db, TrialRow, participant=person.id)
     facts = [f"now {person.code!r}"]
     if earlier := sorted(person.codes - {person.code}):
         facts.append(f"earlier {' and '.join(map(repr, earlier))}")

@@ -52,11 +52,22 @@ TABLES: dict[type, Table] = {
 
 def fetch(db: Connection, kind: type[Row], /, **equal: object) -> list[Row]:
     """The rows whose columns have these values, by key. A damaged one raises `DamageError`."""
-    stored = driver(db).execute(_select(kind, tuple(equal)), tuple(equal.values()))
-    rows, damaged = checked(kind, stored.fetchall())
+    rows, damaged = _fetch(db, kind, equal)
     if damaged:
         raise DamageError(damage_message(db, kind, key_of(damaged[0])))
     return rows
+
+
+def fetch_intact(db: Connection, kind: type[Row], /, **equal: object) -> list[Row]:
+    """As `fetch`, but pass over damaged rows."""
+    return _fetch(db, kind, equal)[0]
+
+
+def _fetch(
+    db: Connection, kind: type[Row], equal: dict[str, object]
+) -> tuple[list[Row], list[Row]]:
+    stored = driver(db).execute(_select(kind, tuple(equal)), tuple(equal.values()))
+    return checked(kind, stored.fetchall())
 
 
 def damage_message(db: Connection, kind: type, key: tuple[Any, ...]) -> str:
@@ -160,8 +171,8 @@ def checked(kind: type[Row], stored: Iterable[Sequence[Any]]) -> tuple[list[Row]
     whole: list[Row] = []
     damaged: list[Row] = []
     for each in stored:
-        *values, checksum = each
-        intact = zlib.crc32(pack(values)) == checksum
+        values = list(each)
+        intact = values.pop() == zlib.crc32(pack(values))
         for place in flags:
             if values[place] is not None:
                 values[place] = values[place] != 0

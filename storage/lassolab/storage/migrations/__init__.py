@@ -1,10 +1,12 @@
 """Bring an older study up to today's schema. Each revision describes its own tables."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from alembic import command
 from alembic.config import Config
 from alembic.script import ScriptDirectory
+from sqlalchemy.exc import DBAPIError
 
 from lassolab.core import InputError
 from lassolab.storage.database import Database
@@ -19,6 +21,9 @@ def upgrade(database: Database, revision: str | None) -> None:
             "Upgrade lassolab to open it."
         )
     migrate(database)
+    # The old tables' pages would leave the file twice as large. That is all that a failure costs.
+    with suppress(DBAPIError), database.connected() as db:
+        db.exec_driver_sql("VACUUM")
 
 
 def migrate(database: Database) -> None:
