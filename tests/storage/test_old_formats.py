@@ -71,7 +71,7 @@ def test_merging_leaves_a_file_of_the_first_format_as_it_is(first, study, tmp_pa
 
 def test_a_read_only_file_of_the_first_format_can_be_read(first, tmp_path, monkeypatch):
     path = Path(shutil.copy(FIXTURES / "format-0001.db", tmp_path / "archive.db"))
-    monkeypatch.setattr(os, "access", lambda path, mode: False)
+    monkeypatch.setattr(os, "access", lambda path, mode: mode != os.W_OK)
     study = StudyFile(path)
     assert answers(study) == answers(first)
     assert study.export(tmp_path / "out") == first.export(tmp_path / "same")

@@ -66,7 +66,13 @@ class StudyFile:
 
     @classmethod
     def open(cls, path: PathLike) -> Self:
-        """Open a study. Any other file, or a newer version's, is refused untouched."""
+        """Open a study. Any other file, or a newer version's, is refused untouched.
+
+        Parameters
+        ----------
+        path
+            The study's file.
+        """
         return cls(path)
 
     @classmethod
@@ -255,7 +261,13 @@ class StudyFile:
         progress: Progress = silent,
         **options: Unpack[ReadOptions],
     ) -> MergeSummary:
-        """Add sets, given as for `create`. People who are already enrolled keep their trials."""
+        """Add sets, given as for `create`. People who are already enrolled keep their trials.
+
+        Parameters
+        ----------
+        sets, axes, attributes, progress, **options
+            As for `create`.
+        """
         from lassolab.study.new_sets import gather_sets
 
         added = Contents("the new sets", gather_sets(sets, axes, attributes, progress, options))
@@ -319,13 +331,27 @@ class StudyFile:
         return self._protocol(None)
 
     def protocol_of(self, person: ParticipantRow) -> "Protocol":
-        """The version that a person enrolled with. It is empty for someone who was imported."""
+        """The version that a person enrolled with. It is empty for someone who was imported.
+
+        Parameters
+        ----------
+        person
+            Their row in the study.
+        """
         from lassolab.study.protocol import Protocol
 
         return Protocol() if person.protocol is None else self._protocol(person.protocol)
 
     def set_protocol(self, protocol: "PathLike | Protocol", *, progress: Progress = silent) -> None:
-        """Use a new version for people who enrol from now on."""
+        """Use a new version for people who enrol from now on.
+
+        Parameters
+        ----------
+        protocol
+            A TOML file or a `Protocol`.
+        progress
+            Is told of each stage.
+        """
         from lassolab.study.sources import prepare_protocol
 
         ready, practice = prepare_protocol(protocol, reading.sets(self.database))
@@ -374,15 +400,33 @@ class StudyFile:
         return reading.cells(self.database)
 
     def point_set(self, name: str) -> PointSet:
-        """One set, with its points."""
+        """One set, with its points.
+
+        Parameters
+        ----------
+        name
+            Of the set.
+        """
         return reading.point_set(self.database, name)
 
     def answers_to(self, set: str) -> list[tuple[Answer, str]]:
-        """Every finished answer to a set, with the reason for its exclusion, or ""."""
+        """Every finished answer to a set, with the reason for its exclusion, or "".
+
+        Parameters
+        ----------
+        set
+            Its name.
+        """
         return reading.answers_to(self.database, set)
 
     def trial_log(self, code: str, set: str, showing: int = 1) -> TrialLog:
-        """A trial's points, actions and pauses, for replay."""
+        """A trial's points, actions and pauses, for replay.
+
+        Parameters
+        ----------
+        code, set, showing
+            The person, the set's name, and which of their showings of it, from 1.
+        """
         key = reading.trial_key(self.database, code, set, showing)
         return reading.trial_log(self.database, key)
 

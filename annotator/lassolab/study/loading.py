@@ -43,7 +43,7 @@ def study_data(contents: Contents, name: str) -> StudyData:
         exclusions=tuple(
             sorted(exclusions, key=lambda e: (e.participant, e.set or "", e.showing or 0))
         ),
-        seed=_seed(contents, counted, protocols),
+        seed=_seed(counted),
         factors=_factors(in_order, protocols.values()),
         procedures=_procedures(counted, protocols),
         checks=_in_order(checks.values()),
@@ -57,13 +57,9 @@ def _in_order(by_set: Iterable[list[Answer]]) -> tuple[Answer, ...]:
     return tuple(answer for some in by_set for answer in sorted(some, key=by_person))
 
 
-def _seed(
-    contents: Contents, people: Sequence[ParticipantRow], protocols: Mapping[str, Protocol]
-) -> int | None:
+def _seed(people: Sequence[ParticipantRow]) -> int | None:
     """The seed behind the order of everyone who enrolled, if there is just one."""
-    own = None if contents.study is None else contents.study.seed
-    given = {protocols[row.protocol].seed for row in people if row.protocol and row.enrolled_at}
-    seeds = {own if seed is None else seed for seed in given}
+    seeds = {person.seed for person in people if person.protocol}
     return seeds.pop() if len(seeds) == 1 else None
 
 

@@ -27,7 +27,7 @@ _BLANK = (None, "", "{}", "[]")
 _SET_FACTS = "separable", "tags", "ids", "original"
 _PERSON_FACTS = (
     *("protocol", "slot", "enrolled_at", "consented", "assented"),
-    *("station", "levels", "level_slot", "platform_id", "link"),
+    *("station", "levels", "level_slot", "platform_id", "link", "seed"),
 )
 _PLAN = "position", "levels", "mirrored", "rotation", "break_before"
 

@@ -103,6 +103,7 @@ class ParticipantRow(NamedTuple):
     link: str = ""  # the key of their personal link
     active_at: str = ""  # when they last did anything
     first_group: str | None = None  # what the group was before it was corrected
+    seed: int | None = None  # that their order was drawn with
 
     @property
     def enrolled_group(self) -> str:

@@ -103,6 +103,7 @@ participants = Table(
     Column("link", Text, nullable=False),
     Column("active_at", Text, nullable=False),
     Column("first_group", Text),
+    Column("seed", Integer),
     _checksum(),
     Index("participants_by_platform_id", "platform_id"),
     Index("participants_by_token_hash", "token_hash"),

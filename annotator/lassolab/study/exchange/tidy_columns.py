@@ -179,6 +179,7 @@ PARTICIPANT_COLUMNS = {
     "station": Column(_TEXT, "The copy of the study in which they enrolled"),
     "platform_id": Column(_each(str, empty=("",)), "Their id on a recruiting platform"),
     "active_at": Column(_CLOCK, "When they last did anything, in UTC"),
+    "seed": Column(_whole(0, 2**32 - 1), "That their order was drawn with"),
     "first_group": Column(_GROUP, "Their group before it was corrected"),
     "earlier_codes": Column(_each(_texts), "Every other code that they have had, as JSON"),
     "code_history": _HISTORY,

@@ -165,13 +165,14 @@ class Station:
         protocol, study = enrolment.protocol, study_row(db)
         version = ProtocolRow.of(protocol.to_json())
         self._protocols.setdefault(version.id, protocol)
+        seed = study.seed if protocol.seed is None else protocol.seed
         person = self._newcomer(db, enrolment)._replace(
-            protocol=version.id, station=self._name(study)
+            protocol=version.id, station=self._name(study), seed=seed
         )
         number, count = study.station_number, study.station_count
         place, trials = plan_trials(
             protocol,
-            study.seed if protocol.seed is None else protocol.seed,
+            seed,
             person,
             reading.set_entries(db),
             collecting.places_taken(db, person.group, recruiting.active_since(protocol)),

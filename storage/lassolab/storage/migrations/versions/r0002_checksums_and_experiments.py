@@ -51,10 +51,10 @@ def upgrade() -> None:
     for name in _OLD_TABLES:
         op.rename_table(name, f"old_{name}")
     _create_tables()
-    devices = _main_devices()
+    devices, seeds = _main_devices(), _seeds()
     _copy("protocols", "protocols")
     _copy("sets", "sets", _set_fields)
-    _copy("participants", "participants", _participant_fields)
+    _copy("participants", "participants", lambda row: _participant_fields(row, seeds))
     _copy("trials", "trials", lambda row: _trial_fields(row, devices))
     _copy("actions", "actions")
     _copy("pauses", "events")
@@ -92,8 +92,16 @@ def _set_fields(row: _Row) -> _Row:
     return fields if digest == row["digest"] else fields | {"checksum": -1}
 
 
-def _participant_fields(row: _Row) -> _Row:
+def _seeds() -> dict[str, int]:
+    """The seed of the order, by version of the protocol."""
+    query = """SELECT id, coalesce(json_extract(definition, '$.seed'), seed)
+        FROM old_protocols, old_study WHERE json_valid(definition)"""
+    return dict(op.get_bind().exec_driver_sql(query).all())
+
+
+def _participant_fields(row: _Row, seeds: dict[str, int]) -> _Row:
     return {
+        "seed": seeds.get(row["protocol"]),
         "code_history": _history(row["renamed_at"], row["code"]),
         "exclusion_history": _history(row["decided_at"], row["excluded"]),
     }
@@ -197,6 +205,7 @@ def _create_tables() -> None:
         Column("link", Text, nullable=False),
         Column("active_at", Text, nullable=False),
         Column("first_group", Text),
+        Column("seed", Integer),
         _checksum(),
         Index("participants_by_platform_id", "platform_id"),
         Index("participants_by_token_hash", "token_hash"),
