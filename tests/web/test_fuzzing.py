@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from benchmarks.web_people import LASSO, ROOM
-from lassolab.web.limits import MAX_EVENTS, MAX_REQUEST_BYTES, MAX_VERTICES, Rate
+from lassolab.web.limits import MAX_EVENTS, MAX_HEAD_BYTES, MAX_REQUEST_BYTES, MAX_VERTICES, Rate
 from tests.web.studies import act, edit, finish, people
 
 ODD_VALUES = [
@@ -37,7 +37,7 @@ def whole_study(protocol):
     view = {"zoom": 2, "focus": {"x": 0, "y": 0}}
     brushed = act(1, heap=1)
     brushed["gesture"]["hand"] = {**LASSO, "tool": "brush", "instrument": "brush"}
-    brushed["gesture"]["stroke"] |= {"radius": 0.1, "erases": False}
+    brushed["gesture"]["stroke"] |= {"radius": 0.04, "erases": False}
     events = [
         {"type": "continue", "page": "instructions", "trial": 0, "seconds": None},
         {"type": "show", "trial": 0, "display": {**DISPLAY, "canvas": [9, 9], "screen": [9, 9]}},
@@ -131,6 +131,7 @@ def test_requests_that_are_malformed_or_too_large_as_a_whole(serve):
     for head, status in (
         (f"{start}Content-Length: {MAX_REQUEST_BYTES + 1}\r\n\r\n", 413),  # before any of the body
         (f"{start}Content-Length: -1\r\n\r\n", 400),
+        (f"{start}Padding: {'a' * MAX_HEAD_BYTES}", 400),  # and it never ends
         ("GET /%ff%00\x7f HTTP/1.1\r\nHost: a\r\n\r\n", (400, 404)),
         ("\x16\x03\x01 no HTTP at all\r\n\r\n", 400),
     ):
@@ -138,3 +139,17 @@ def test_requests_that_are_malformed_or_too_large_as_a_whole(serve):
             raw.sendall(head.encode())
             assert int(raw.recv(12)[9:]) in (status if isinstance(status, tuple) else [status])
     assert served.study.path.read_bytes() == before
+
+
+def test_a_request_that_stalls_is_dropped(serve, monkeypatch):
+    monkeypatch.setattr("lassolab.web.limits.TIMEOUT_SECONDS", 0.2)
+    address = urlsplit(serve().link)
+    head = f"POST {address.path}api/events HTTP/1.1\r\nAuthorization: Bearer {'a' * 48}\r\n"
+    for start, reply in (
+        ("", b""),
+        (head, b""),
+        (f"{head}Content-Length: 9\r\n\r\n{{", b"HTTP/1.1 408"),
+    ):
+        with socket.create_connection((address.hostname, address.port), timeout=60) as raw:
+            raw.sendall(start.encode())
+            assert raw.recv(12) == reply

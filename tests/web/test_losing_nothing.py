@@ -95,6 +95,24 @@ def test_every_reply_can_be_lost_and_every_request_repeated(serve, visit):
     assert labelings(served.study) == [heap_labels(2, 1, 0)]
 
 
+def test_a_malformed_event_does_not_hold_up_the_strokes_behind_it(serve, visit):
+    served = serve()
+    visitor = begin(visit(), served.link).saved()
+    visitor.page.context.set_offline(True)
+    loop(loop(loop(visitor, 0), 1), 2).reads("No connection")
+
+    def spoil_the_second_stroke(route):
+        body = route.request.post_data_json
+        for event in body["events"]:
+            if "gesture" in event and event["gesture"]["stroke"]["x"][0] > 0.3:
+                event["canvas"] = None
+        route.continue_(post_data=body)
+
+    visitor.page.route("**/api/events", spoil_the_second_stroke)
+    visitor.page.context.set_offline(False)
+    shows(visitor, FIRST, FREE, SECOND)
+
+
 def test_a_second_tab_takes_over_and_can_hand_back(serve, visit):
     served = serve()
     link = f"{served.link}?PROLIFIC_PID=abc"

@@ -70,7 +70,7 @@ def test_consent_to_an_older_text_does_not_count(serve):
     assert people(served.study) == []
 
 
-def test_a_browser_hears_only_of_its_own_set(serve, caplog):
+def test_a_browser_hears_only_of_its_own_set(serve, caplog, tmp_path):
     caplog.set_level(logging.DEBUG, "lassolab")
     sets = [PointSet("secret-a", HEAPS, SETS[0].labels), PointSet("secret-b", HEAPS[:7])]
     levels = {"secret-c": {"dot_size": 5}, "secret-d": {"dot_size": 6}}
@@ -92,6 +92,9 @@ def test_a_browser_hears_only_of_its_own_set(serve, caplog):
     assert not any(text.encode() in stored for text in (client.token, "127.0.0.1"))
     assert "secret-g" not in caplog.text
     assert client.send(finish(0), finish(0, trial=1))["step"]["code"] == "secret-f"
+    other.send(finish(1))
+    served.study.export(tmp_path / "public", public=True)
+    assert not any(b"secret-g" in path.read_bytes() for path in (tmp_path / "public").iterdir())
 
 
 def test_a_code_or_a_platforms_id_opens_no_ones_work(serve):
@@ -124,6 +127,14 @@ def test_a_group_is_asked_for_unless_the_link_names_a_real_one(serve):
     client.start(group="a")
     served.enrolled("?group=b")
     assert [person.group for person in people(served.study)] == ["a", "b"]
+
+
+def test_a_link_can_name_a_group_that_has_no_settings_of_its_own(serve):
+    served = serve()
+    (personal,) = personal_link_table(served.study, served.link, make=1, group="3b")["link"]
+    for query in (personal.removeprefix(served.link), "?group=4a", "?group=%00"):
+        served.enrolled(query)
+    assert [person.group for person in people(served.study)] == ["3b", "4a", ""]
 
 
 def test_repeats_count_once_and_another_devices_stroke_is_no_repeat(serve):

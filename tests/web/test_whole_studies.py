@@ -104,10 +104,11 @@ def test_a_child_draws_by_finger_and_pen_with_a_resting_palm(serve, visit, scree
     child.device = "pen"
     child.trace(around[2], resting=[(x, y, 1)])
     child.device = "touch"
-    child.press("finish", "2").sees("thanks")
+    child.press("finish").trace([child.middle(".scale")])
+    child.sees("thanks")
     assert [row.device for row in actions(served.study)] == ["touch", "touch", "pen"]
     assert labelings(served.study) == [heap_labels(0, 1, 2)]
-    assert people(served.study)[0].group == "child"
+    assert (people(served.study)[0].group, trials(served.study)[0].confidence) == ("child", 2)
 
 
 def test_an_adult_finishes_on_a_phone_in_a_script_from_right_to_left(serve, visit):
@@ -198,6 +199,22 @@ def test_time_runs_out_and_a_small_screen_is_told_first(serve, visit):
     visitor.page.set_viewport_size({"width": 1100, "height": 700})
     visitor.press("try_again").sees("time_up").key("Enter").sees("thanks")
     assert [(row.seconds, row.timed_out) for row in trials(served.study)] == [(0.3, True)] * 2
+
+
+def test_a_kiosk_fills_the_screen_and_pauses_only_for_a_long_press(serve, visit):
+    served = serve(kiosk=True)
+    visitor = visit()
+    visitor.page.clock.install()
+    visitor.open(served.link, "welcome").press("start").sees("trial")
+    visitor.until("document.fullscreenElement !== null")
+    visitor.press("pause").key("p").saved().sees("trial")
+    visitor.trace([visitor.button("pause")], lift=False)
+    visitor.page.clock.fast_forward(3_000)
+    visitor.sees("paused").saved().page.mouse.up()
+    visitor.page.clock.fast_forward(100_000)
+    visitor.key("Enter").sees("trial").saved()
+    stop, resume = (row for row in events(served.study) if row.kind in ("stop", "resume"))
+    assert 3 <= stop.elapsed == resume.elapsed == trials(served.study)[0].seconds
 
 
 def test_a_crowd_is_coloured_where_the_loop_was(serve, visit):

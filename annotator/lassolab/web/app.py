@@ -9,6 +9,7 @@ import logging
 import re
 import secrets
 from collections.abc import Awaitable, Callable
+from functools import lru_cache
 from http import HTTPStatus
 from typing import TypeVar
 
@@ -22,7 +23,7 @@ from starlette.types import Receive, Scope, Send
 
 from lassolab.core import InputError
 from lassolab.core.limits import MAX_PARTICIPANTS
-from lassolab.storage import DamageError, SaveError, reading
+from lassolab.storage import SaveError, reading
 from lassolab.study.file import StudyFile
 from lassolab.study.participation.steps import Draw
 from lassolab.web import limits, replies
@@ -78,8 +79,8 @@ class App:
             response = _retry_later(HTTPStatus.TOO_MANY_REQUESTS)
         except SaveError:  # its message names the file, so only the researcher gets it
             response = _retry_later(HTTPStatus.SERVICE_UNAVAILABLE)
-        except DamageError as error:
-            _log.warning(error)
+        except InputError as error:  # such as a damaged set, which only the researcher can mend
+            _warn_once(str(error))
             response = _retry_later(HTTPStatus.SERVICE_UNAVAILABLE)
         except UnknownPersonError:
             response = Response(status_code=HTTPStatus.FORBIDDEN)
@@ -112,11 +113,15 @@ class App:
         return replies.progress(outcome, message)
 
     async def _preview(self, request: Request, token: str) -> object:
-        self._previews.spend()
         message = await self._read(request, token, PreviewRequest)
         state = self._desk.peek(token)
         if state is None or state.current is None or not isinstance(state.step, Draw):
             raise UnknownPersonError
+        points, vertices = len(state.current.trial.points), len(message.stroke.x)
+        self._previews.spend(
+            max(1, points / limits.POINTS_PER_PREVIEW)
+            * max(1, vertices / limits.VERTICES_PER_PREVIEW)
+        )
         try:
             return replies.preview(state.current, message)
         except InputError as error:
@@ -134,7 +139,7 @@ class App:
         allowance = self._allowances.get(token, self._strangers)
         allowance.spend(max(1.0, int(length) / limits.BYTES_PER_REQUEST))
         try:
-            async with asyncio.timeout(limits.BODY_TIMEOUT_SECONDS):
+            async with asyncio.timeout(limits.TIMEOUT_SECONDS):
                 return kind.model_validate_json(await request.body())
         except (TimeoutError, ClientDisconnect) as error:
             raise HTTPException(HTTPStatus.REQUEST_TIMEOUT) from error
@@ -161,6 +166,11 @@ def _token_of(request: Request) -> str:
     if found := _BEARER.fullmatch(request.headers.get("authorization", "")):
         return found[1]
     raise HTTPException(HTTPStatus.UNAUTHORIZED, headers={"www-authenticate": "Bearer"})
+
+
+@lru_cache(maxsize=100)
+def _warn_once(message: str) -> None:
+    _log.warning(message)
 
 
 def _retry_later(status: HTTPStatus) -> Response:

@@ -2,6 +2,7 @@
 
 import hashlib
 import threading
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from urllib.parse import parse_qsl
@@ -10,7 +11,7 @@ from cachetools import TTLCache
 
 from lassolab.core import InputError
 from lassolab.storage import ConflictError, DamageError, reading
-from lassolab.storage.records import now
+from lassolab.storage.records import check_name, now
 from lassolab.study.file import StudyFile
 from lassolab.study.links import GROUP_PARAMETER, PERSONAL_PARAMETER
 from lassolab.study.participation.admission import Admission, AdmissionStep, Enrolled
@@ -68,12 +69,7 @@ class Desk:
     """Only `peek` may be called outside the writer's thread."""
 
     def __init__(self, study: StudyFile) -> None:
-        for entry in study.sets():
-            if entry.n_points > MAX_SERVED_POINTS:
-                raise InputError(
-                    f"The set {entry.name!r} has {entry.n_points:,} points, and a browser is "
-                    f"served at most {MAX_SERVED_POINTS:,}. Remove it, or use the window."
-                )
+        _check_sizes(study)
         self._database, self._station = study.database, Station(study, online=True)
         self._enrolments = Allowance(ENROLMENT_RATE)
         self._states: TTLCache[str, SessionState] = TTLCache(
@@ -116,13 +112,10 @@ class Desk:
             return replace(entrance, token=link, settings=known.state.settings, enrolled=True)
         try:
             personal = self._station.check_entry(platform_id, link)
-            group = (personal and personal.group) or query.get(GROUP_PARAMETER, request.group)
-            admission = Admission(protocol, "", platform_id=platform_id, online=True)
-            if group is not None and protocol.groups:
-                with suppress(Refusal):  # a mistyped group is asked for
-                    admission = admission.with_group(group)
-                if admission.group is None and request.group is not None:
-                    admission = admission.with_group(request.group)
+            named = (personal and personal.group) or None, query.get(GROUP_PARAMETER), request.group
+            admission = _in_group(
+                Admission(protocol, "", platform_id=platform_id, online=True), named
+            )
             admission = admission.with_screen(**dict(request.room))
             entrance = replace(entrance, token=link, settings=admission.settings)
             if request.protocol != version:  # nothing was pressed, or it was for another text
@@ -166,6 +159,28 @@ class Desk:
                 return Outcome(state, accepted, problem)
             state = following
         return Outcome(state, len(events))
+
+
+def _check_sizes(study: StudyFile) -> None:
+    everyone = study.protocol().all_settings()
+    for entry in study.sets():
+        if entry.n_points > MAX_SERVED_POINTS and any(
+            each.sets is None or entry.name in (*each.sets, *each.practice, *each.checks)
+            for each in everyone
+        ):
+            raise InputError(
+                f"The set {entry.name!r} has {entry.n_points:,} points, and a browser is served "
+                f"at most {MAX_SERVED_POINTS:,}. Leave it out of the protocol's sets."
+            )
+
+
+def _in_group(admission: Admission, names: Iterable[str | None]) -> Admission:
+    """With the first name that can be a group. After a mistyped one, the group is asked for."""
+    for name in names:
+        with suppress(InputError):
+            if name is not None:
+                return admission.with_group(name and check_name(name, "A group's name"))
+    return admission
 
 
 def _agreed(admission: Admission, request: AdmitRequest) -> Admission:

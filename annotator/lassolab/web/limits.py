@@ -13,8 +13,11 @@ MAX_EVENTS = 50  # in one request
 MAX_VERTICES = 10_000  # of one stroke. The page thins a longer one.
 MAX_STROKE_LENGTH = 1_000  # in widths of the set, as the time to apply a stroke grows with it
 MAX_WAITING_REQUESTS = 5_000
-BODY_TIMEOUT_SECONDS = 30.0
+MAX_HEAD_BYTES = 65_536
+TIMEOUT_SECONDS = 30.0  # for a request's head to arrive, and again for its body
 BYTES_PER_REQUEST = 20_000  # a larger request counts as several
+POINTS_PER_PREVIEW = 10_000  # and so does a preview on a larger set, or of more vertices
+VERTICES_PER_PREVIEW = 200
 
 
 class Rate(NamedTuple):

@@ -8,12 +8,14 @@ from typing import Annotated, Literal, Self, TypeAlias
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from lassolab.annotator.view import MAX_ZOOM
+from lassolab.annotator.view import BRUSH_SHARE, FILLED, MAX_ZOOM
 from lassolab.study.participation.events import NoteKind
 from lassolab.study.participation.steps import Agreement
 from lassolab.study.participation.trial import MAX_SECONDS
 from lassolab.study.protocol_tables import MAX_ANSWER_LENGTH
 from lassolab.web.limits import MAX_EVENTS, MAX_STROKE_LENGTH, MAX_VERTICES
+
+_WIDEST_BRUSH = 1.01 * BRUSH_SHARE / FILLED  # with room for rounding
 
 _Count = Annotated[int, Field(ge=0, lt=2**31)]
 _Seconds = Annotated[float, Field(ge=0, le=MAX_SECONDS)]
@@ -65,7 +67,7 @@ class PagePath(Message):
     x: Annotated[list[_Coordinate], Field(min_length=1, max_length=MAX_VERTICES)]
     y: list[_Coordinate]
     times: list[_Seconds]
-    radius: Annotated[float, Field(gt=0, le=1)] | None = None
+    radius: Annotated[float, Field(gt=0, le=_WIDEST_BRUSH)] | None = None
     erases: bool = False
 
     @model_validator(mode="after")

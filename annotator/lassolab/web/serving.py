@@ -13,6 +13,7 @@ import uvicorn
 from lassolab.core import InputError
 from lassolab.study.file import StudyFile
 from lassolab.web.app import App
+from lassolab.web.connection import LimitedConnection
 
 _BACKLOG = 4096
 _KEEP_ALIVE_SECONDS = 130  # longer than Caddy's, or it would send on a connection that is closing
@@ -45,6 +46,7 @@ class Server:
     def __init__(self, study: StudyFile) -> None:
         config = uvicorn.Config(
             App(study),
+            http=LimitedConnection,
             ws="none",
             lifespan="off",
             log_level="error",

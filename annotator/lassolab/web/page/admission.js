@@ -45,6 +45,7 @@ export async function admit(seat, first) {
     replies = { ...replies, ...added, protocol: admission.protocol };
     // The token is kept before it is sent, so that a lost reply cannot enrol anyone twice.
     seat.claim();
+    seat.clear(); // it may be left from someone who was withdrawn
     seat.sitDown();
     admission = await askAdmission(seat.token, replies);
     if (admission.protocol !== replies.protocol) replies = {};

@@ -14,6 +14,9 @@ export function marker(number) {
   return { colour, rings: LOOK.shapes[shape] };
 }
 
+/** @type {Map<[number, number][][], Path2D>} Each shape's outline, for a radius of 1. */
+const outlines = new Map();
+
 /**
  * @param {CanvasRenderingContext2D} pen
  * @param {number} number A look's number, or `UNASSIGNED`.
@@ -21,18 +24,26 @@ export function marker(number) {
  */
 export function paintMarker(pen, number, { x, y, radius, halo = false }) {
   const { colour, rings } = marker(number);
-  pen.beginPath();
-  for (const ring of rings) {
-    ring.forEach(([across, up], index) => {
-      pen[index ? "lineTo" : "moveTo"](x + across * radius, y - up * radius);
-    });
-    pen.closePath();
-  }
+  const outline = outlines.get(rings) ?? outlineOf(rings);
+  pen.save();
+  pen.transform(radius, 0, 0, -radius, x, y);
   if (halo) {
-    Object.assign(pen, { strokeStyle: LOOK.colours.paper, lineWidth: 0.9 * radius });
-    pen.lineJoin = "round";
-    pen.stroke();
+    Object.assign(pen, { strokeStyle: LOOK.colours.paper, lineWidth: 0.9, lineJoin: "round" });
+    pen.stroke(outline);
   }
   pen.fillStyle = colour;
-  pen.fill();
+  pen.fill(outline);
+  pen.restore();
+}
+
+/** @param {[number, number][][]} rings */
+function outlineOf(rings) {
+  const outline = new Path2D();
+  if (rings === marker(UNASSIGNED).rings) {
+    outline.arc(0, 0, 1, 0, 2 * Math.PI); // much quicker to fill than its polygon
+  } else {
+    for (const ring of rings) outline.addPath(new Path2D(`M${ring.join(" ")}Z`));
+  }
+  outlines.set(rings, outline);
+  return outline;
 }

@@ -1,11 +1,12 @@
 /** The queue of a person's events. One leaves it only when the server has it on disk. */
 
 import { LOOK } from "./look.js";
-import { post, postOnLeaving } from "./server.js";
+import { post, postOnLeaving, Rejected } from "./server.js";
 
 /** @typedef {import("./types.js").PageEvent} PageEvent */
 /** @typedef {import("./types.js").Reply} Reply */
 
+const MALFORMED = [400, 413];
 const LEAVING_BYTES = 60_000; // browsers carry at most 64 KiB for a page that has gone
 
 export class Outbox {
@@ -44,10 +45,7 @@ export class Outbox {
     this.#sending = true;
     try {
       do {
-        const events = this.#firstEvents(LOOK.maxRequestBytes - 1000);
-        const body = { events, has_trial: this.hasTrial, has_wording: this.#hasWording };
-        /** @type {Reply} */
-        const reply = await post("api/events", body, this.seat.token);
+        const reply = await this.#post(this.#firstEvents(LOOK.maxRequestBytes - 1000));
         if (this.#closed) return;
         this.#hasWording = true;
         this.#settle(reply);
@@ -71,6 +69,23 @@ export class Outbox {
 
   close() {
     this.#closed = true;
+  }
+
+  /**
+   * A malformed event is found and counted as refused, or it would hold up all others for ever.
+   * @param {PageEvent[]} events
+   * @returns {Promise<Reply>}
+   */
+  async #post(events) {
+    const body = { events, has_trial: this.hasTrial, has_wording: this.#hasWording };
+    try {
+      return await post("api/events", body, this.seat.token);
+    } catch (error) {
+      const isMalformed = error instanceof Rejected && MALFORMED.includes(error.status);
+      if (!isMalformed || !events.length) throw error;
+      if (events.length > 1) return this.#post(events.slice(0, 1));
+      return { ...(await this.#post([])), problem: { kind: "refused", text: "" } };
+    }
   }
 
   /** @param {number} bytes */

@@ -62,6 +62,12 @@ export class Seat {
     history.replaceState({ token: this.token, identity: this.identity }, "", "#taking-part");
   }
 
+  /** Drop all that belongs to an enrolled person. */
+  clear() {
+    const { code, finished, clock, unsent } = new Seat({});
+    Object.assign(this, { code, finished, clock, unsent });
+  }
+
   touch() {
     this.activeAt = Date.now();
     this.save();

@@ -6,7 +6,14 @@ const TIMEOUT_MS = 20_000;
 const LATE_MS = 2000;
 const REQUEST_TIMEOUT = 408;
 const TOO_MANY_REQUESTS = 429;
+const SERVER_FAULT = 500;
 const UNAVAILABLE = 503;
+/** @type {Record<number, string>} */
+const DELAYS = {
+  [TOO_MANY_REQUESTS]: "busy",
+  [SERVER_FAULT]: "save_failed",
+  [UNAVAILABLE]: "save_failed",
+};
 
 /** A request that the server will never accept. */
 export class Rejected extends Error {
@@ -37,7 +44,7 @@ export async function post(path, body, token) {
       if (reply) return reply;
       throw new Rejected(status);
     }
-    report({ [TOO_MANY_REQUESTS]: "busy", [UNAVAILABLE]: "save_failed" }[status] ?? "offline");
+    report(DELAYS[status] ?? "offline");
     // A random share keeps a whole class from coming back in the same instant.
     await new Promise((resolve) => setTimeout(resolve, wait * (0.5 + Math.random() / 2)));
   }

@@ -46,7 +46,7 @@ function fillScreen() {
 
 adopt(LOOK.settings);
 addEventListener("keydown", pressByKey);
-addEventListener("click", fillScreen);
+addEventListener("pointerup", fillScreen);
 delays.addEventListener("change", (event) => {
   const wording = /** @type {CustomEvent<string>} */ (event).detail;
   banner.textContent = wording && say(wording);

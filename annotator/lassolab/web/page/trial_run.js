@@ -14,6 +14,7 @@ import { showPage } from "./shell.js";
 const TICK_MS = 100;
 const REMEMBER_SECONDS = 1; // between writes of the time used to the browser's storage
 const REPORT_SECONDS = 10; // and to the server, when nothing else carries it
+const IDLE_SECONDS = 120; // but no longer than this, or a tab left open would never drop out
 const SETTLE_MS = 300; // a zoom, drag or resize is recorded when it has rested this long
 
 export class TrialRun {
@@ -23,6 +24,7 @@ export class TrialRun {
   #runningSince = null;
   #onScreen = false;
   #reported = 0;
+  #lastActive = 0;
   #ticker = 0;
   /** @type {Map<() => void, number>} What is to be recorded once it rests, and its timer. */
   #settling = new Map();
@@ -144,13 +146,14 @@ export class TrialRun {
 
   #tick() {
     const { elapsed, trial } = this;
-    const { seat } = this.outbox;
+    const { seat, unsent } = this.outbox;
+    const isDue = elapsed > this.#reported + REPORT_SECONDS && !unsent.length;
     if (trial.time_limit !== null) {
       this.drawing.page.showTime(trial.time_limit - elapsed, trial.time_limit);
     }
     if (elapsed === trial.time_limit) {
       this.#finish();
-    } else if (elapsed > this.#reported + REPORT_SECONDS && !this.outbox.unsent.length) {
+    } else if (isDue && elapsed < this.#lastActive + IDLE_SECONDS) {
       this.note("tick");
     } else if (
       seat.clock.trial !== trial.index ||
@@ -190,6 +193,7 @@ export class TrialRun {
   /** @param {Omit<PageEvent, "trial">} event */
   #send(event) {
     this.#reported = this.elapsed;
+    if (event.kind !== "tick") this.#lastActive = this.#reported;
     const timed =
       event.type === "show" || event.type === "rating" ? {} : { elapsed: this.#reported };
     this.outbox.add({ ...event, ...timed, trial: this.trial.index });
