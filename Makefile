@@ -66,6 +66,7 @@ $(BIN)/pip:
 .venv/app: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing lassolab into .venv. This takes a minute or two, once."
 	$(INSTALL) -e .
+	$(BIN)/lassolab prepare
 	@touch $@
 
 .venv/dev .venv/bench .venv/docs: pyproject.toml constraints.txt | $(BIN)/pip
