@@ -11,6 +11,7 @@ from lassolab.core import InputError
 from lassolab.formats import tables
 from lassolab.storage import reading
 from lassolab.study.file import StudyFile
+from lassolab.study.participation.events import Answers
 from tests.storage.experiment import CELLS, run_experiment
 from tests.storage.simulated import answer, answers, copy_of, enrol, files, new_study, rows
 
@@ -173,3 +174,11 @@ def test_corrections_win_over_older_copies(tmp_path, lassolab):
         assert data.answers[0].group == "adults"
         assert data.sets["set0"].attributes == {"kept": "1", "source": "second"}
         assert data.procedures[0].child_mode
+
+
+def test_someone_who_owes_the_last_answers_has_not_finished(tmp_path):
+    study = new_study(tmp_path / "s.db", questions_after=[{"name": "note", "text": "?"}])
+    session = answer(enrol(study, "A"))
+    assert study.finishers().empty
+    session.send(Answers({"note": "done"}))
+    assert study.finishers()["participant"].tolist() == ["A"]

@@ -8,6 +8,7 @@ import logging
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, Unpack
 
@@ -218,13 +219,7 @@ class StudyFile:
     ) -> MergeSummary:
         if os.path.lexists(path):
             with cls(path) as study:
-                return merging.merge_and_repair(
-                    study.database,
-                    [contents],
-                    keep_first=keep_first,
-                    append_sets=True,
-                    progress=progress,
-                )
+                return study._import(contents, keep_first, progress)
         with creating(path, contents.sets, None, contents.study) as database:
             summary = merging.merge_contents(database, [contents], progress=progress)
         return summary._replace(sets=sum(not row.practice for row in contents.sets))
@@ -381,19 +376,18 @@ class StudyFile:
         import pandas as pd
 
         ends = {row.id: row for row in self.participant_progress() if 0 < row.total == row.finished}
+        protocol_of = cache(self._protocol)
         rows = []
         for person in reading.participants(self.database):
-            if person.id in ends and not self._owes_answers(person):
+            has_ended = person.id in ends
+            if has_ended and person.station and person.stage not in ("asked", "debriefed"):
+                settings = protocol_of(person.protocol).settings(person.enrolled_group)
+                has_ended = person.stage == "drawn" and not settings.questions_after
+            if has_ended:
                 when = ends[person.id].last_finished_at
                 rows.append((person.code, person.platform_id, when, person.excluded))
         columns = ["participant", "platform_id", "finished_at", "excluded"]
         return pd.DataFrame(sorted(rows), columns=columns)
-
-    def _owes_answers(self, person: ParticipantRow) -> bool:
-        if person.stage in ("asked", "debriefed") or not person.station:
-            return False
-        settings = self.protocol_of(person).settings(person.enrolled_group)
-        return not person.stage or bool(settings.questions_after)
 
     def grid(self) -> list[Cell]:
         """The state of each person's showing of each set. Practice is left out."""
@@ -549,13 +543,12 @@ class StudyFile:
         from lassolab.study.exchange.importing import read_folder
 
         with read_folder(Path(folder), options, progress, raters, axes) as contents:
-            return merging.merge_and_repair(
-                self.database,
-                [contents],
-                keep_first=keep_first,
-                append_sets=True,
-                progress=progress,
-            )
+            return self._import(contents, keep_first, progress)
+
+    def _import(self, contents: Contents, keep_first: bool, progress: Progress) -> MergeSummary:
+        return merging.merge_and_repair(
+            self.database, [contents], keep_first=keep_first, append_sets=True, progress=progress
+        )
 
     def merge(
         self, *others: PathLike, keep_first: bool = False, progress: Progress = silent

@@ -304,7 +304,9 @@ def _scratch_folder(parent: Path, target: Path, *, private: bool = False) -> Ite
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
     except OSError as error:
-        raise InputError(f"Cannot write {target}: {error.strerror or error}.") from error
+        in_target = error.filename and Path(error.filename).is_relative_to(target)
+        place = error.filename if in_target else target
+        raise InputError(f"Cannot write {place}: {error.strerror or error}.") from error
 
 
 def _publish(written: Path, target: Path) -> None:

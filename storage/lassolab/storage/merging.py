@@ -1,5 +1,6 @@
 """Take other studies, folders or sets into a study: all of them, or nothing."""
 
+import logging
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -180,6 +181,11 @@ def merge_rows(
     combined = Combination(ours, others, keep_first=options.keep_first)
     _check(combined, name)
     summary = _store(db, ours, others, combined, progress)
+    if combined.doubles:
+        doubles = counted(len(combined.doubles), "participant")
+        logging.getLogger(__name__).info(
+            "Recognised by their answers, and counted once: %s.", doubles
+        )
     progress("Merging", 1, 2)  # the last chance to cancel
     if options.protocol is not None:
         adopt_protocol(db, options.protocol)

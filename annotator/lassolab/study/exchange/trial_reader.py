@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from lassolab.core import InputError, Labels, PointSet, Progress, limits
+from lassolab.core import InputError, Labels, PointSet, Progress, limits, track
 from lassolab.formats.label_columns import cluster_numbers
 from lassolab.formats.options import ReadOptions, Zero
 from lassolab.formats.tables import Table, read_table, read_table_chunks
@@ -222,7 +222,7 @@ class TrialReader:
                 return
             distinct = Table(path, ["cluster"], [np.array(list(spellings), dtype=object)])
             numbers = cluster_numbers(distinct, "cluster", zero=zero, letter_case=letter_case)
-            for key in rows.keys:
+            for key in track(rows.keys, f"Checking {path.name}", self._progress):
                 yield key, numbers.take(rows.values(key, self.sets[key[0]].n_points, _whose(key)))
 
     def _read_trials(self, path: Path) -> None:
@@ -242,7 +242,8 @@ class TrialReader:
         for table in self._chunks(path, (*_STROKE_KEY, "kind")):
             table.refuse(np.asarray(table.text("kind") == ""), "kind", "but it cannot be empty")
             rows = tidy.read_fields(table, tidy.STROKE_COLUMNS)
-            for row, (*key, number) in enumerate(row_keys(table, _STROKE_KEY)):
+            keys = track(row_keys(table, _STROKE_KEY), f"Checking {path.name}", self._progress)
+            for row, (*key, number) in enumerate(keys):
                 fields, trial = rows[row], self._trial(table, row, tuple(key))
                 log = self._strokes.setdefault(tuple(key), {})
                 if number in log:
