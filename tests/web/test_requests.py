@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 
 from lassolab.core import InputError, PointSet
+from lassolab.storage.records import ActionRow
+from lassolab.storage.rows import fetch
 from lassolab.study.links import personal_link_table
 from lassolab.study.protocol import Protocol
 from lassolab.web import limits
@@ -149,6 +151,19 @@ def test_repeats_count_once_and_another_devices_stroke_is_no_repeat(serve):
     for _ in range(2):
         assert client.send(*work, finish(4))["step"] == {"name": "draw", "trial": 1}
     assert (len(actions(served.study)), labelings(served.study)) == (4, [heap_labels(0, 1, -1)])
+
+
+def test_a_stroke_whose_commit_failed_is_not_taken_for_a_repeat(serve, monkeypatch):
+    monkeypatch.setattr("lassolab.storage.database.SAVE_BUSY_TIMEOUT", "busy_timeout = 0")
+    served = serve()
+    client = served.enrolled()
+    client.send(act(0))
+    with served.study.database.reading() as db:
+        fetch(db, ActionRow)  # a reader lets a batch begin, and keeps it from committing
+        response = client.post("events", json={"events": [act(1, heap=1)]})
+    assert (response.status_code, response.text) == (503, "")
+    assert client.send(act(1, heap=1))["accepted"] == 1
+    assert len(actions(served.study)) == 2
 
 
 def test_a_stroke_adds_to_the_cluster_that_the_page_has_not_heard_of(serve):

@@ -197,7 +197,13 @@ def test_time_runs_out_and_a_small_screen_is_told_first(serve, visit):
     served = serve(time_limit=0.3, plot_size=500)
     visitor = visit(PHONE).open(served.link, "too_small")
     visitor.page.set_viewport_size({"width": 1100, "height": 700})
-    visitor.press("try_again").sees("time_up").key("Enter").sees("thanks")
+    visitor.press("try_again").sees("time_up")
+    visitor.page.set_viewport_size({"width": 1100, "height": 600})
+    visitor.key("Enter").sees("too_small").page.wait_for_timeout(400)
+    assert not trials(served.study)[1].started_at
+    visitor.page.set_viewport_size({"width": 1100, "height": 700})
+    visitor.sees("thanks")
+    assert [row.plot_size for row in trials(served.study)] == [500, 500]
     assert [(row.seconds, row.timed_out) for row in trials(served.study)] == [(0.3, True)] * 2
 
 

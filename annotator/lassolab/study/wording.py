@@ -92,6 +92,7 @@ WORDING = {
     "bad_link": "This link does not work. Please ask the researcher for a new one.",
     "busy": "Many people are joining just now. Please wait a moment.",
     "offline": "No connection. Your work is kept, and will be saved when it is back.",
+    "window_too_small": "Make the window bigger, turn the screen round, or use a larger one.",
     "other_tab": "This study is open in another tab.",
     "use_here": "Continue here",
     # Trouble

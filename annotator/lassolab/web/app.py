@@ -9,11 +9,10 @@ import logging
 import re
 import secrets
 from collections.abc import Awaitable, Callable
-from functools import lru_cache
 from http import HTTPStatus
 from typing import TypeVar
 
-from cachetools import LRUCache
+from cachetools import LRUCache, TTLCache
 from pydantic import ValidationError
 from pydantic_core import to_json
 from starlette.exceptions import HTTPException
@@ -48,6 +47,7 @@ _HEADERS = [
 ]
 _BEARER = re.compile(r"Bearer ([A-Za-z0-9_-]{16,128})")
 _COMPRESSED_FROM_BYTES = 2_000
+_REPEAT_WARNING_SECONDS = 60
 
 _log = logging.getLogger(__name__)
 
@@ -66,6 +66,7 @@ class App:
             "api/events": self._events,
             "api/preview": self._preview,
         }
+        self._warnings: TTLCache[str, bool] = TTLCache(100, _REPEAT_WARNING_SECONDS)
         self._strangers = Allowance(limits.STRANGER_RATE)
         self._previews = Allowance(limits.PREVIEW_RATE)
         self._allowances: LRUCache[str, Allowance] = LRUCache(MAX_PARTICIPANTS)
@@ -77,15 +78,18 @@ class App:
             response = PlainTextResponse(error.detail, error.status_code, error.headers)
         except OverLimitError:
             response = _retry_later(HTTPStatus.TOO_MANY_REQUESTS)
-        except SaveError:  # its message names the file, so only the researcher gets it
-            response = _retry_later(HTTPStatus.SERVICE_UNAVAILABLE)
-        except InputError as error:  # such as a damaged set, which only the researcher can mend
-            _warn_once(str(error))
+        except (SaveError, InputError) as error:  # it names the file, and is for the researcher
+            self._warn(f"{error} Browsers keep their work, and try again.")
             response = _retry_later(HTTPStatus.SERVICE_UNAVAILABLE)
         except UnknownPersonError:
             response = Response(status_code=HTTPStatus.FORBIDDEN)
         response.raw_headers += _HEADERS
         await response(scope, receive, send)
+
+    def _warn(self, message: str) -> None:
+        if message not in self._warnings:
+            self._warnings[message] = True
+            _log.warning(message)
 
     async def _respond(self, request: Request) -> Response:
         key, slash, name = request.scope["path"].removeprefix("/").partition("/")
@@ -166,11 +170,6 @@ def _token_of(request: Request) -> str:
     if found := _BEARER.fullmatch(request.headers.get("authorization", "")):
         return found[1]
     raise HTTPException(HTTPStatus.UNAUTHORIZED, headers={"www-authenticate": "Bearer"})
-
-
-@lru_cache(maxsize=100)
-def _warn_once(message: str) -> None:
-    _log.warning(message)
 
 
 def _retry_later(status: HTTPStatus) -> Response:

@@ -4,7 +4,6 @@ Saves are limited by the disk's syncs, so a hundred strokes in a batch cost litt
 """
 
 import asyncio
-import logging
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -20,8 +19,6 @@ _Result = TypeVar("_Result")
 _BATCH_SECONDS = 0.25
 # SQLite has no queue for its lock. Without a gap, a merge or a withdrawal might never get a turn.
 _GAP_SHARE = 0.1
-
-_log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -46,7 +43,6 @@ class BatchWriter:
         self._waiting: list[_Job] = []
         self._thread = ThreadPoolExecutor(1, "writer")
         self._draining: asyncio.Task[None] | None = None
-        self._trouble = ""
 
     async def run(self, work: Callable[[], _Result]) -> _Result:
         """Do some work inside a batch. `SaveError` means that nothing of it was stored."""
@@ -86,23 +82,14 @@ class BatchWriter:
                         break
         except SaveError as error:
             self._undone()
-            self._report(f"{error} Participants' browsers keep their work and try again.")
             for job in jobs:
                 job.error = SaveError(str(error))
             return jobs
-        self._report("")
         return done
-
-    def _report(self, trouble: str) -> None:
-        if trouble != self._trouble:
-            _log.warning(trouble or "Saving works again.")
-        self._trouble = trouble
 
 
 def _attempt(job: _Job) -> None:
     try:
         job.result = job.work()
-    except SaveError:
-        raise
     except Exception as error:  # noqa: BLE001  # it is raised again in the job's own request
         job.error = error

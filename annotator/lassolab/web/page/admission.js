@@ -1,6 +1,6 @@
 /** All that comes before enrolling. The page keeps the replies, and the server judges them anew. */
 
-import { showCard, showFarewell, stepButton, text } from "./cards.js";
+import { showCard, showFarewell, showTooSmall, stepButton, text } from "./cards.js";
 import { prose } from "./dom.js";
 import { showError, showQuestions, showWelcome } from "./questions.js";
 import { startAfresh } from "./seat.js";
@@ -88,12 +88,7 @@ function showStep({ step, identity }, { agreed = [] }, reply) {
       return showFarewell("declined", { icon: "smile", code: step.code, url: step.url, next });
     }
     case "too_small":
-      return showCard("too_small", {
-        title: say("too_small"),
-        icon: "zoom_reset",
-        body: [text("p", "", say("too_small_hint"))],
-        buttons: [stepButton("try_again", () => reply({}))],
-      });
+      return showTooSmall(() => reply({}));
     case "refused":
       return showCard("refused", { icon: "smile", body: [text("p", "", step.text)] });
   }

@@ -57,3 +57,13 @@ export function showFarewell(name, { icon, code, url, note, next }) {
     ],
   });
 }
+
+/** @param {() => void} measureAgain */
+export function showTooSmall(measureAgain) {
+  showCard("too_small", {
+    title: say("too_small"),
+    icon: "zoom_reset",
+    body: [text("p", "", say("window_too_small"))],
+    buttons: [stepButton("try_again", measureAgain)],
+  });
+}

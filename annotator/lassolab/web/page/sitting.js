@@ -1,6 +1,6 @@
 /** One participant's way from the instructions to the thanks. It shows the step that it is told. */
 
-import { showCard, showFarewell, stepButton, text } from "./cards.js";
+import { showCard, showFarewell, showTooSmall, stepButton, text } from "./cards.js";
 import { prose } from "./dom.js";
 import { filmOf } from "./film.js";
 import { Outbox } from "./outbox.js";
@@ -8,6 +8,7 @@ import { showError, showQuestions } from "./questions.js";
 import { startAfresh } from "./seat.js";
 import { Rejected } from "./server.js";
 import { adopt, say, settings } from "./shell.js";
+import { plotRoom } from "./trial_page.js";
 import { TrialRun } from "./trial_run.js";
 
 /** @typedef {import("./types.js").Reply} Reply */
@@ -41,8 +42,9 @@ export class Sitting {
     addEventListener("pagehide", () => this.#hide());
     document.addEventListener("visibilitychange", () => {
       if (document.hidden) this.#hide();
-      else if (!this.#interrupted) this.#run?.show();
+      else this.#showSet();
     });
+    addEventListener("resize", () => this.#showSet());
     this.outbox.send();
   }
 
@@ -77,7 +79,19 @@ export class Sitting {
   #begin(trial, saved, step) {
     this.#run = new TrialRun(trial, saved, this.outbox, (reason) => this.#interrupt(trial, reason));
     this.#run.update(saved, step);
-    if (!document.hidden) this.#run.show();
+    this.#showSet();
+  }
+
+  /** The set is seen at the protocol's size, or not at all. */
+  #showSet() {
+    if (!this.#run || this.#interrupted || document.hidden) return;
+    const { plot_size } = this.#run.trial.appearance;
+    if (plot_size !== null && plotRoom() < plot_size) {
+      this.#run.hide();
+      showTooSmall(() => this.#showSet());
+    } else {
+      this.#run.show();
+    }
   }
 
   /** @param {import("./types.js").Step} step */
@@ -130,7 +144,7 @@ export class Sitting {
     this.#run?.hide();
     const resume = () => {
       this.#interrupted = false;
-      this.#run?.show();
+      this.#showSet();
     };
     if (reason === "demonstrate") {
       showInstructions(trial.instructions, resume);

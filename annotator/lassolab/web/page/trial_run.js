@@ -61,6 +61,7 @@ export class TrialRun {
 
   /** Put the set on screen, and go on with its clock. */
   show() {
+    if (this.#onScreen) return;
     this.#enter(this.#stage);
     showPage(this.drawing.page.element, "trial");
     this.drawing.plot.measure();
