@@ -93,6 +93,7 @@ def read_label_file(path: TableSource, n: int | None, reading: ReadOptions) -> L
         zero = zero or "noise"
     source = PointTable(path, reading | {"columns": None}, of_labels=True)
     table = source.table
+    _refuse_split_names(table)
     if source.class_place is None:
         source.class_place = _only_column(source)
     if (
@@ -218,6 +219,16 @@ def _set_label_table(path: PathLike, reading: ReadOptions) -> Table:
     if not table.has_header and len(table.names) == 3:
         table.names = ["set", "point", "cluster"]
     return table
+
+
+def _refuse_split_names(table: Table) -> None:
+    """In a list such as "T cell", the spaces pass for separators, and the first words for ids."""
+    is_spaced = table.text_rows is not None and table.text_rows.layout.separator == " "
+    has_coordinates = table.has_header and sum(map(table.is_numeric, table.places)) > 1
+    if is_spaced and len(table.names) > 1 and not has_coordinates and not table.is_numeric(0):
+        again = pd.Index(table.cells(0)).duplicated()
+        why = "as in a row above. If the labels are names with spaces, put quotes round them"
+        table.refuse(again, 0, why)
 
 
 def _only_column(source: PointTable) -> int:

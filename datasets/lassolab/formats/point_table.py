@@ -39,7 +39,7 @@ _SET_NAMES = ("set", "dataset", "data_set")
 _INDEX_NAME = re.compile(
     r"ids?|barcodes?|key|point|index|idx|row|rowid|no|nr|#|level_0|unnamed: \d+|\.\.\.1"
 )
-_LIKELY_ID_NAME = re.compile(r"names?|cell|sample|.+[ _.-](id|name|barcode)")
+_LIKELY_ID_NAME = re.compile(r"names?|cell|sample|(?!cluster|class|label).+[ _.-](id|name|barcode)")
 _NUMBERED_NAME = re.compile(r"(.*\D)\d+")
 _SUMMARY = re.compile(
     r"(grand )?totals?|sum|mean|average|median|sd|std|st\.?dev|sem?|variance|min|max|count"
@@ -104,6 +104,8 @@ class PointTable:
         table, key = self.table, self._keys[place]
         if place == self.declared.id_place:
             return True
+        if key == "row" and {"col", "column"} & set(self._keys):
+            return False
         if _INDEX_NAME.fullmatch(key):
             return not self.has_fractions(place)  # NO is also a gas
         if key == "label":  # as image analysis numbers its objects
@@ -280,17 +282,16 @@ class PointTable:
     def _refuse_summaries(self) -> None:
         """Ask about rows of totals below the points, and a row of counts above them."""
         table, path = self.table, self.table.path
-        names_rows = len(table.names) > 1
-        if self.reading.get("footer") is None and names_rows and table.plain_numbers(0) is None:
-            last = table.cells(0, slice(-_FOOTER_ROWS, None))
+        place = next((p for p in table.places if not table.is_plain(p)), None)
+        if self.reading.get("footer") is None and len(table.names) > 1 and place is not None:
+            last = table.cells(place, slice(-_FOOTER_ROWS, None))
             for row, cell in enumerate(last, len(table) - len(last)):
                 is_summary = _SUMMARY.fullmatch(column_key(cell).rstrip(":"))
-                if is_summary and (table.text(0) == cell).sum() == 1:  # else it is a class
+                if is_summary and (table.text(place) == cell).sum() == 1:  # else it is a class
                     cause = table.error(row, f'the row "{cell}" may sum up the others.')
                     advice = "Say how many rows at the end are no points."
-                    raise UnclearFileError(
-                        path, f"{cause} {advice}", "footer", [len(table) - row, 0]
-                    )
+                    choices = [len(table) - row, 0]
+                    raise UnclearFileError(path, f"{cause} {advice}", "footer", choices)
         if self.reading.get("header") is None and not table.has_header and len(table) > _FEW_ROWS:
             assert table.text_rows is not None
             first = table.text_rows.row(int(table.positions[0]))
@@ -309,7 +310,7 @@ class PointTable:
         return 4 * len(set(judged) - {""}) > 3 * len(judged) and len(table.names) > 1
 
     def _is_blank(self, place: int) -> bool:
-        return self.table.plain_numbers(place) is None and not any(
+        return not self.table.is_plain(place) and not any(
             self.table.cells(place, slice(_JUDGED_ROWS))
         )
 

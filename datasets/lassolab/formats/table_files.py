@@ -30,6 +30,7 @@ _OTHER_TEXT = {".mtx", ".xml", ".html", ".yaml", ".yml", ".geojson", ".ply", ".o
 _OTHER_TEXT |= {".pickle", ".rds", ".rda", ".rdata", ".pdf", ".ipynb", ".libsvm", ".true"}
 _ORANGE_NUMBERS = {"c", "continuous", "t", "time"}
 _ORANGE_ROLE = re.compile(rb"class|meta|ignore|weight|[cmiw]|.+=.*")
+_PARTITION_HEAD = re.compile(rb"^\d+\s+-{3,}\s*\n(?=\s*\d+\s*$)", re.M)  # a count, a rule, a label
 _LONGEST_HEADER = 2**20
 
 
@@ -47,8 +48,13 @@ def open_table(source: TableSource, likely: Sequence[str], reading: ReadOptions)
         found = _READERS[suffix](source, reading.get("part"))
         found.table.drop_last(reading.get("footer") or 0)
         return found
-    if reading.get("header") is None and _starts_like_orange(source):
-        return _read_orange(source, reading)
+    if reading.get("header") is None:
+        with opened(source) as file:
+            first_lines = [file.readline(_LONGEST_HEADER) for _ in range(5)]
+        if _starts_like_orange(*first_lines[1:3]):
+            return _read_orange(source, reading)
+        if _PARTITION_HEAD.search(b"".join(first_lines)):
+            return _read_partition(source)
     table = read_table(source, likely=likely, max_rows=limits.MAX_POINTS, comments=True, **reading)
     if suffix == ".data" and table.text_rows and table.text_rows.layout.separator == " ":
         return DeclaredTable(table, certain=True)  # clustbench keeps its labels in other files
@@ -65,9 +71,7 @@ def _given_array(source: ArrayLike) -> DeclaredTable:
     return DeclaredTable(typed_table("The array", [""] * array.shape[1], array.T), certain=True)
 
 
-def _starts_like_orange(path: PathLike) -> bool:
-    with opened(path) as file:
-        _, kinds, roles = (file.readline(_LONGEST_HEADER) for _ in range(3))
+def _starts_like_orange(kinds: bytes, roles: bytes) -> bool:
     words = re.split(rb"[\t,]", kinds.strip())
     if not _ORANGE_NUMBERS.intersection(word.decode("latin-1") for word in words):
         return False
@@ -92,7 +96,13 @@ def _read_partition(path: PathLike, part: str | None = None) -> DeclaredTable:
     rule = re.search(rb"^-{3,}[^\S\n]*\n", data, re.M)
     start = rule.end() if rule else 0
     layout = Layout([""], data.count(b"\n", 0, start) + 1, " ", has_header=False)
-    return DeclaredTable(Table.of_text(TextRows(path, data, start, layout), limits.MAX_POINTS))
+    table = Table.of_text(TextRows(path, data, start, layout), limits.MAX_POINTS)
+    stated = re.findall(rb"^\s*(\d+)\s*$", data[:start], re.M)
+    if len(stated) > 1 and str(len(table)).encode() not in stated:
+        raise InputError(
+            f"{path} has {len(table)} labels, but its first lines give another number."
+        )
+    return DeclaredTable(table)
 
 
 _READERS: dict[str, Callable[[PathLike, str | None], DeclaredTable]] = {

@@ -18,7 +18,7 @@ from lassolab.formats.options import ReadOptions, UnclearFileError
 
 CLASS_NAMES = ("cluster", "class", "label", "clusters", "classes", "labels")
 
-_KNOWN_NAMES = {*CLASS_NAMES, "id", "barcode", "index", "point", "name", "cell", "sample"}
+_FIRST_NAMES = {"id", "barcode", "index", "point", "name", "cell", "sample"}  # mark a header
 _HEAD_LINES = 200
 _SAMPLED_LINES = 5
 _HEAD_BYTES = 2**22
@@ -207,7 +207,9 @@ def _find_header(
     above: list[Row] = []
     for row in rows:
         keys = list(map(column_key, row.cells))
-        if shape.width <= len(keys) <= shape.widest and _KNOWN_NAMES & {keys[0], keys[-1]}:
+        is_named = keys[0] in _FIRST_NAMES or keys[-1] in CLASS_NAMES
+        is_named |= keys[0] in CLASS_NAMES and not _has_number(row, shape)
+        if is_named and shape.width <= len(keys) <= shape.widest:
             return row, None
         if not above and len(keys) > 1 and not keys[0] and _names_an_index(row, shape):
             return row, None
@@ -253,18 +255,17 @@ def _names_an_index(row: Row, shape: _Shape) -> bool:
 
 
 def _may_be_names(row: Row, shape: _Shape) -> bool:
-    """Whether a first row of data may as well be a header: 0,1 or 2019,2020 may."""
-    at_numbers = [cell for place, cell in enumerate(row.cells) if place in shape.numeric]
-    if len(at_numbers) < 2 or not at_numbers[0].isdecimal() or len(at_numbers[0]) > 4:
+    """Whether a first row may as well be a header: 0,1,2, or rising numbers above fractions."""
+    names = [cell for place, cell in enumerate(row.cells) if place in shape.numeric]
+    if len(names) < 2 or not all(name.isdecimal() and len(name) < 5 for name in names):
         return False
-    start = int(at_numbers[0])
-    if at_numbers != [str(start + place) for place in range(len(at_numbers))]:
-        return False
-    firsts = [each.cells[0] for each in shape.rows]
-    if all(map(str.isdecimal, firsts)) and _counts_up(firsts) and start < 2:
-        return False  # the first column numbers the rows
-    fractions = all(any(map(cells.has_fraction, each.cells)) for each in shape.rows)
-    return start == 0 or fractions
+    numbers = list(map(int, names))
+    if numbers == list(range(len(numbers))):
+        firsts = [each.cells[0] for each in shape.rows]
+        return not (all(map(str.isdecimal, firsts)) and _counts_up(firsts))  # as an index does
+    below = [cell for each in shape.rows for i, cell in enumerate(each.cells) if i in shape.numeric]
+    rises = _counts_up(names) or (len(shape.rows) > 2 and numbers == sorted(set(numbers)))
+    return rises and 4 * sum(map(cells.has_fraction, below)) >= 3 * len(below)
 
 
 def _counts_up(numbers: list[str]) -> bool:

@@ -332,10 +332,14 @@ class Table:
             self._numbers[place] = plain_numbers(self._columns[place], self._layout)
         return self._numbers[place]
 
+    def is_plain(self, place: int) -> bool:
+        """Whether a column is known to hold no text."""
+        return holds_numbers(self._columns[place]) or self.plain_numbers(place) is not None
+
     def is_numeric(self, column: Column) -> bool:
         """Whether at least half of a column's filled cells are numbers, even spoilt ones."""
         place = self.place(column)
-        if holds_numbers(self._columns[place]) or self.plain_numbers(place) is not None:
+        if self.is_plain(place):
             return True
         spread = self.cells(place, slice(None, None, len(self) // _JUDGED_CELLS + 1))
         sample = [cell for cell in spread if cell not in cells.MISSING]
