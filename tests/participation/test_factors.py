@@ -71,6 +71,29 @@ def test_no_condition_is_tied_to_an_order_of_sets():
         assert len({place for place, _ in plans}) == 8
 
 
+def test_no_order_of_levels_is_tied_to_an_order_of_sets():
+    for share in (None, Share(1, 2), Share(2, 2)):
+        plans = dealt(8, share, factors={"a": factor("within", 2)}, order="balanced")
+        assert len({place for place, _ in plans}) == 8
+
+
+@pytest.mark.parametrize("share", [None, Share(1, 2), Share(2, 2)])
+def test_conditions_do_not_all_begin_with_one_level(share):
+    factors = {"a": factor("within", 2), "b": factor("between", 6)}
+    firsts = [json.loads(trials[0].levels)["a"] for _, trials in dealt(6, share, factors=factors)]
+    assert sorted(Counter(firsts).values()) == [3, 3]
+
+
+def test_two_stations_share_out_all_six_orders_of_three_levels():
+    factors = {"a": factor("within", 3), "b": factor("between", 2)}
+    north, south = (
+        [tuple(t.levels for t in trials) for _, trials in dealt(14, share, 1, factors=factors)]
+        for share in (Share(1, 2), Share(2, 2))
+    )
+    for here, there in itertools.product(range(1, 15), repeat=2):
+        assert spread(north[:here] + south[:there], 2 * 6) <= 1
+
+
 def test_two_stations_are_balanced_together_wherever_they_stop():
     factors = {"a": factor("between", 2), "b": factor("between", 3), "c": factor("within", 2)}
     north, south = (

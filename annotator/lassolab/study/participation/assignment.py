@@ -2,8 +2,8 @@
 
 import random
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple, TypeVar
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 from lassolab.storage.collecting import Place
 
@@ -15,6 +15,11 @@ class Share(NamedTuple):
 
     number: int
     total: int
+
+    @property
+    def is_second(self) -> bool:
+        """Whether it is the one of its pair that works backwards."""
+        return self.number % 2 == 0
 
 
 class Dealer:
@@ -41,41 +46,51 @@ class Dealer:
 
         ``n_sets`` is None where the sets need no row of the square.
         """
-        people = self._uses(lambda place: place.levels)
+        people = self._uses("levels")
         levels = min(self._in_turn(conditions), key=people.__getitem__)
         level_slot = slot = None
         if n_blocks > 1:
-            level_slot = self._slot(n_blocks, self._uses(lambda place: place.level_slot, levels))
+            uses = [self._uses("level_slot", levels=levels)]
+            # Conditions must not all begin with one order. A station cannot see to that by
+            # counting, as it has to keep the turn that its partner's is the reverse of.
+            if self._share is None:
+                uses.append(self._uses("level_slot"))
+            level_slot = self._slot(n_blocks, uses, first=conditions.index(levels))
         if n_sets is not None:
-            slot = self._slot(
-                n_sets,
-                self._uses(lambda place: place.slot),
-                self._uses(lambda place: place.slot, levels),
-            )
+            uses = [
+                self._uses("slot"),
+                self._uses("slot", levels=levels),
+                self._uses("slot", levels=levels, level_slot=level_slot),
+            ]
+            slot = self._slot(n_sets, uses)
         return Place(levels, level_slot, slot)
 
-    def _uses(self, of: Callable[[Place], _Item | None], levels: str = "") -> Counter[_Item]:
-        """How many people have each value, among everyone or in one condition."""
-        uses: Counter[_Item] = Counter()
+    def _uses(self, field: str, **among: object) -> Counter[Any]:
+        """How many people have each value of a field of `Place`, among those with these others."""
+        uses: Counter[Any] = Counter()
         for place, people in self._taken.items():
-            if (value := of(place)) is not None and levels in ("", place.levels):
-                uses[value] += people
+            is_among = all(getattr(place, name) == value for name, value in among.items())
+            if is_among and getattr(place, field) is not None:
+                uses[getattr(place, field)] += people
         return uses
 
-    def _slot(self, n: int, *uses: Counter[int]) -> int:
+    def _slot(self, n: int, uses: Sequence[Counter[int]], first: int = 0) -> int:
         """The row that is least used by the first count, and then by the next."""
         by_row = [_by_row(each, n) for each in uses]
-        row = min(self._in_turn(range(n)), key=lambda row: [each[row] for each in by_row])
-        needs_reversing = n % 2 == 1 and uses[0][row + n] < uses[0][row]
-        return row + n if needs_reversing else row
+        rows = self._in_turn([(first + row) % n for row in range(n)])
+        row = min(rows, key=lambda row: [each[row] for each in by_row])
+        directions = [row, row + n] if n % 2 == 1 else [row]
+        if self._share is not None and self._share.is_second:
+            directions.reverse()
+        return min(directions, key=uses[0].__getitem__)
 
     def _in_turn(self, items: Sequence[_Item]) -> list[_Item]:
         if self._share is None:
             return shuffled(items, self._chance)
-        pair, is_second = divmod(self._share.number - 1, 2)
-        start = len(items) * pair // ((self._share.total + 1) // 2)
+        pair, n_pairs = (self._share.number - 1) // 2, (self._share.total + 1) // 2
+        start = len(items) * pair // n_pairs
         turn = [*items[start:], *items[:start]]
-        return turn[::-1] if is_second else turn
+        return turn[::-1] if self._share.is_second else turn
 
 
 def latin_row(n: int, slot: int) -> list[int]:
