@@ -1,6 +1,7 @@
 import re
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from PIL import Image
 
@@ -10,6 +11,7 @@ from lassolab.study import markup
 from lassolab.study.file import StudyFile
 from lassolab.study.protocol import Protocol, read_protocol
 from lassolab.study.wording import WORDING
+from tests.storage.simulated import answer, enrol, new_study
 
 
 @pytest.mark.parametrize(
@@ -30,6 +32,27 @@ from lassolab.study.wording import WORDING
 )
 def test_markdown_runs_and_fetches_nothing(text, html):
     assert Protocol().html(text).strip() == html
+
+
+def test_a_text_that_format_1_stored_is_shown_as_typed(tmp_path):
+    stored = '{"consent":"# of sets: 2*3*4 &amp; <b>\\n7. one\\n  9. ![two](none.png)"}'
+    protocol = Protocol.from_json(stored)
+    shown = (
+        "<p># of sets: 2*3*4 &amp;amp; &lt;b&gt;<br>7. one<br>&nbsp;&nbsp;9. ![two](none.png)</p>"
+    )
+    assert protocol.html(protocol.consent) == shown
+    assert protocol.to_json() == stored  # so newcomers get the same version
+    again = StudyFile.create(tmp_path / "s.db", "eye", protocol).protocol()
+    assert again.html(again.consent) == shown
+
+
+@pytest.mark.parametrize(("markdown", "html"), [(True, "<em>Yes</em>"), (False, "*Yes*")])
+def test_a_public_export_keeps_how_texts_were_shown(tmp_path, markdown, html):
+    study = new_study(tmp_path / "s.db", groups={"a": {"assent": "*Yes*"}}, markdown=markdown)
+    answer(enrol(study, "P1", "a"))
+    study.export(tmp_path / "out", public=True)
+    (definition,) = pd.read_csv(tmp_path / "out/protocols.csv").definition
+    assert html in Protocol.from_json(definition).html("*Yes*")
 
 
 def test_pictures_are_stored_with_the_protocol(tmp_path, lassolab):

@@ -2,6 +2,7 @@
 
 import base64
 import os
+import re
 from collections.abc import Iterable, Mapping
 from functools import cache
 from html import escape
@@ -53,6 +54,23 @@ def to_html(text: str, addresses: Mapping[str, str]) -> str:
         else:
             link.attrs = {}
     return str(parser.renderer.render(tokens, parser.options, {}))
+
+
+def plain_html(text: str) -> str:
+    """Show a text exactly as it was typed.
+
+    Parameters
+    ----------
+    text
+        Whose signs mean nothing but themselves.
+
+    Examples
+    --------
+    >>> plain_html("# 1 < 2\\n*yes*")
+    '<p># 1 &lt; 2<br>*yes*</p>'
+    """
+    spaced = re.sub(r"(?m)(?:^|(?<= )) ", "&nbsp;", escape(text))  # HTML would drop these spaces
+    return f"<p>{'<br>'.join(spaced.splitlines())}</p>" if text else ""
 
 
 def picture_names(text: str) -> list[str]:

@@ -150,6 +150,8 @@ class Protocol(Settings):
         By name, what the experiment varies.
     online
         The rules for recruiting by a link.
+    markdown
+        Whether its texts are Markdown. If not, they are shown as typed, as format 1 stored them.
     pictures
         Those that its texts show, as ``data:`` addresses by name. `read_protocol` fills this in.
 
@@ -168,6 +170,7 @@ class Protocol(Settings):
     groups: dict[Name, Settings] = Field(default_factory=dict)
     factors: dict[Name, Factor] = Field(default_factory=dict)
     online: Online = Field(default_factory=Online)
+    markdown: bool = True
     pictures: dict[str, _Picture] = Field(default_factory=dict, repr=False)
 
     def settings(self, group: str = "", levels: Mapping[str, str] | None = None) -> Settings:
@@ -205,31 +208,41 @@ class Protocol(Settings):
 
     def html(self, text: str, address: Callable[[str], str] | None = None) -> str:
         """Render one of its texts. ``address`` says where a picture is served, from its name."""
+        if not self.markdown:
+            return markup.plain_html(text)
         pictures = {name: address(name) for name in self.pictures} if address else self.pictures
         return markup.to_html(text, pictures)
 
     def with_pictures(self, folder: Path) -> Self:
         """This protocol with every picture that its texts show, read from a folder if need be."""
-        texts = [getattr(each, key) for each in (self, *self.groups.values()) for key in _TEXTS]
-        texts += [level.instructions for f in self.factors.values() for level in f.levels.values()]
         pictures = {
             name: self.pictures.get(name) or markup.read_picture(folder, name)
-            for text in texts
+            for text in self._texts()
+            if self.markdown
             for name in markup.picture_names(text)
         }
         return self if pictures == self.pictures else self.model_copy(update={"pictures": pictures})
 
     def to_json(self) -> str:
-        """The form in which a study stores this version."""
-        return self.model_dump_json(exclude_unset=True)
+        """The form in which a study stores this version. Texts are marked if they are Markdown."""
+        if self.markdown and self._texts():
+            return self.model_copy(update={"markdown": True}).model_dump_json(exclude_unset=True)
+        return self.model_dump_json(exclude_unset=True, exclude={"markdown"})
 
     @classmethod
     def from_json(cls, text: str) -> Self:
         """Undo `to_json`."""
         try:
-            return cls.model_validate_json(text)
+            stored = cls.model_validate_json(text)
         except ValueError as error:
             raise InputError(f"A protocol stored in the study is damaged: {error}") from error
+        is_plain = stored._texts() and "markdown" not in stored.model_fields_set
+        return stored.model_copy(update={"markdown": False}) if is_plain else stored
+
+    def _texts(self) -> list[str]:
+        texts = [getattr(each, key) for each in (self, *self.groups.values()) for key in _TEXTS]
+        texts += [level.instructions for f in self.factors.values() for level in f.levels.values()]
+        return [text for text in texts if text]
 
     def _level(self, factor: str, level: str) -> Level:
         if factor not in self.factors or level not in self.factors[factor].levels:

@@ -10,7 +10,7 @@ from lassolab.study.protocol import Protocol
 
 # What participants saw or met. The seed, and the codes and addresses for recruiting, are not.
 PUBLIC_SETTINGS = frozenset(
-    {"consent", "assent", "questions", "instructions", "questions_after", "debrief"}
+    {"consent", "assent", "questions", "instructions", "questions_after", "debrief", "markdown"}
     | {"wording", "pictures", "child_mode", "kiosk", "tools", "zoom", "assign_all", "time_limit"}
     | {"practice", "checks", "sets", "order", "sets_per_person", "showings", "mirror", "rotate"}
     | {"break_every", "confidence", "dot_size", "opacity", "plot_size", "groups", "factors"}

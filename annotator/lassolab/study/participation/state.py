@@ -288,8 +288,9 @@ class SessionState:
         known = self._context.settings_by_levels
         if levels not in known:
             settings = self.protocol.settings(self.person.enrolled_group, json.loads(levels))
-            if self.earlier_dots:  # format 1 had no brush either
-                settings = settings.model_copy(update={"tools": ("lasso",)})
+            if self.earlier_dots:  # format 1 had no brush either, and so named its lasso otherwise
+                wording = {"lasso": "New group"} | settings.wording
+                settings = settings.model_copy(update={"tools": ("lasso",), "wording": wording})
             known[levels] = settings
         return known[levels]
 
