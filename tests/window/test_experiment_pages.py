@@ -8,6 +8,8 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from lassolab.desktop.buttons import HoldButton
+from lassolab.desktop.keys import key_name
 from lassolab.desktop.participant.window import ParticipantWindow
 from lassolab.study import Protocol
 from tests.storage.simulated import enrol, sql
@@ -62,6 +64,47 @@ def test_keys_work_on_other_layouts(sit, new_study, y, z):
     assert person.labels == BLANK
 
 
+@pytest.mark.parametrize(
+    ("platform", "letter", "scan_code", "virtual_key", "name"),
+    [
+        ("linux", "щ", 29, 0, "Y"),  # Bulgarian
+        ("linux", "н", 45, 0, "K"),  # Bulgarian again, though a Russian has it on Y
+        ("win32", "ผ", 44, 0, "Z"),  # Thai
+        ("win32", "د", 49, 0, "N"),  # Persian
+        ("darwin", "ტ", 0, 17, "T"),  # Georgian
+        ("darwin", "я", 0, 0, "Z"),  # no place is told
+        ("linux", "z", 29, 0, "Z"),  # German: a Latin letter is itself, wherever it lies
+    ],
+)
+def test_another_scripts_key_is_known_by_its_place(
+    app, monkeypatch, platform, letter, scan_code, virtual_key, name
+):
+    key = ord(letter.upper())
+    event = QKeyEvent(QEvent.Type.KeyPress, key, PLAIN, scan_code, virtual_key, 0, letter)
+    monkeypatch.setattr("sys.platform", platform)
+    assert key_name(event) == name
+
+
+def test_a_kiosk_goes_on_without_answering_for_someone_who_left(sit, new_study, monkeypatch):
+    monkeypatch.setattr(HoldButton, "SECONDS", 0.01)
+    after = [AGE | {"name": "again"}]
+    study = new_study({"a": HEAPS}, kiosk=True, questions=[AGE], questions_after=after)
+    person = sit(study)
+    person.click("Next person")
+    assert study.participant_progress() == []
+    person.click("Start")
+    type_in(person, "9")
+    person.key("Return")
+    person.finish()
+    pause = person.centre(person.button("Pause"))
+    person.touch(press={0: pause})
+    wait_until(lambda: "Your code is" in person.text())
+    person.touch(release={0: pause})
+    person.click("Next person")
+    assert "Participant code" in person.text()
+    assert sql(study.path, "SELECT stage, answers FROM participants") == [("drawn", '{"age": "9"}')]
+
+
 def test_a_question_has_the_focus_and_keeps_a_number_in_its_range(sit, new_study):
     study = new_study(questions=[AGE])
     person = sit(study)
@@ -76,6 +119,8 @@ def test_a_question_has_the_focus_and_keeps_a_number_in_its_range(sit, new_study
 
 def test_a_kiosk_is_left_by_keys_that_no_system_takes(sit, new_study):
     person = sit(new_study(kiosk=True))
+    person.key("Ctrl+Shift+Q")
+    assert person.window.isVisible()
     person.key("Ctrl+Shift+K")
     assert not person.window.isVisible()
 

@@ -199,7 +199,7 @@ def test_a_kiosk_stays_open_and_goes_on_to_the_next_person(sit, new_study, monke
     person.touch(press={0: pause})
     wait_until(lambda: "Paused" in person.text())
     person.touch(release={0: pause})
-    person.key("Ctrl+Shift+Q")
+    person.key("Ctrl+Shift+K")
     assert not person.window.isVisible()
 
 

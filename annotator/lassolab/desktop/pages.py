@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QKeyCombination, QSize, Qt
-from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from lassolab.desktop.buttons import Button, Kind
+from lassolab.desktop.keys import key_name
 from lassolab.desktop.theme import label
 from lassolab.study.protocol import Settings
 
@@ -26,30 +27,6 @@ _MARGIN, _PADDING = 24, 40
 _TEXT_STYLE = """<style>
 img { max-width: 100% } table { margin: 10px 0 } td, th { padding: 2px 10px; text-align: left }
 </style>"""
-
-# What the keys from Q to M give on the usual Russian, Greek, Hebrew and Arabic layouts, so that
-# Y, N and Z work there too. A space stands where a layout has no letter.
-_LATIN = "QWERTYUIOPASDFGHJKLZXCVBNM"
-_LAYOUTS = (
-    "ЙЦУКЕНГШЩЗФЫВАПРОЛДЯЧСМИТЬ",
-    "  ΕΡΤΥΘΙΟΠΑΣΔΦΓΗΞΚΛΖΧΨΩΒΝΜ",
-    "  קראטוןםפשדגכעיחלךזסבהנמצ",
-    "ضصثقفغعهخحشسيبلاتنمئءؤر ىة",
-)
-_LATIN_KEYS = {
-    ord(letter): ord(latin)
-    for layout in _LAYOUTS
-    for letter, latin in zip(layout, _LATIN, strict=True)
-    if letter != " "
-}
-
-
-def key_name(event: QKeyEvent) -> str:
-    """A key press as text such as "Ctrl+Z". The keypad counts as the main keys."""
-    key = Qt.Key(_LATIN_KEYS.get(event.key(), event.key()))
-    key = Qt.Key.Key_Return if key == Qt.Key.Key_Enter else key
-    modifiers = event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
-    return QKeySequence(QKeyCombination(modifiers, key)).toString()
 
 
 class Page(QWidget):

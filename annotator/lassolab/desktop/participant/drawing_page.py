@@ -15,7 +15,8 @@ from lassolab.annotator.tools import EDITS, INSTRUMENTS, KEYS, TOOLS, spared_by,
 from lassolab.annotator.view import MAX_ZOOM, ZOOM_STEP, Scatter
 from lassolab.core import Action, Points
 from lassolab.desktop.buttons import Button, Kind
-from lassolab.desktop.pages import Page, key_name
+from lassolab.desktop.keys import key_name
+from lassolab.desktop.pages import Page
 from lassolab.desktop.participant.join_button import JoinButton
 from lassolab.desktop.participant.lasso_canvas import LassoCanvas
 

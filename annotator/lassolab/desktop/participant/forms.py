@@ -104,6 +104,8 @@ class QuestionsPage(CardPage):
     ----------
     title
         A key of the wording.
+    ways_out
+        Buttons that leave without answering, so that no one has to answer for someone who left.
     """
 
     def __init__(
@@ -112,13 +114,14 @@ class QuestionsPage(CardPage):
         title: str,
         questions: Sequence[Question],
         done: Callable[[dict[str, str]], object],
+        ways_out: Sequence[Button] = (),
     ) -> None:
         self._questions = questions
         self._inputs: dict[str, Choices | QLineEdit] = {}
         self._ranges: dict[str, QWidget] = {}
         fields = [self._field_for(question, settings) for question in questions]
         self._next = step_button(settings, "next", lambda: done(self._answers()), icon="next")
-        super().__init__(settings.say(title), fields, [self._next])
+        super().__init__(settings.say(title), fields, [*ways_out, self._next])
         if isinstance(first := self._inputs[questions[0].name], QLineEdit):
             self.setFocusProxy(first)
         self._check()

@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QStackedLayout, QWidget
 from lassolab.desktop import theme
 from lassolab.desktop.buttons import Button
 from lassolab.desktop.icons import Picture, window_icon
-from lassolab.desktop.pages import CardPage, Page, key_name, step_button
+from lassolab.desktop.keys import key_name
+from lassolab.desktop.pages import CardPage, Page, step_button
 from lassolab.desktop.participant.saver import Saver
 from lassolab.desktop.participant.trial_page import ROUND_CANVAS, TrialPage
 from lassolab.study.protocol import Settings
 
-# On a Mac, Qt's Ctrl is Cmd, and the system takes Cmd+Shift+Q for Log Out.
-STAFF_KEYS = "Ctrl+Shift+K", "Ctrl+Shift+Q"
+STAFF_KEY = "Ctrl+Shift+K"  # no system takes it, even on a Mac, where Qt's Ctrl is Cmd
 
 _CLOSING_KEYS = ("Esc", "Ctrl+Q", "Ctrl+W")
 _LEFT_TO_RIGHT, _RIGHT_TO_LEFT = Qt.LayoutDirection.LeftToRight, Qt.LayoutDirection.RightToLeft
@@ -122,7 +122,7 @@ class Shell(QWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         name = key_name(event)
-        if name in STAFF_KEYS:
+        if name == STAFF_KEY:
             self.leave()
         elif name in _CLOSING_KEYS and not event.isAutoRepeat():
             self.close()

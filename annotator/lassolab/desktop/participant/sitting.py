@@ -8,10 +8,11 @@ from PySide6.QtCore import QObject, QSize, Qt, Signal
 
 from lassolab.annotator.view import Scatter
 from lassolab.desktop import theme
-from lassolab.desktop.buttons import Button
+from lassolab.desktop.buttons import Button, HoldButton
 from lassolab.desktop.icons import Picture
 from lassolab.desktop.pages import ENTER, CardPage, rich_text, step_button
 from lassolab.desktop.participant.demonstration import Demonstration
+from lassolab.desktop.participant.drawing_page import SMALL_BUTTON
 from lassolab.desktop.participant.forms import QuestionsPage
 from lassolab.desktop.participant.shell import Shell
 from lassolab.desktop.participant.trial_page import TrialPage
@@ -123,9 +124,11 @@ class Sitting(QObject):
         def answered(answers: dict[str, str]) -> None:
             self._report(Answers(answers))
 
-        self._shell.show_page(
-            QuestionsPage(self._settings, "questions_after", step.questions, answered)
-        )
+        pause = partial(self._pause, partial(self._ask, step))
+        caption = self._settings.say("pause")
+        out = [HoldButton(caption, pause, "pause", SMALL_BUTTON)] if self._settings.kiosk else []
+        page = QuestionsPage(self._settings, "questions_after", step.questions, answered, out)
+        self._shell.show_page(page)
 
     def _debrief(self, step: Debrief) -> None:
         body = [rich_text(self._session.state.protocol.html(step.text), self._settings)]
@@ -185,8 +188,11 @@ class Sitting(QObject):
         self._stop()
         if reason == "demonstrate":
             self._instruct(self._resume)
-            return
-        buttons = self._close_button(), self._next_person(), self._next_button(self._resume)
+        else:
+            self._pause(self._resume)
+
+    def _pause(self, go_on: Callable[[], object]) -> None:
+        buttons = self._close_button(), self._next_person(), self._next_button(go_on)
         self._tell("paused", "pause", *buttons, with_code=True)
 
     def _thank(self) -> None:

@@ -184,14 +184,7 @@ class ParticipantWindow(Shell):
             case Agree():
                 self._ask_to_agree(admission, step)
             case Questions():
-                self.show_page(
-                    QuestionsPage(
-                        self.settings,
-                        "questions",
-                        step.questions,
-                        lambda answers: self._admit(admission.answer(answers)),
-                    )
-                )
+                self._ask_questions(admission, step)
             case Declined():
                 self._declined()
             case Enrolled():
@@ -212,18 +205,25 @@ class ParticipantWindow(Shell):
         body = [rich_text(admission.protocol.html(step.text), settings, centred=bool(picture))]
         self.show_page(CardPage(settings.say(step.kind), body, buttons, picture=picture))
 
+    def _ask_questions(self, admission: Admission, step: Questions) -> None:
+        def answered(answers: dict[str, str]) -> None:
+            self._admit(admission.answer(answers))
+
+        out = [self._next_person()] if self.settings.kiosk else []
+        self.show_page(QuestionsPage(self.settings, "questions", step.questions, answered, out))
+
+    def _next_person(self) -> Button:
+        return step_button(self.settings, "next_person", self._welcome, kind="plain", keys=())
+
     def _declined(self) -> None:
-        buttons = [step_button(self.settings, "next_person", self._welcome, kind="plain", keys=())]
+        buttons = [self._next_person()]
         if not self.settings.kiosk:
             buttons.append(step_button(self.settings, "close", self.leave))
         title = self.settings.say("declined")
         self.show_page(CardPage(title, (), buttons, picture=Picture("smile", 88)))
 
     def _say_too_small(self, again: Callable[[], object]) -> None:
-        buttons = [
-            step_button(self.settings, "next_person", self._welcome, kind="plain", keys=()),
-            step_button(self.settings, "try_again", again),
-        ]
+        buttons = [self._next_person(), step_button(self.settings, "try_again", again)]
         body = [theme.label(self.settings.say("too_small_hint"), "body", centred=True)]
         title = self.settings.say("too_small")
         self.show_page(CardPage(title, body, buttons, picture=Picture("warning", 88)))

@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QLayout, QWidget
 
 from lassolab.desktop import theme
 from lassolab.desktop.buttons import Kind
-from lassolab.desktop.pages import ENTER, key_name
+from lassolab.desktop.keys import key_name
+from lassolab.desktop.pages import ENTER
 from lassolab.desktop.researcher.parts import STRETCH, Tool, column, row
 
 STUDIES = "Studies (*.db *.sqlite);;All files (*)"
