@@ -1,5 +1,6 @@
 /** The picture of a set's dots, at the screen's own resolution. */
 
+import { element, penOf } from "./dom.js";
 import { LOOK, marker, paintMarker, UNASSIGNED } from "./look.js";
 
 /** @typedef {import("./types.js").Scatter} Scatter */
@@ -31,6 +32,9 @@ export function dotSize({ x, appearance }, { side, zoom }) {
  * so recolouring is one lookup, and one large marker on each cluster keeps its shape as a cue.
  */
 export class Dots {
+  /** @type {{looks: Int32Array, faded: boolean} | null} */
+  #painted = null;
+
   /**
    * @param {Scatter} scatter
    * @param {View} view
@@ -45,14 +49,16 @@ export class Dots {
     this.appearance = scatter.appearance;
     this.radius = (dotSize(scatter, view) / 2) * ratio;
     this.badgeRadius = view.side * BADGE_SHARE * scatter.appearance.dot_scale * ratio;
-    this.x = scatter.x.map((x) => (origin.x + x * scale) * ratio);
-    this.y = scatter.y.map((y) => (origin.y - y * scale) * ratio);
-
-    const shown = new Int32Array(this.x.length);
+    const shown = new Int32Array(scatter.x.length);
+    this.x = new Float32Array(shown.length);
+    this.y = new Float32Array(shown.length);
     const margin = 2 * this.radius;
     let count = 0;
     for (let dot = 0; dot < shown.length; dot++) {
-      const [x, y] = [this.x[dot], this.y[dot]];
+      const x = (origin.x + scatter.x[dot] * scale) * ratio;
+      const y = (origin.y - scatter.y[dot] * scale) * ratio;
+      this.x[dot] = x;
+      this.y[dot] = y;
       if (x > -margin && x < width + margin && y > -margin && y < height + margin) {
         shown[count++] = dot;
       }
@@ -81,14 +87,52 @@ export class Dots {
         }
       }
       pen.putImageData(image, 0, 0);
-    } else {
-      pen.clearRect(0, 0, pen.canvas.width, pen.canvas.height);
+      for (const dot of this.#middles(labels)) {
+        const place = { x: this.x[dot], y: this.y[dot], radius: this.badgeRadius, halo: true };
+        pen.globalAlpha = strength(labels[dot]);
+        paintMarker(pen, lookOf[labels[dot]], place);
+      }
+      return;
     }
-    const [radius, halo] = crowd ? [this.badgeRadius, true] : [this.radius, false];
-    for (const dot of crowd ? this.#middles(labels) : this.shown) {
-      pen.globalAlpha = (crowd ? 1 : this.appearance.opacity) * strength(labels[dot]);
-      paintMarker(pen, lookOf[labels[dot]], { x: this.x[dot], y: this.y[dot], radius, halo });
+    const ofDots = new Int32Array(labels.length);
+    for (const dot of this.shown) ofDots[dot] = lookOf[labels[dot]];
+    const { left, top, right, bottom } = this.#changedBox(ofDots, faded);
+    const reach = 2 * this.radius + 1;
+    pen.save();
+    pen.beginPath();
+    pen.rect(left, top, right - left, bottom - top);
+    pen.clip();
+    pen.clearRect(left, top, right - left, bottom - top);
+    for (const dot of this.shown) {
+      const [x, y] = [this.x[dot], this.y[dot]];
+      if (x > left - reach && x < right + reach && y > top - reach && y < bottom + reach) {
+        pen.globalAlpha = this.appearance.opacity * strength(labels[dot]);
+        paintMarker(pen, ofDots[dot], { x, y, radius: this.radius });
+      }
     }
+    pen.restore();
+  }
+
+  /**
+   * The whole pixels round the markers that look different from last time.
+   * @param {Int32Array} looks Of every dot.
+   * @param {boolean} faded
+   */
+  #changedBox(looks, faded) {
+    const before = this.#painted;
+    this.#painted = { looks, faded };
+    const { width, height } = this.pen.canvas;
+    if (before?.faded !== faded) return { left: 0, top: 0, right: width, bottom: height };
+    const changed = [...this.shown.filter((dot) => looks[dot] !== before.looks[dot])];
+    if (!changed.length) return { left: 0, top: 0, right: 0, bottom: 0 };
+    const [xs, ys] = [this.x, this.y].map((axis) => changed.map((dot) => axis[dot]));
+    const reach = 2 * this.radius + 1;
+    return {
+      left: Math.floor(Math.min(...xs) - reach),
+      top: Math.floor(Math.min(...ys) - reach),
+      right: Math.ceil(Math.max(...xs) + reach),
+      bottom: Math.ceil(Math.max(...ys) + reach),
+    };
   }
 
   /**
@@ -98,8 +142,8 @@ export class Dots {
    */
   patches(labels, wanted) {
     const { width, height } = this.pen.canvas;
-    const canvas = Object.assign(document.createElement("canvas"), { width, height });
-    const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+    const canvas = Object.assign(element("canvas"), { width, height });
+    const pen = penOf(canvas);
     const dots = this.shown.filter((dot) => wanted.includes(labels[dot]));
     const radius = 2 * this.radius;
     for (const dot of dots.subarray(-MOST_CLEARED)) {
