@@ -26,7 +26,14 @@ def near_path(x: Floats, y: Floats, path: Points, radius: float) -> Mask:
 def _mark(found: Mask, places: Indices, x: Floats, y: Floats, path: Points) -> None:
     """Mark the points within 1 of a path. Each half of it looks only at those in its own box."""
     (left, low), (right, high) = path.min(axis=0) - 1, path.max(axis=0) + 1
-    near = np.flatnonzero((x >= left) & (x <= right) & (y >= low) & (y <= high) & ~found[places])
+    is_near = (x >= left) & (x <= right) & (y >= low) & (y <= high) & ~found[places]
+    if len(path) == 2:  # most of the box of a long, slanting segment is far from it
+        step_x, step_y = path[1] - path[0]
+        aside = (x - path[0, 0]) * step_y - (y - path[0, 1]) * step_x
+        is_near &= np.abs(aside) <= 2 * np.hypot(step_x, step_y)  # with room for rounding
+    elif (spread := np.hypot(right - left - 2, high - low - 2)) < 1:  # as are a dab's corners
+        is_near &= (x - path[0, 0]) ** 2 + (y - path[0, 1]) ** 2 <= (1.001 + spread) ** 2
+    near = np.flatnonzero(is_near)
     places, x, y = places[near], x[near], y[near]
     if len(path) == 2 or len(path) * len(places) <= _BATCH:
         found[places] = _within_one(x, y, path)
