@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lassolab.annotator import Labeling, Stroke, Tools
+from lassolab.annotator import Labeling, Stroke, Tools, points_in_lasso
 from lassolab.annotator.tools import EDITS, spared_by
 from lassolab.core import Action, ActionKind, InputError, renumber
 from tests.drawing.hand import BRUSH, LOOP, draw, drawn
@@ -61,11 +61,40 @@ def test_an_outer_loop_that_clips_the_inner_group_leaves_it_whole():
 
 
 @pytest.mark.parametrize("first", [9.93, 9.6, 9.2])
-def test_a_wider_loop_enlarges_and_a_narrower_one_leaves_no_crumbs(first):
+def test_a_wider_loop_enlarges_and_a_narrower_one_trims(first):
     for order in ([first, 11], [11, first]):
         labeling = drawn(BLOB, *map(loop, order))
-        assert labeling.labels.tolist() == [0] * 200
+        assert np.array_equal(labeling.labels + 1, points_in_lasso(BLOB, loop(order[-1])))
         assert not offered(labeling)
+
+
+def test_looping_a_group_without_its_outliers_frees_them():
+    points = np.vstack([BLOB, [(25, 0), (0, 30)]])
+    assert drawn(points, loop(40), loop(11)).labels.tolist() == [0] * 200 + [-1] * 2
+
+
+def test_trimming_an_outer_group_leaves_the_inner_one_and_offers_to_join():
+    points = np.vstack([ring(20, 60), [(22, 0), (0, 22)], BLOB])
+    labeling = drawn(points, loop(24), loop(15), loop(21))
+    assert labeling.labels.tolist() == [0] * 60 + [-1] * 2 + [1] * 200
+    assert joined(labeling).labels.tolist() == [0] * 60 + [-1] * 2 + [0] * 200
+
+
+@pytest.mark.parametrize("tools", [LOOP, LOOP.with_tool("add")])
+@pytest.mark.parametrize("beside", [[], [circle((30, 0), 11)]])
+def test_a_loop_through_a_gap_in_a_group_leaves_the_small_piece_behind(tools, beside):
+    points = np.vstack([disc((-20, 0), 2, 10), BLOB, disc((30, 0), 10, 100), [(0, 50)]])
+    labeling = drawn(points, box(-25, -12, 12, 12), *beside, circle((0, 50), 2))
+    labels = draw(labeling, box(-12, -12, 42, 12), tools).labels
+    assert labels[:10].tolist() == [0] * 10
+    assert set(labels[10:210]) == {labels[10]} != {0}
+    assert (labels[210] == labels[10]) == (not beside)
+
+
+def test_a_missed_dot_does_not_hide_the_gap_to_a_close_ring():
+    points = np.vstack([BLOB, ring(13.5, 12)])
+    for order in ([9.98, 15], [15, 9.98]):
+        assert sizes(drawn(points, *map(loop, order))) == [13, 199]
 
 
 def test_three_far_dots_are_caught_though_the_new_loop_clips_the_group():
@@ -143,10 +172,11 @@ def test_the_brush_picks_a_group_out_of_a_looped_one_and_rubs_dots_out():
 
 
 @pytest.mark.parametrize(("scale", "offset"), [(1, 0), (1, 1e9), (1e-200, 0), (1e200, 0)])
-@pytest.mark.parametrize("n_vertices", [1, 2, 60])
-def test_the_brush_takes_the_dots_within_its_radius(scale, offset, n_vertices):
+@pytest.mark.parametrize(("n_vertices", "step"), [(1, 5), (2, 5), (60, 5), (5, 40), (300, 0.1)])
+def test_the_brush_takes_the_dots_within_its_radius(scale, offset, n_vertices, step):
     rng = np.random.default_rng(n_vertices)
-    points, path = rng.uniform(0, 100, (5000, 2)), 50 + rng.normal(0, 5, (n_vertices, 2)).cumsum(0)
+    points = rng.uniform(0, 100, (30_000, 2))
+    path = 50 + rng.normal(0, step, (n_vertices, 2)).cumsum(0)
     distance = np.hypot(*(points - path[0]).T)
     for start, end in itertools.pairwise(path):
         share = np.clip((points - start) @ (end - start) / np.sum((end - start) ** 2), 0, 1)

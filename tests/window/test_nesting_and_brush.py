@@ -56,16 +56,21 @@ def test_looping_the_cloud_leaves_the_five_dense_groups_even_after_a_restart(sit
     assert_designed(sit(study), study, "swarm")
 
 
-def test_a_wider_loop_catches_three_missed_dots(sit, new_study):
+def test_a_wider_loop_catches_three_missed_dots_and_a_narrower_one_frees_them(sit, new_study):
     points = np.vstack(
         [np.random.default_rng(0).uniform(-1, 1, (40, 2)), circle((0, 0), 2, n=4)[:3]]
     )
-    person = sit(new_study({"blob": points}))
+    study = new_study({"blob": points})
+    person = sit(study)
     person.lasso(circle((0, 0), 1.6))
     assert person.labels.count(-1) == 3
     person.lasso(circle((0, 0), 2.2))
     assert person.labels == [0] * 43
     assert JOIN not in captions(person)
+    person.lasso(circle((0, 0), 1.6))
+    person.window.close()
+    person.settle()
+    assert sit(study).labels == [0] * 40 + [-1] * 3
 
 
 def test_a_loop_round_two_finished_groups_joins_them(sit, new_study):

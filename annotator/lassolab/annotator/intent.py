@@ -15,11 +15,12 @@ from lassolab.annotator.labeling import Labeling
 from lassolab.core import UNASSIGNED, Action, ActionKind, Floats, Mask, Points
 from lassolab.core.box import bounding_box
 
-_INSIDE_SHARE = 0.8  # of a cluster's dots: a loop that clips the rest still goes round it
+_INSIDE_SHARE = 0.8  # of a cluster's dots: a loop that only clips its edge still goes round it
 _ALWAYS_MISSED = 3  # so few dots round a cluster are no cluster of their own
 _FRINGE_SHARE = 0.25  # a fringe has at most this share of its cluster's dots,
 _FRINGE_REACH = 0.2  # sticks out by at most this share of the cluster's length,
 _FRINGE_GAP = 2.5  # and comes within this many spacings of the cluster's dots beside it
+_STRAY_SHARE, _MOST_STRAYS = 1 / 6, 2  # so few dots in a gap do not close it
 _FRINGE_SAMPLE, _BODY_SAMPLE = 100, 1_000  # dots that this is judged on
 _END_REACH = 1.5  # brush radii from a stroke's end to a cluster that it may have meant to meet
 
@@ -40,7 +41,7 @@ class JoinOffer(NamedTuple):
 
 
 def read_loop(labeling: Labeling, vertices: Points, into: int | None = None) -> Action:
-    """Tell whether a loop makes a cluster, enlarges one, or joins several.
+    """Tell whether a loop makes a cluster, enlarges or trims one, or joins several.
 
     ``into`` is the cluster that the person chose to add to, if any.
     """
@@ -56,16 +57,17 @@ def read_loop(labeling: Labeling, vertices: Points, into: int | None = None) -> 
 
     outer = _outermost(labeling, nested)
     if taken.any():
-        if outer is not None and _were_missed(labeling, taken, outer):
+        if outer is not None and _is_fringe(labeling.points, taken, labeling.members([outer])):
             others = _without(nested, outer)
             return replace(loop, kind=ActionKind.ADD_LOOP, cluster=outer, others=others)
         return replace(loop, cluster=labeling.next_cluster, others=nested)
 
     if outer is not None and outer in clipped:
-        # This may be the inner of two nested loops, drawn second.
-        own = labeling.members([outer])
-        if not _is_fringe(labeling.points, own & ~enclosed, own & enclosed):
-            return replace(loop, cluster=labeling.next_cluster, others=_without(nested, outer))
+        own, others = labeling.members([outer]), _without(nested, outer)
+        if _is_fringe(labeling.points, own & ~enclosed, own & enclosed):
+            return replace(loop, kind=ActionKind.TRIM, cluster=outer, others=others)
+        # This is the inner of two nested loops, drawn second.
+        return replace(loop, cluster=labeling.next_cluster, others=others)
     if len(nested) > 1:
         return replace(loop, kind=ActionKind.JOIN, cluster=nested[0], others=nested[1:])
     return replace(loop, kind=ActionKind.ADD_LOOP, cluster=nested[0]) if nested else loop
@@ -88,21 +90,23 @@ def may_change(action: Action, labeling: Labeling) -> bool:
     """Whether a stroke that is still being drawn could yet turn out to mean something else."""
     if action.kind == ActionKind.BRUSH:  # only if it started on a cluster
         return bool((labeling.labels[labeling.selected_by(action)] != UNASSIGNED).any())
-    return action.kind in (ActionKind.LOOP, ActionKind.ADD_LOOP, ActionKind.JOIN)
+    return action.kind in (ActionKind.LOOP, ActionKind.ADD_LOOP, ActionKind.TRIM, ActionKind.JOIN)
 
 
 def join_offer(labeling: Labeling) -> JoinOffer | None:
-    """Offer to join the cluster that was just made with those that its stroke held or met."""
+    """Offer to join the cluster just made or trimmed with those that its stroke held or met."""
     if labeling.can_redo or not labeling.can_undo:
         return None
     last = labeling.edits[-1]
-    if last.kind not in (ActionKind.LOOP, ActionKind.BRUSH) or last.cluster is None:
+    is_new = last.kind in (ActionKind.LOOP, ActionKind.BRUSH)
+    if not (is_new or last.kind == ActionKind.TRIM) or last.cluster is None:
         return None
-    before = labeling.after(Action(ActionKind.UNDO))
-    met = set(last.others) or _met_by(last, before, labeling)
-    if not (partners := sorted(met.intersection(labeling.clusters))):
+    met = set(last.others)
+    if is_new and not met:
+        met = _met_by(last, labeling.after(Action(ActionKind.UNDO)), labeling)
+    if not (partners := met.intersection(labeling.clusters)):
         return None
-    return JoinOffer((*partners, last.cluster), last.vertices[-1:])
+    return JoinOffer(tuple(sorted({*partners, last.cluster})), last.vertices[-1:])
 
 
 def _met_by(stroke: Action, before: Labeling, after: Labeling) -> set[int]:
@@ -123,6 +127,11 @@ def _nested(labeling: Labeling, enclosed: Mask) -> tuple[tuple[int, ...], list[i
     """The clusters that a loop goes round, and those of them that it clips."""
     sizes, inside = labeling.sizes, labeling.sizes_within(enclosed)
     nested = (inside > 0) & (inside >= _INSIDE_SHARE * sizes)
+    for cluster in np.flatnonzero(nested & (sizes - inside > _ALWAYS_MISSED)).tolist():
+        # A loop that passes through a gap in a cluster cuts it, however small the piece outside.
+        own = labeling.members([cluster])
+        outside, within = (_sample(labeling.points, own & side) for side in (~enclosed, enclosed))
+        nested[cluster] = _touching(outside, within).any()
     clipped = nested & (inside < sizes)
     return tuple(np.flatnonzero(nested).tolist()), np.flatnonzero(clipped).tolist()
 
@@ -137,31 +146,38 @@ def _outermost(labeling: Labeling, clusters: tuple[int, ...]) -> int | None:
     return int(furthest[0]) if (furthest == furthest[0]).all() else None
 
 
-def _were_missed(labeling: Labeling, taken: Mask, cluster: int) -> bool:
-    count, size = np.count_nonzero(taken), labeling.sizes[cluster]
+def _is_fringe(points: Points, in_fringe: Mask, in_body: Mask) -> bool:
+    """Whether some dots are only a cluster's edge: very few, or close round it with no gap.
+
+    It is asked alike of a wider loop and of a narrower one, so their order makes no extra cluster.
+    """
+    count, size = int(np.count_nonzero(in_fringe)), int(np.count_nonzero(in_body))
     if count <= min(_ALWAYS_MISSED, size):
         return True
     if count > _FRINGE_SHARE * size:
         return False
-    return _is_fringe(labeling.points, taken, labeling.members([cluster]))
-
-
-def _is_fringe(points: Points, in_fringe: Mask, in_body: Mask) -> bool:
-    """Whether some dots are only the edge of a cluster: close round it, with no gap between."""
-    fringe, body = (
-        points.take(_thinned(np.flatnonzero(some), _BODY_SAMPLE), axis=0)
-        for some in (in_fringe, in_body)
-    )
+    fringe, body = _sample(points, in_fringe), _sample(points, in_body)
     (low, high), (fringe_low, fringe_high) = bounding_box(body), bounding_box(fringe)
-    length = (high - low).max()
-    if not length or np.max([low - fringe_low, fringe_high - high]) > _FRINGE_REACH * length:
+    if np.max([low - fringe_low, fringe_high - high]) > _FRINGE_REACH * (high - low).max():
         return False
+    return bool(_touching(fringe, body).sum() > min(_STRAY_SHARE * count, _MOST_STRAYS))
+
+
+def _touching(fringe: Points, body: Points) -> Mask:
+    """For a sample of some dots, whether each is about as near to a body as the body's own are."""
+    low, high = bounding_box(body)
+    if not (length := (high - low).max()):
+        return np.zeros(1, dtype=bool)
     fringe = (_thinned(fringe, _FRINGE_SAMPLE) - low) / length
     body = (body - low) / length
     gaps = _distances(fringe, body)
     from_rim = _distances(body[gaps.argmin(axis=1)], body)
     spacing = np.median(from_rim.min(axis=1, where=from_rim > 0, initial=1))
-    return bool(gaps.min() <= _FRINGE_GAP * spacing)
+    return np.asarray(gaps.min(axis=1) <= _FRINGE_GAP * spacing)
+
+
+def _sample(points: Points, some: Mask) -> Points:
+    return points.take(_thinned(np.flatnonzero(some), _BODY_SAMPLE), axis=0)
 
 
 def _thinned(dots: NDArray[Any], most: int) -> NDArray[Any]:

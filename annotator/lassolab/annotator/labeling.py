@@ -178,6 +178,8 @@ class Labeling:
                 return np.not_equal(self._state, UNASSIGNED)
             case ActionKind.DELETE:
                 return np.equal(self._state, action.cluster or 0)
+            case ActionKind.TRIM:
+                return self.members([action.cluster or 0]) & ~self._points.enclosed(action.vertices)
             case ActionKind.JOIN:
                 return self.members(action.others)
             case ActionKind.LOOP | ActionKind.ADD_LOOP if action.others:
@@ -215,7 +217,7 @@ class Labeling:
 
     def _check(self, action: Action) -> None:
         named: list[int | None] = list(action.others)
-        if action.kind.adds_to_cluster or action.kind == ActionKind.DELETE:
+        if action.kind.adds_to_cluster or action.kind in (ActionKind.DELETE, ActionKind.TRIM):
             named.append(action.cluster)
         if any(cluster is None or not 0 <= cluster < self.next_cluster for cluster in named):
             raise InputError(f"The log has '{action.kind}' for a cluster that was never drawn.")
@@ -226,13 +228,14 @@ class Labeling:
         cluster = UNASSIGNED
         if action.kind.makes_cluster:
             cluster = self.next_cluster
+            action = replace(action, cluster=cluster)
         elif action.kind.adds_to_cluster and action.cluster is not None:
             cluster = action.cluster
         step = _Step(None, np.packbits(self.selected_by(action)), cluster)
         state = step.applied_to(self._state)
         if np.array_equal(state, self._state):
             return self
-        step = step._replace(state=state, action=replace(action, cluster=cluster))
+        step = step._replace(state=state, action=action)
         steps = [*self._steps[: self._step + 1], step]
         if (old := self._step + 1 - _KEPT) > 0 and old % _KEPT:
             steps[old] = steps[old]._replace(state=None)

@@ -19,6 +19,7 @@ class ActionKind(StrEnum):
 
     LOOP = "loop"  # the enclosed points, less the clusters in `others`, become a new cluster
     ADD_LOOP = "add_loop"  # the same points join `cluster`
+    TRIM = "trim"  # the points of `cluster` that are not enclosed become unassigned
     REMOVE = "remove"  # the enclosed points become unassigned
     BRUSH = "brush"  # the points within `radius` of the path become a new cluster
     ADD_BRUSH = "add_brush"  # the same points join `cluster`

@@ -17,6 +17,7 @@ from lassolab.study.participation.trial import Trial
 _DEEDS = {
     ActionKind.LOOP: "drew a new cluster",
     ActionKind.ADD_LOOP: "added to a cluster",
+    ActionKind.TRIM: "trimmed a cluster",
     ActionKind.BRUSH: "painted a new cluster",
     ActionKind.ADD_BRUSH: "painted more of a cluster",
     ActionKind.REMOVE_BRUSH: "rubbed points out",
