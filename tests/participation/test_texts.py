@@ -41,7 +41,7 @@ def test_a_text_that_format_1_stored_is_shown_as_typed(tmp_path):
         "<p># of sets: 2*3*4 &amp;amp; &lt;b&gt;<br>7. one<br>&nbsp;&nbsp;9. ![two](none.png)</p>"
     )
     assert protocol.html(protocol.consent) == shown
-    assert protocol.to_json() == stored  # so newcomers get the same version
+    assert protocol.to_json() == stored
     again = StudyFile.create(tmp_path / "s.db", "eye", protocol).protocol()
     assert again.html(again.consent) == shown
 

@@ -17,6 +17,7 @@ from lassolab.desktop.researcher import open_study, replay
 from lassolab.desktop.researcher.gallery import Gallery
 from lassolab.storage.packing import pack_labels
 from lassolab.storage.rows import put
+from lassolab.study.participation.events import Answers
 from tests.researcher.people import HALVES, QUARTERS, label
 from tests.storage.simulated import copy_of, record
 from tests.window.driver import Driver, pixels_of, wait_until
@@ -161,6 +162,19 @@ def test_users_text_is_never_markup(research, new_study):
         user.click(page)
     worded = [each for each in user.window.findChildren(QLabel) if each.text()]
     assert {each.textFormat() for each in worded} == {Qt.TextFormat.PlainText}
+
+
+def test_someone_who_left_at_the_last_questions_can_be_resumed(research, new_study):
+    study = new_study({"a": HEAPS}, questions_after=[{"name": "why", "text": "Why?"}])
+    label(study, "Ann", HALVES)
+    label(study, "Bo", HALVES).send(Answers({"why": "So."}))
+    user = research(study)
+    assert "2 participants (1 done)" in user.window.opened.overview.summary()
+    user.cell("Ann", "a")
+    user.click("Resume")
+    person = Driver(user.window.participant)
+    assert "Why?" in person.text()
+    person.key("Esc")
 
 
 @pytest.mark.parametrize("code", ["Cy", "New"])

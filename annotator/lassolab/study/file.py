@@ -376,18 +376,25 @@ class StudyFile:
         import pandas as pd
 
         ends = {row.id: row for row in self.participant_progress() if 0 < row.total == row.finished}
-        protocol_of = cache(self._protocol)
-        rows = []
-        for person in reading.participants(self.database):
-            has_ended = person.id in ends
-            if has_ended and person.station and person.stage not in ("asked", "debriefed"):
-                settings = protocol_of(person.protocol).settings(person.enrolled_group)
-                has_ended = person.stage == "drawn" and not settings.questions_after
-            if has_ended:
-                when = ends[person.id].last_finished_at
-                rows.append((person.code, person.platform_id, when, person.excluded))
+        owing = self.owing_answers()
+        rows = [
+            (person.code, person.platform_id, ends[person.id].last_finished_at, person.excluded)
+            for person in reading.participants(self.database)
+            if person.id in ends and person.id not in owing
+        ]
         columns = ["participant", "platform_id", "finished_at", "excluded"]
         return pd.DataFrame(sorted(rows), columns=columns)
+
+    def owing_answers(self) -> set[str]:
+        """The ids of those who have yet to answer the questions after the sets."""
+        protocol_of = cache(self._protocol)
+        return {
+            person.id
+            for person in reading.participants(self.database)
+            if person.station  # or they were imported, or enrolled before there were such questions
+            and person.stage not in ("asked", "debriefed")
+            and protocol_of(person.protocol).settings(person.enrolled_group).questions_after
+        }
 
     def grid(self) -> list[Cell]:
         """The state of each person's showing of each set. Practice is left out."""

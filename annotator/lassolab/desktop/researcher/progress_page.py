@@ -103,10 +103,12 @@ class ProgressPage(QWidget):
             "Include person" if person and person.excluded else "Exclude person…"
         )
         if person:
-            self._resume.setEnabled(person.finished < person.total)
+            is_done = self._opened.overview.is_done(person)
+            self._resume.setEnabled(not is_done)
             facts = [
                 person.group,
                 f"{person.finished} of {person.total} finished",
+                "questions left" if person.finished == person.total and not is_done else "",
                 person.excluded and f"excluded: {person.excluded}",
             ]
             self._about_person.setText("  ·  ".join(filter(None, facts)))

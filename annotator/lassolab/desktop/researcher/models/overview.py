@@ -23,6 +23,8 @@ class Overview:
         Each showing of each set.
     scored
         The trials that an analysis would use.
+    owing_answers
+        The ids of those who have yet to answer the questions after the sets.
     """
 
     sets: list[SetEntry] = field(default_factory=list)
@@ -31,6 +33,7 @@ class Overview:
     columns: list[tuple[str, int]] = field(default_factory=list)
     cells: dict[TrialName, Cell] = field(default_factory=dict)
     scored: frozenset[TrialName] = frozenset()
+    owing_answers: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, study: StudyFile) -> Self:
@@ -52,6 +55,7 @@ class Overview:
             frozenset(
                 k for k, cell in cells.items() if cell.state == "finished" and not cell.excluded
             ),
+            frozenset(study.owing_answers()),
         )
 
     @property
@@ -61,8 +65,11 @@ class Overview:
     def person(self, code: str) -> ParticipantProgress | None:
         return next((person for person in self.people if person.participant == code), None)
 
+    def is_done(self, person: ParticipantProgress) -> bool:
+        return person.finished == person.total and person.id not in self.owing_answers
+
     def summary(self) -> str:
-        done = sum(person.finished == person.total for person in self.people)
+        done = sum(map(self.is_done, self.people))
         finished = sum(person.finished for person in self.people)
         excluded = finished - len(self.scored)
         parts = [
