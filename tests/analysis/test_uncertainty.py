@@ -6,7 +6,7 @@ import pytest
 from scipy.stats import ttest_1samp
 
 from lassolab.analysis import estimate
-from lassolab.analysis.uncertainty import by_set_and_person
+from lassolab.analysis.uncertainty import by_set_and_person, estimate_ratio, estimator
 from tests.analysis.coverage import PEOPLE_DIFFER, SETS_DIFFER, covered_share
 
 
@@ -40,3 +40,19 @@ def test_repeated_showings_are_not_more_people():
 def test_one_value_has_no_interval_and_none_has_no_mean():
     assert estimate(np.array([[0.3]])) == pytest.approx((0.3, math.nan, math.nan), nan_ok=True)
     assert math.isnan(estimate(np.array([[np.nan]])).mean)
+
+
+def test_the_interval_of_a_ratio_covers_the_true_one():
+    rng, estimate, covered = np.random.default_rng(0), estimator(0), []
+    for _ in range(150):
+        whole = 0.25 + rng.normal(0, 0.15, (20, 1)) + rng.normal(0, 0.1, (20, 12))
+        part = 0.6 * whole + rng.normal(0, 0.08, (20, 1)) + rng.normal(0, 0.03, 12)
+        found = estimate_ratio(part, whole, estimate)
+        covered.append(found.low < 0.6 < found.high)
+    assert 0.91 <= np.mean(covered) <= 0.99
+
+
+def test_with_three_people_the_interval_is_still_as_wide_as_students():
+    values = np.array([0.1, 0.2, 0.6])
+    expected = ttest_1samp(values, 0).confidence_interval()
+    assert estimate(values[None, :])[1:] == pytest.approx(expected, abs=0.03)

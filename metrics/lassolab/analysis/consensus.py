@@ -1,5 +1,6 @@
 """The consensus of people's labelings: the one answer with the lowest mean CE against them all."""
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -16,7 +17,8 @@ CLIMBS = 6  # the starts from which a full search climbs
 _LINKED_CELLS = (192, 2048)  # the fewest and the most; in between, it goes by the clusters drawn
 _LINKED_CELLS_PER_CLUSTER = 12
 _CUTS = (0.5, 0.3, 0.7)
-_MOST_ANSWERS_TRIED = 24
+_ANSWERS_TRIED = (6, 24)  # the fewest and the most; a large panel tries fewer
+_VOTES_TRIED = 6_000_000
 
 
 class Consensus:
@@ -70,7 +72,8 @@ def content_order(votes: Labels) -> list[int]:
 
 def starting_answers(panel: Panel) -> list[Labels]:
     """Where a full search starts: the panel's linkage at several cuts, and people's own answers."""
-    own = panel.votes[:: -(-len(panel.votes) // _MOST_ANSWERS_TRIED)]
+    tried = np.clip(_VOTES_TRIED // panel.votes.size, *_ANSWERS_TRIED)
+    own = panel.votes[:: math.ceil(len(panel.votes) / tried)]
     return [*linked_answers(panel, _CUTS), *own, np.zeros(len(panel.sizes), np.int32)]
 
 

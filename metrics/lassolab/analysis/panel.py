@@ -17,6 +17,8 @@ from lassolab.core import UNASSIGNED, Floats, Indices, Labels
 _MOST_ROUNDS = 30
 _LARGEST_TABLE = 16_000_000  # overlaps between the panel's clusters and a candidate's
 _SMALLEST_GAIN = 1e-12
+_SETTLED_GAIN = 2e-5  # a climb ends after a step this small, far below any printed digit
+_VOTES_CLIMBED = 600_000  # a large panel climbs from fewer starts, as they end alike
 # A sliver holds a small share of the points, and few people drew a cluster like it (by Dice).
 _SMALL, _FEW_PEOPLE, _LIKE = 0.1, 0.25, 0.5
 
@@ -68,6 +70,7 @@ class Panel:
         distinct = {start.tobytes(): start for start in map(self.compact, starts)}
         tried = [(start, assess(start)) for start in distinct.values()]
         tried.sort(key=lambda pair: -self._mean(pair[1]))
+        climbs = min(climbs, max(2, _VOTES_CLIMBED // self.votes.size))
         ends = [self._climb(assess, *pair) for pair in tried[:climbs]]
         nothing = np.full(len(self.sizes), UNASSIGNED, np.int32)
         ends.append((nothing, assess(nothing)))
@@ -147,6 +150,8 @@ class Panel:
             if gain < _SMALLEST_GAIN and not simpler:
                 break
             candidate, found = proposal, proposed
+            if gain < _SETTLED_GAIN and not simpler:
+                break
         return candidate, found
 
     def _mean(self, found: Assessment) -> float:

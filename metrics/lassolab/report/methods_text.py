@@ -1,10 +1,11 @@
 """The methods section for a paper: all that a reader needs, and only what the study records."""
 
 import platform
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from importlib.metadata import version
+
+from markdown_it import MarkdownIt
 
 from lassolab.algorithms import CATALOGUE
 from lassolab.algorithms.perceptual.model_file import shipped_model
@@ -27,7 +28,6 @@ _ORDERS = {
     "random": "in a random order for each person",
     "balanced": "in an order that was balanced across people",
 }
-_PICTURE = re.compile(r"!\[([^\]]*)\]\([^)]*\)")
 _REFERENCES = {
     "Davies and Bouldin, 1979": "A cluster separation measure. IEEE TPAMI 1, 224–227.",
     "Dunn, 1974": "Well-separated clusters and optimal fuzzy partitions. Journal of Cybernetics 4, "
@@ -102,7 +102,7 @@ def _exclusions(findings: Findings) -> Iterator[str]:
     if parts:
         yield f"We excluded {' and '.join(parts)}."
     elif data.answers:
-        yield "We excluded no person or trial by hand."
+        yield "We made no exclusions of our own."
 
 
 def _options(findings: Findings) -> Iterator[str]:
@@ -149,11 +149,24 @@ def _procedure(procedure: Procedure) -> str:
     limit = procedure.time_limit
     time = "no time limit" if limit is None else f"{limit:g} s for each set"
     sentences.append(f"They {must}, and had {time}.")
-    if instructions := " ".join(_PICTURE.sub(r"[picture: \1]", procedure.instructions).split()):
+    if instructions := _plain(procedure.instructions):
         sentences.append(f"The instructions were: “{isolated(instructions)}”")
     else:
         sentences.append("They saw no page of instructions.")
     return " ".join(sentences)
+
+
+def _plain(markdown: str) -> str:
+    """The words that people read, on one line."""
+    parts = []
+    for block in MarkdownIt("commonmark", {"html": False}).parse(markdown):
+        for token in block.children or [block]:
+            if token.type == "image":
+                parts.append(f"[picture: {token.content}]" if token.content else "[picture]")
+            else:
+                parts.append(" " if token.type.endswith("break") else token.content)
+        parts.append(" ")
+    return " ".join("".join(parts).split())
 
 
 def _display(data: StudyData) -> Iterator[str]:

@@ -52,8 +52,9 @@ class Painter:
         low, high = bounding_box(points)
         self.centre, self.side = (low + high) / 2, float((high - low).max() or 1) / _FILL
         self._places = 0.5 + (points - self.centre) / (self.side, -self.side)
-        self._radius = radius or float(np.clip(0.26 / math.sqrt(len(points)), 0.002, 0.021))
         self._is_bitmap, self._unassigned = len(points) > most_markers, unassigned
+        spread = 0.26 if self._is_bitmap else 0.19  # a bitmap's dots fade when it is shown small
+        self._radius = radius or float(np.clip(spread / math.sqrt(len(points)), 0.002, 0.021))
 
     def matched(self, labelings: Sequence[Labels]) -> list[Picture]:
         """Draw labelings with like clusters in like looks. Equal ones share one picture."""
