@@ -10,6 +10,8 @@ import pandas as pd
 import pytest
 from distributed import Client
 
+from lassolab.analysis import score, tune
+from tests.analysis.studies import FOUR, answer, study
 from tests.sweep.helpers import actor_plan, family, is_running, logged, started, starts, wait_until
 
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
@@ -58,6 +60,8 @@ def test_a_worker_is_killed_then_the_sweep_then_the_scheduler(tmp_path, cluster)
     assert logged(tmp_path) == 8
     assert [number for number, _ in starts(tmp_path)] == sorted([*"01234567", interrupted])
 
+    check_scoring_and_tuning(address)
+
     (tmp_path / "open").unlink()
     actor_plan(tmp_path, act="wait_until_open", number=list(range(9)))
 
@@ -77,6 +81,18 @@ def test_a_worker_is_killed_then_the_sweep_then_the_scheduler(tmp_path, cluster)
     assert "start the sweep again" in output
     assert "Traceback" not in output, output
     wait_until(lambda: not any(map(is_running, orphans)))
+
+
+def check_scoring_and_tuning(address):
+    """Part of the test above, as a cluster is slow to start."""
+    data = study([answer("p", FOUR, name) for name in "ab"], "ab")
+    methods = ["kmeans:k=people", lambda X: X[:, 0] > 10]
+    there = score(data, methods, scheduler=address)
+    assert there.by_set.set_index("method").loc[["kmeans:k=people", "lambda"], "ce"].tolist() == [
+        0, 0, 0.5, 0.5,
+    ]  # fmt: skip
+    assert there.told_k == {"kmeans:k=people": "people"}
+    assert tune(data, "kmeans", {"k": [2, 4]}, scheduler=address).best_params == {"k": 4}
 
 
 def test_a_wrong_address_is_named(lassolab, tmp_path):

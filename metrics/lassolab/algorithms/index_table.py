@@ -38,12 +38,6 @@ def _perceived_stack(partitions: "Partitions") -> list[Value]:
     return [Value(float(score), "too few points" if math.isnan(score) else "") for score in scores]
 
 
-def _dunn_nn_stack(partitions: "Partitions") -> list[Value]:
-    from lassolab.metrics.neighbours import dunn_nn_of_stack
-
-    return dunn_nn_of_stack(partitions)
-
-
 # It compares a whole run of k with reference sets, and has no value for one partition.
 GAP = Index("gap", lambda X, labels: math.nan, title="Gap", least_k=1)
 PERCEPTUAL = Index(
@@ -68,7 +62,7 @@ _ENTRIES = (
         short_title="CH", is_linear=True,
     ),
     Index("dbcv", _lazily("dbcv"), title="DBCV"),
-    Index("dunn_nn", _lazily("dunn_nn"), title="DuNN", of_stack=_dunn_nn_stack, is_linear=True),
+    Index("dunn_nn", _lazily("dunn_nn"), title="DuNN"),
     PERCEPTUAL,
 )  # fmt: skip
 

@@ -1,17 +1,16 @@
 """DuNN: Dunn's index among near neighbours, of Gagolewski, Bartoszuk and Cena."""
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.spatial import KDTree
 
-from lassolab.core import Floats, Indices, Labels, Points, check_labels, check_points, renumber
+from lassolab.compute.jit import kernel
+from lassolab.compute.slices import slices
+from lassolab.core import Floats, Indices, check_labels, check_points, renumber
 from lassolab.core.parameters import check_parameter, optional, whole
+from lassolab.metrics.distances import least, squared_distances
 from lassolab.metrics.geometry import standard_frame
-from lassolab.metrics.index import Value
-from lassolab.metrics.indices import Partitions
 
 _NEIGHBOURS = 25
 _SMOOTHING = 5  # the smooth minimum weighs the smallest distances by a normal curve this wide
@@ -30,6 +29,7 @@ def dunn_nn(X: ArrayLike, labels: ArrayLike, *, n_neighbors: int | None = None) 
         Unassigned points (−1) are left out.
     n_neighbors : int, optional
         By default the authors' 25, but at most a tenth of the points, as a cluster must be larger.
+        Points that tie for the last place all count.
 
     Returns
     -------
@@ -52,42 +52,64 @@ def dunn_nn(X: ArrayLike, labels: ArrayLike, *, n_neighbors: int | None = None) 
     """
     check_parameter("n_neighbors", n_neighbors, optional(whole(1)))
     points = check_points(X)
-    return _values(points, [renumber(check_labels(labels, n=len(points)))], n_neighbors)[0].value
+    numbers = renumber(check_labels(labels, n=len(points)))
+    order = np.argsort(numbers, kind="stable")[np.count_nonzero(numbers < 0) :]
+    sizes, n = np.bincount(numbers[order]), len(order)
+    count = n_neighbors or min(_NEIGHBOURS, max(1, n // 10))
+    if len(sizes) < 2:
+        return math.nan
+    if sizes.min() <= count:
+        return -math.inf
 
-
-def dunn_nn_of_stack(partitions: Partitions) -> list[Value]:
-    """See `dunn_nn`. Partitions of the same points share one search for neighbours."""
-    return _values(partitions.points, list(partitions.stack), None)
-
-
-def _values(points: Points, labelings: Sequence[Labels], n_neighbors: int | None) -> list[Value]:
-    values, searched = [], None
-    for labels in labelings:
-        assigned = labels >= 0
-        labels = labels[assigned]
-        sizes = np.bincount(labels)
-        count = n_neighbors or min(_NEIGHBOURS, max(1, len(labels) // 10))
-        if len(sizes) < 2:
-            values.append(Value(math.nan, "fewer than two clusters"))
-        elif sizes.min() <= count:
-            values.append(Value(-math.inf))
-        else:
-            if searched is None or not np.array_equal(assigned, searched):
-                searched, (distances, nearest) = assigned, _search(points[assigned], count)
-            values.append(Value(_smooth_minimum(distances[labels[nearest] != labels[:, None]])))
-    return values
-
-
-def _search(points: Points, count: int) -> tuple[Floats, Indices]:
-    """Each point's nearest neighbours and the point itself, which is never in another cluster."""
-    frame = standard_frame(points)
-    distances, nearest = KDTree(frame.points, 32).query(frame.points, count + 1)
-    return np.ldexp(distances, frame.exponent), nearest
-
-
-def _smooth_minimum(distances: Floats) -> float:
-    if len(distances) == 0:
-        return math.inf
+    frame, smallest = standard_frame(points[order]), np.full(len(_WEIGHTS), np.inf)
+    columns, ends = frame.points.T.copy(), np.cumsum(sizes)
+    own = np.repeat(np.column_stack([ends - sizes, ends]), sizes, axis=0)
+    for span in slices(n, columns.size):
+        _keep_smallest(columns, own, count, *span, smallest, np.empty(n))
+    distances = np.ldexp(np.sqrt(smallest[np.isfinite(smallest)]), frame.exponent)
     weights = _WEIGHTS[: len(distances)]
-    smallest = np.sort(np.partition(distances, len(weights) - 1)[: len(weights)])
-    return float(smallest @ weights / weights.sum())
+    return float(distances @ weights / weights.sum()) if len(distances) else math.inf
+
+
+@kernel
+def _keep_smallest(
+    columns: Floats,
+    own: Indices,
+    count: int,
+    start: int,
+    stop: int,
+    smallest: Floats,
+    squares: Floats,
+) -> None:
+    """Keep, in rising order, the least squared distances to neighbours in other clusters.
+
+    Points stand by cluster, and ``own`` has the start and end of each one's. No neighbours are
+    listed: a point is one if no more than ``count`` are nearer, which is asked of very few.
+    """
+    for i in range(start, stop):
+        squared_distances(columns, 0, columns, i, squares)
+        before, after = squares[: own[i, 0]], squares[own[i, 1] :]
+        nearest = min(least(before), least(after))
+        if nearest >= smallest[-1] or _count_below(squares, nearest) > count:
+            continue
+        too_far = smallest[-1]
+        for j in range(len(squares)):
+            square = squares[j]
+            if square >= too_far or square >= smallest[-1] or own[i, 0] <= j < own[i, 1]:
+                continue
+            if _count_below(squares, square) > count:
+                too_far = square
+            else:
+                at = len(smallest) - 1
+                while at > 0 and smallest[at - 1] > square:
+                    smallest[at] = smallest[at - 1]
+                    at -= 1
+                smallest[at] = square
+
+
+@kernel
+def _count_below(squares: Floats, limit: float) -> int:
+    count = 0
+    for j in range(len(squares)):
+        count += squares[j] < limit
+    return count
