@@ -22,8 +22,8 @@ def index_file(points: Source, **options: Any) -> "analysis.IndexExperiment":
     Examples
     --------
     >>> from lassolab.study import index_file
-    >>> index_file("anvils", indices="dunn").table1.loc[0, ["k", "average_dunn"]].tolist()
-    [np.int64(2), np.int64(2)]
+    >>> index_file("anvils", indices="dunn").table1["average_dunn"].tolist()
+    [2]
     """
     reading, options = take_reading(options)
     found = find_set(points, **reading)

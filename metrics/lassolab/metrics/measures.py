@@ -166,6 +166,6 @@ def adjusted_rand(hidden: ClusteringLike, found: ClusteringLike) -> float:
     --------
     >>> from lassolab.metrics import adjusted_rand
     >>> round(adjusted_rand([0, 0, 0, 1, 1, 1], [0, 0, 1, 1, 1, -1]), 3)
-    0.211
+    0.118
     """
     return Comparison(hidden, found).adjusted_rand

@@ -120,7 +120,20 @@ def read_plan(path: PathLike) -> Plan:
 
 
 def write_example_plan(name: str, path: PathLike) -> None:
-    """Write one of the `EXAMPLES`. An existing file is never overwritten."""
+    """Write one of the `EXAMPLES`. An existing file is never overwritten.
+
+    Parameters
+    ----------
+    name : {"quick", "scaling", "full"}
+    path
+        The file to write.
+
+    Examples
+    --------
+    >>> write_example_plan("quick", "quick.toml")
+    >>> "[[algorithms]]" in Path("quick.toml").read_text("utf-8")
+    True
+    """
     check_parameter("The example", name, one_of(*EXAMPLES))
     if Path(path).exists():
         raise InputError(f"{path} already exists, and is not overwritten. Choose another name.")

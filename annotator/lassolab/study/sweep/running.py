@@ -45,6 +45,8 @@ def run_sweep(
 
     Parameters
     ----------
+    plan
+        The plan's TOML file.
     data
         The folder in which the plan's files are looked for. By default, the plan's own.
     results
@@ -61,12 +63,27 @@ def run_sweep(
         Also repeat the runs that were stopped, were refused or crashed.
     dry_run
         Check the plan and read the log, but run and write nothing.
+    progress
+        Is told how far the work is.
 
     Returns
     -------
     DataFrame
         A row for each run, and one for each illegal setting: the data set, ``algorithm``,
         ``spec``, ``seed``, ``status``, the measures, the times, and a ``reason`` for any gap.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from lassolab.study.sweep import run_sweep
+    >>> plan = '''seeds = 1
+    ... accuracy = false
+    ... data = [{ generate = { points = 100, dimensions = 5 } }]
+    ... algorithms = [{ name = "clique", grid = { n_bins = [5, 10] } }]'''
+    >>> _ = Path("plan.toml").write_text(plan)
+    >>> runs = run_sweep("plan.toml", dry_run=True)  # without dry_run, they are also done
+    >>> runs["spec"].tolist()
+    ['clique:n_bins=5', 'clique:n_bins=10']
     """
     check_parameter("workers", workers, optional(whole(1, 4096)))
     limits = {"time_limit": time_limit, "cpu_limit": cpu_limit}

@@ -27,11 +27,29 @@ def best_and_worst(runs: pd.DataFrame) -> pd.DataFrame:
 
     A setting counts if it finished with every seed, and its value is the median over the seeds.
 
+    Parameters
+    ----------
+    runs
+        From `run_sweep`.
+
     Returns
     -------
     DataFrame
         ``data``, ``algorithm``, the number of legal ``settings`` and of those ``finished``, and
         for each of `MEASURES` a ``_max`` and a ``_min``.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from lassolab.study.sweep import run_sweep
+    >>> plan = '''seeds = 1
+    ... accuracy = false
+    ... data = [{ generate = { points = 100, dimensions = 5 } }]
+    ... algorithms = [{ name = "clique", grid = { n_bins = [5, 10] } }]'''
+    >>> _ = Path("plan.toml").write_text(plan)
+    >>> runs = run_sweep("plan.toml", dry_run=True)  # without dry_run, they are also done
+    >>> best_and_worst(runs)[["algorithm", "settings", "finished"]].to_numpy().tolist()
+    [['clique', 2, 0]]
     """
     by_algorithm = _settings(runs).groupby(_PAIR, sort=False)
     ends = {f"{name}_{end}": (name, end) for name in MEASURES for end in ("max", "min")}
@@ -44,6 +62,26 @@ def best_settings(runs: pd.DataFrame, by: str = "one_minus_ce") -> pd.DataFrame:
 
     Settings count as in `best_and_worst`, and a tie goes to the first. If none finished, the
     row's ``spec`` and measures are empty. ``share_finished`` is of all its legal settings.
+
+    Parameters
+    ----------
+    runs
+        From `run_sweep`.
+    by
+        The measure.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from lassolab.study.sweep import run_sweep
+    >>> plan = '''seeds = 1
+    ... accuracy = false
+    ... data = [{ generate = { points = 100, dimensions = 5 } }]
+    ... algorithms = [{ name = "clique", grid = { n_bins = [5, 10] } }]'''
+    >>> _ = Path("plan.toml").write_text(plan)
+    >>> runs = run_sweep("plan.toml", dry_run=True)  # without dry_run, they are also done
+    >>> best_settings(runs)["share_finished"].tolist()
+    [0.0]
     """
     check_parameter("by", by, one_of(*MEASURES))
     settings = _settings(runs)
