@@ -79,7 +79,7 @@ def tune_rows(folder):
     Study.import_into(folder / "clams.db", reference_folder() / "data/people/clams")
     with Study(folder / "clams.db") as study:
         data = study.load()
-    ks = range(1, 13 if FULL else 7)
+    ks = range(1, 13 if FULL else 5)
     analysis.tune(analysis.example_study(), "kmeans", {"k": [2]})  # loads the kernels
     cases = [
         ("k-means", "kmeans", "k", lambda X, k: KMeans(k, n_init=10).fit_predict(X)),
@@ -103,7 +103,7 @@ def large_rows(folder):
 
 
 def other_rows():
-    for n in 300, 5000:
+    for n in (300, 5000) if FULL else (300,):
         X, labels = blobs(n)
         data = StudyData("blobs", {"blobs": PointSet("blobs", X, labels)})
         jobs = {

@@ -129,3 +129,12 @@ def test_settings_may_be_in_any_letter_case(listed):
         [90, "doc", 0],
         [90, "doc", 1],
     ]
+
+
+def test_a_plan_can_name_a_function_but_not_a_module_that_exits(listed, tmp_path, monkeypatch):
+    table = '[[algorithms]]\nname = "tests.methods.own.halves"\ngrid = { at = [1, 2] }\n'
+    assert listed(DATA + table)["status"].tolist() == ["waiting"] * 2
+    (tmp_path / "leaves.py").write_text("raise SystemExit(0)")
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.raises(InputError, match=r"Cannot load leaves\.f: it called sys\.exit\(0\)"):
+        listed(DATA + '[[algorithms]]\nname = "leaves.f"\n')
