@@ -186,6 +186,13 @@ def test_the_rules_refuse_one_event_and_keep_those_before_it(serve):
     assert len(actions(served.study)) == 1
 
 
+@pytest.mark.parametrize(("n_points", "accepted"), [(300, 1), (100_000, 0)])
+def test_a_stroke_may_be_longer_on_a_smaller_set(serve, n_points, accepted):
+    points, scribble = np.random.default_rng(0).uniform(size=(n_points, 2)), act(0)
+    scribble["gesture"]["stroke"] = {"x": [0, 0] * 80, "y": [-1, 1] * 80, "times": [0, 0] * 80}
+    assert serve([PointSet("cloud", points)]).enrolled().send(scribble)["accepted"] == accepted
+
+
 def test_past_a_rate_only_the_hasty_are_refused(serve, monkeypatch):
     monkeypatch.setattr(limits, "PERSON_RATE", Rate(burst=5, per_second=0))
     monkeypatch.setattr("lassolab.web.desk.ENROLMENT_RATE", Rate(burst=2, per_second=0))

@@ -12,6 +12,7 @@ MAX_REQUEST_BYTES = 1_000_000
 MAX_EVENTS = 50  # in one request
 MAX_VERTICES = 10_000  # of one stroke. The page thins a longer one.
 MAX_STROKE_LENGTH = 1_000  # in widths of the set, as the time to apply a stroke grows with it
+MAX_STROKE_WORK = 25_000_000  # that length times the set's points
 MAX_WAITING_REQUESTS = 5_000
 MAX_HEAD_BYTES = 65_536
 TIMEOUT_SECONDS = 30.0  # for a request's head to arrive, and again for its body

@@ -13,7 +13,7 @@ from lassolab.study.participation.events import NoteKind
 from lassolab.study.participation.steps import Agreement
 from lassolab.study.participation.trial import MAX_SECONDS
 from lassolab.study.protocol_tables import MAX_ANSWER_LENGTH
-from lassolab.web.limits import MAX_EVENTS, MAX_STROKE_LENGTH, MAX_VERTICES
+from lassolab.web.limits import MAX_EVENTS, MAX_STROKE_LENGTH, MAX_STROKE_WORK, MAX_VERTICES
 
 _WIDEST_BRUSH = 1.01 * BRUSH_SHARE / FILLED  # with room for rounding
 
@@ -76,13 +76,13 @@ class PagePath(Message):
             raise ValueError("a stroke needs an x, a y and a time for each vertex")
         return self
 
-    @property
-    def is_too_long(self) -> bool:
-        """Whether applying it would hold everyone else up."""
-        if len(self.x) < MAX_STROKE_LENGTH / 2:
+    def is_too_long(self, n_points: int) -> bool:
+        """Whether applying it to a set of this size would hold everyone else up."""
+        longest = min(MAX_STROKE_LENGTH, MAX_STROKE_WORK / n_points)
+        if len(self.x) < longest / 2:
             return False
         steps = np.hypot(np.diff(self.x), np.diff(self.y))
-        return bool(np.minimum(steps, 2).sum() > MAX_STROKE_LENGTH)
+        return bool(np.minimum(steps, 2).sum() > longest)
 
 
 class Gesture(Message):

@@ -64,7 +64,7 @@ def chosen_by(hand: messages.Hand, current: TrialState) -> int | None:
 
 def stroke_of(path: messages.PagePath, trial: Trial, device: str = "") -> Stroke:
     """A stroke in the set's own coordinates."""
-    if path.is_too_long:
+    if path.is_too_long(len(trial.points)):
         raise Refusal("The stroke is too long.")
     vertices = _to_set(np.array([path.x, path.y]).T, trial)
     radius = path.radius and path.radius * scatter_of(trial).span
