@@ -164,6 +164,15 @@ def test_users_text_is_never_markup(research, new_study):
     assert {each.textFormat() for each in worded} == {Qt.TextFormat.PlainText}
 
 
+def test_a_replay_names_the_levels_of_its_trial(new_study):
+    size = {"vary": "within", "levels": {"small": {"dot_size": 4}, "large": {"dot_size": 12}}}
+    study = new_study({"a": HEAPS}, factors={"size": size})
+    label(study, "Ann", HALVES)
+    for answer in study.load().answers:
+        facts = replay.Playback.of(study.trial_log("Ann", "a", answer.showing)).facts()
+        assert f"size: {answer.levels['size']}" in facts
+
+
 def test_someone_who_left_at_the_last_questions_can_be_resumed(research, new_study):
     study = new_study({"a": HEAPS}, questions_after=[{"name": "why", "text": "Why?"}])
     label(study, "Ann", HALVES)

@@ -1,5 +1,6 @@
 """A trial, laid out for replay."""
 
+import json
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -109,6 +110,7 @@ class Playback:
             turns.append(f"turned {trial.rotation}°")
         facts = [
             "Out of time" if trial.timed_out else "Finished" if trial.finished else "Unfinished",
+            *(f"{factor}: {level}" for factor, level in json.loads(trial.levels).items()),
             trial.seconds and f"{trial.seconds:.1f} s on screen",
             trial.confidence and f"confidence {trial.confidence}",
             stops and f"resumed {counted(stops, 'time')}",
