@@ -197,7 +197,7 @@ def main():
         )
         columns = "points", "page", "first set", "frames a second", "recolouring", "from release"
         with chromium() as browser:
-            sizes = 1_000, 100_000, MAX_SERVED_POINTS
+            sizes = 1_000, 12_000, 100_000, MAX_SERVED_POINTS
             print_markdown(columns, (page_row(browser, folder, size) for size in sizes))
 
 

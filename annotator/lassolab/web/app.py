@@ -112,7 +112,8 @@ class App:
 
     async def _events(self, request: Request, token: str) -> object:
         message = await self._read(request, token, EventsRequest)
-        outcome = await self._writer.run(lambda: self._desk.apply(token, message.events))
+        rehearsal = self._desk.rehearse(token, message.events)
+        outcome = await self._writer.run(lambda: self._desk.apply(token, message.events, rehearsal))
         self._allowances.setdefault(token, Allowance(limits.PERSON_RATE))
         return replies.progress(outcome, message)
 

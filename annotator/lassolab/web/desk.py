@@ -11,6 +11,7 @@ from cachetools import TTLCache
 
 from lassolab.core import InputError
 from lassolab.storage import ConflictError, DamageError, reading
+from lassolab.storage.collecting import Save
 from lassolab.storage.records import check_name, now
 from lassolab.study.file import StudyFile
 from lassolab.study.links import GROUP_PARAMETER, PERSONAL_PARAMETER
@@ -21,7 +22,7 @@ from lassolab.study.participation.station import Station
 from lassolab.study.participation.steps import AskGroup, Questions, TooSmall
 from lassolab.study.protocol import Protocol, Settings
 from lassolab.web.limits import ENROLMENT_RATE, MAX_SERVED_POINTS, Allowance
-from lassolab.web.messages import AdmitRequest, PageEvent
+from lassolab.web.messages import Acted, AdmitRequest, Noted, PageEvent, Showed
 from lassolab.web.translating import event_of
 
 _IDLE_SECONDS = 600  # after which a state is read from the file again
@@ -65,8 +66,17 @@ class Outcome:
     problem: InputError | ConflictError | None = None
 
 
+@dataclass(frozen=True)
+class Rehearsal:
+    """What some events lead to. It holds only if the person's state is still ``before``."""
+
+    before: SessionState
+    after: SessionState
+    saves: list[Save]
+
+
 class Desk:
-    """Only `peek` may be called outside the writer's thread."""
+    """Only `peek` and `rehearse` may be called outside the writer's thread."""
 
     def __init__(self, study: StudyFile) -> None:
         _check_sizes(study)
@@ -87,11 +97,32 @@ class Desk:
         with self._lock:
             self._states.clear()
 
-    def apply(self, token: str, events: list[PageEvent]) -> Outcome:
+    def rehearse(self, token: str, events: list[PageEvent]) -> Rehearsal | None:
+        """Run the rules ahead of `apply`, while the writer is waiting for the disk.
+
+        That is possible for events within a set, as they need nothing from the file.
+        """
+        before = state = self.peek(token)
+        if state is None or not all(isinstance(each, Acted | Noted | Showed) for each in events):
+            return None
+        saves = []
+        for message in events:
+            try:
+                state, save = state.apply(event_of(message, state), now())
+            except (InputError, ConflictError):
+                return None
+            if save is not None:
+                saves.append(save)
+        return Rehearsal(before, state, saves) if before and saves else None
+
+    def apply(self, token: str, events: list[PageEvent], rehearsal: Rehearsal | None) -> Outcome:
         """Store events up to the first that cannot be. With none, read the person's state anew."""
         with self._lock:  # it stays out until it is known to match the file
             cached = self._states.pop(token, None)
-        outcome = self._applied(cached if cached and events else self._load(token), events)
+        if rehearsal and rehearsal.before is cached:
+            outcome = self._stored(rehearsal, len(events))
+        else:
+            outcome = self._applied(cached if cached and events else self._load(token), events)
         if cached and outcome.problem:  # the file may have changed behind the server
             outcome = self._applied(self._load(token), events)
         _ = outcome.state.current  # the next set can be read only on this thread
@@ -146,6 +177,14 @@ class Desk:
         if (session := self._station.find_by_token(token)) is None:
             raise UnknownPersonError
         return session.state
+
+    def _stored(self, rehearsal: Rehearsal, n_events: int) -> Outcome:
+        try:
+            for save in rehearsal.saves:
+                self._station.store(save)
+        except ConflictError as problem:
+            return Outcome(rehearsal.before, 0, problem)
+        return Outcome(rehearsal.after, n_events)
 
     def _applied(self, state: SessionState, events: list[PageEvent]) -> Outcome:
         for accepted, message in enumerate(events):

@@ -5,12 +5,13 @@ Saves are limited by the disk's syncs, so a hundred strokes in a batch cost litt
 
 import asyncio
 import time
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from lassolab.storage import Database, SaveError
+from lassolab.storage import Database
 from lassolab.web.limits import MAX_WAITING_REQUESTS, OverLimitError
 
 _Result = TypeVar("_Result")
@@ -18,7 +19,7 @@ _Result = TypeVar("_Result")
 # Each job waits for the end of its batch, so a long queue is committed in parts.
 _BATCH_SECONDS = 0.25
 # SQLite has no queue for its lock. Without a gap, a merge or a withdrawal might never get a turn.
-_GAP_SHARE = 0.1
+_GAP_SHARE = 0.08
 
 
 @dataclass
@@ -40,52 +41,56 @@ class BatchWriter:
 
     def __init__(self, database: Database, undone: Callable[[], None]) -> None:
         self._database, self._undone = database, undone
-        self._waiting: list[_Job] = []
+        self._waiting: deque[_Job] = deque()
         self._thread = ThreadPoolExecutor(1, "writer")
-        self._draining: asyncio.Task[None] | None = None
+        self._called = False
 
     async def run(self, work: Callable[[], _Result]) -> _Result:
-        """Do some work inside a batch. `SaveError` means that nothing of it was stored."""
+        """Do some work inside a batch. After a `SaveError`, it is safe to do the work again."""
         if len(self._waiting) >= MAX_WAITING_REQUESTS:
             raise OverLimitError
         future: asyncio.Future[_Result] = asyncio.get_running_loop().create_future()
         self._waiting.append(_Job(work, future))
-        if self._draining is None or self._draining.done():
-            self._draining = asyncio.create_task(self._drain())
+        if not self._called:
+            self._called = True
+            self._thread.submit(self._write_batches)
         return await future
 
-    async def _drain(self) -> None:
-        loop = asyncio.get_running_loop()
+    def _write_batches(self) -> None:
+        self._called = False  # before looking, so that no job is missed
         while self._waiting:
             began = time.monotonic()
-            done = await loop.run_in_executor(self._thread, self._commit, self._waiting.copy())
-            del self._waiting[: len(done)]
-            for job in done:
-                if job.future.cancelled():
-                    continue
-                if job.error is None:
-                    job.future.set_result(job.result)
-                else:
-                    job.future.set_exception(job.error)
-            await asyncio.sleep(_GAP_SHARE * min(time.monotonic() - began, _BATCH_SECONDS))
+            done = self._commit()
+            done[0].future.get_loop().call_soon_threadsafe(_hand_back, done)
+            time.sleep(_GAP_SHARE * min(time.monotonic() - began, _BATCH_SECONDS))
 
-    def _commit(self, jobs: list[_Job]) -> list[_Job]:
-        """Run the first of the jobs, and return those that now have their outcome."""
-        done = []
+    def _commit(self) -> list[_Job]:
+        """Run the first of the waiting jobs, and return those that now have their outcome."""
+        jobs = []
         try:
             with self._database.batch():
                 deadline = time.monotonic() + _BATCH_SECONDS
-                for job in jobs:
-                    _attempt(job)
-                    done.append(job)
+                while self._waiting:
+                    jobs.append(self._waiting.popleft())
+                    _attempt(jobs[-1])
                     if time.monotonic() > deadline:
                         break
-        except SaveError as error:
+        except Exception as error:  # noqa: BLE001  # it is raised again in each job's request
             self._undone()
+            jobs += [self._waiting.popleft() for _ in range(len(self._waiting))]
             for job in jobs:
-                job.error = SaveError(str(error))
-            return jobs
-        return done
+                job.error = error
+        return jobs
+
+
+def _hand_back(jobs: list[_Job]) -> None:
+    for job in jobs:
+        if job.future.cancelled():
+            continue
+        if job.error is None:
+            job.future.set_result(job.result)
+        else:
+            job.future.set_exception(job.error)
 
 
 def _attempt(job: _Job) -> None:
