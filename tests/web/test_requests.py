@@ -1,6 +1,7 @@
 """What the server tells, what it stores and what it refuses, asked with no browser."""
 
 import base64
+import itertools
 import logging
 import re
 
@@ -195,6 +196,7 @@ def test_a_stroke_may_be_longer_on_a_smaller_set(serve, n_points, accepted):
 
 def test_past_a_rate_only_the_hasty_are_refused(serve, monkeypatch):
     monkeypatch.setattr(limits, "PERSON_RATE", Rate(burst=5, per_second=0))
+    monkeypatch.setattr(limits, "SECONDS_PER_REQUEST", 1e9)
     monkeypatch.setattr("lassolab.web.desk.ENROLMENT_RATE", Rate(burst=2, per_second=0))
     served = serve()
     hasty, calm, late = served.enrolled(), served.enrolled(), served.client()
@@ -205,6 +207,17 @@ def test_past_a_rate_only_the_hasty_are_refused(serve, monkeypatch):
     assert (refused.status_code, refused.headers["retry-after"]) == (429, "1")
     assert calm.send(act(0))["accepted"] == 1
     assert len(people(served.study)) == 2
+
+
+def test_slow_strokes_take_turns_and_use_up_a_persons_rate(serve, monkeypatch):
+    clock = itertools.count(step=10)  # so each stroke seems to take many seconds
+    monkeypatch.setattr("time.thread_time", lambda: next(clock))
+    served = serve()
+    slow = served.enrolled()
+    reply = slow.send(act(0), act(1, heap=1))
+    assert (reply["accepted"], reply["problem"]) == (1, None)
+    assert slow.post("events", json={"events": [act(1, heap=1)]}).status_code == 429
+    assert served.enrolled().send(act(0))["accepted"] == 1
 
 
 def test_an_allowance_grows_back_at_its_rate(monkeypatch):

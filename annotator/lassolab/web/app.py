@@ -8,7 +8,9 @@ import gzip
 import logging
 import re
 import secrets
+import time
 from collections.abc import Awaitable, Callable
+from functools import partial
 from http import HTTPStatus
 from typing import TypeVar
 
@@ -33,6 +35,7 @@ from lassolab.web.messages import AdmitRequest, EventsRequest, Message, PreviewR
 from lassolab.web.writer import BatchWriter
 
 _Message = TypeVar("_Message", bound=Message)
+_Result = TypeVar("_Result")
 
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; "
@@ -112,9 +115,11 @@ class App:
 
     async def _events(self, request: Request, token: str) -> object:
         message = await self._read(request, token, EventsRequest)
-        rehearsal = self._desk.rehearse(token, message.events)
-        outcome = await self._writer.run(lambda: self._desk.apply(token, message.events, rehearsal))
-        self._allowances.setdefault(token, Allowance(limits.PERSON_RATE))
+        rehearsal, before = _timed(partial(self._desk.rehearse, token, message.events))
+        apply = partial(self._desk.apply, token, message.events, rehearsal)
+        outcome, during = await self._writer.run(partial(_timed, apply))
+        allowance = self._allowances.setdefault(token, Allowance(limits.PERSON_RATE))
+        allowance.charge((before + during) // limits.SECONDS_PER_REQUEST)
         return replies.progress(outcome, message)
 
     async def _preview(self, request: Request, token: str) -> object:
@@ -152,6 +157,12 @@ class App:
             first = error.errors(include_input=False)[0]
             place = ".".join(map(str, first["loc"]))
             raise HTTPException(HTTPStatus.BAD_REQUEST, f"{place}: {first['msg']}") from error
+
+
+def _timed(work: Callable[[], _Result]) -> tuple[_Result, float]:
+    """The result, and the processor's time for it."""
+    began = time.thread_time()
+    return work(), time.thread_time() - began
 
 
 def _response(request: Request, content: bytes, media_type: str) -> Response:

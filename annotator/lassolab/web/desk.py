@@ -2,6 +2,7 @@
 
 import hashlib
 import threading
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -21,7 +22,7 @@ from lassolab.study.participation.state import SessionState
 from lassolab.study.participation.station import Station
 from lassolab.study.participation.steps import AskGroup, Questions, TooSmall
 from lassolab.study.protocol import Protocol, Settings
-from lassolab.web.limits import ENROLMENT_RATE, MAX_SERVED_POINTS, Allowance
+from lassolab.web.limits import ENROLMENT_RATE, MAX_SERVED_POINTS, TURN_SECONDS, Allowance
 from lassolab.web.messages import Acted, AdmitRequest, Noted, PageEvent, Showed
 from lassolab.web.translating import event_of
 
@@ -105,6 +106,8 @@ class Desk:
         before = state = self.peek(token)
         if state is None or not all(isinstance(each, Acted | Noted | Showed) for each in events):
             return None
+        if sum(isinstance(each, Acted) for each in events) > 1:  # only `apply` takes turns
+            return None
         saves = []
         for message in events:
             try:
@@ -187,7 +190,10 @@ class Desk:
         return Outcome(rehearsal.after, n_events)
 
     def _applied(self, state: SessionState, events: list[PageEvent]) -> Outcome:
+        end_of_turn = time.thread_time() + TURN_SECONDS
         for accepted, message in enumerate(events):
+            if accepted and time.thread_time() > end_of_turn:
+                return Outcome(state, accepted)
             try:
                 following, save = state.apply(event_of(message, state), now())
                 if save is not None:

@@ -13,10 +13,12 @@ MAX_EVENTS = 50  # in one request
 MAX_VERTICES = 10_000  # of one stroke. The page thins a longer one.
 MAX_STROKE_LENGTH = 1_000  # in widths of the set, as the time to apply a stroke grows with it
 MAX_STROKE_WORK = 25_000_000  # that length times the set's points
+TURN_SECONDS = 0.25  # of processor time, after which a request's other events must be sent again
 MAX_WAITING_REQUESTS = 5_000
 MAX_HEAD_BYTES = 65_536
 TIMEOUT_SECONDS = 30.0  # for a request's head to arrive, and again for its body
 BYTES_PER_REQUEST = 20_000  # a larger request counts as several
+SECONDS_PER_REQUEST = 0.005  # and so does one that takes longer to apply
 POINTS_PER_PREVIEW = 10_000  # and so does a preview on a larger set, or of more vertices
 VERTICES_PER_PREVIEW = 200
 
@@ -48,8 +50,17 @@ class Allowance:
 
     def spend(self, requests: float = 1.0) -> None:
         """Count some requests, or raise `OverLimitError` and count none."""
-        now = time.monotonic()
-        used = max(0.0, self._used - (now - self._since) * self.rate.per_second) + requests
-        if used > self.rate.burst:
+        self._grow_back()
+        if self._used + requests > self.rate.burst:
             raise OverLimitError
-        self._used, self._since = used, now
+        self._used += requests
+
+    def charge(self, requests: float) -> None:
+        """Count what has been done already, even if that leaves a debt."""
+        self._grow_back()
+        self._used += requests
+
+    def _grow_back(self) -> None:
+        now = time.monotonic()
+        self._used = max(0.0, self._used - (now - self._since) * self.rate.per_second)
+        self._since = now
