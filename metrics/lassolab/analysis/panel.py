@@ -6,12 +6,13 @@ and people, and not with points.
 
 import math
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from lassolab.compute.jit import kernel
+from lassolab.compute.threads import thread_map
 from lassolab.core import UNASSIGNED, Floats, Indices, Labels
 
 _MOST_ROUNDS = 30
@@ -68,10 +69,14 @@ class Panel:
         The answer with no cluster is always tried, as no small step leads to it.
         """
         distinct = {start.tobytes(): start for start in map(self.compact, starts)}
-        tried = [(start, assess(start)) for start in distinct.values()]
+        # Only in a large panel do the kernels, which release the GIL, take most of the time.
+        each: Callable[..., Any] = thread_map if self.votes.size > _VOTES_CLIMBED else map
+        tried = list(each(lambda start: (start, assess(start)), [*distinct.values()]))
         tried.sort(key=lambda pair: -self._mean(pair[1]))
         climbs = min(climbs, max(2, _VOTES_CLIMBED // self.votes.size))
-        ends = [self._climb(assess, *pair) for pair in tried[:climbs]]
+        ends: list[tuple[Labels, Assessment]] = list(
+            each(lambda pair: self._climb(assess, *pair), tried[:climbs])
+        )
         nothing = np.full(len(self.sizes), UNASSIGNED, np.int32)
         ends.append((nothing, assess(nothing)))
         return max(ends, key=lambda pair: self._mean(pair[1]))[0]
