@@ -36,12 +36,10 @@ FLIPS = int(os.environ.get("LASSOLAB_FLIPS", "30"))
 PAGE = 4096
 
 
-@pytest.fixture(scope="module")
-def healthy(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("healthy")
+def healthy_study(folder, people):
     large = PointSet("large", np.random.default_rng(9).normal(size=(1000, 2)))
     study = new_study(folder / "healthy.db", [*point_sets(3, 40), large])
-    for seed in range(12):
+    for seed in range(people):
         session = enrol(study, f"P{seed}", "adults")
         record_note(session)
         answer(session, 1 + seed % 4, seed)
@@ -55,6 +53,11 @@ def healthy(tmp_path_factory):
         answers(study),
     )
     return study
+
+
+@pytest.fixture(scope="module")
+def healthy(tmp_path_factory):
+    return healthy_study(tmp_path_factory.mktemp("healthy"), 12)
 
 
 def damaged_copy(healthy, path, place, change):
@@ -110,7 +113,8 @@ def test_no_flipped_bit_changes_anything_in_silence(healthy, tmp_path):
     assert outcomes["repaired"] > FLIPS / 2
 
 
-def test_no_zeroed_page_changes_anything_in_silence(healthy, tmp_path):
+def test_no_zeroed_page_changes_anything_in_silence(tmp_path_factory, tmp_path):
+    healthy = healthy_study(tmp_path_factory.mktemp("healthy"), 4 + FLIPS // 16)  # enough pages
     pages = list(range(0, healthy.path.stat().st_size, PAGE))
     outcomes = Counter()
     for place in random.Random(0).sample(pages, FLIPS // 10):
