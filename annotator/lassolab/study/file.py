@@ -143,7 +143,7 @@ class StudyFile:
 
         Examples
         --------
-        >>> StudyFile.create("pilot.db", ["rings"]).export("tidy")
+        >>> StudyFile.create("first.db", ["rings"]).export("tidy")
         0
         >>> print(StudyFile.import_into("again.db", "tidy"))
         Added 1 set.
@@ -300,7 +300,7 @@ class StudyFile:
 
         Examples
         --------
-        >>> study = StudyFile.create("pilot.db", ["rings"])
+        >>> study = StudyFile.create("sources.db", ["rings"])
         >>> study.set_attributes({"rings": {"source": "built in"}})
         >>> study.point_set("rings").attributes
         {'source': 'built in'}
@@ -504,7 +504,7 @@ class StudyFile:
 
         Examples
         --------
-        >>> StudyFile.create("pilot.db", ["rings"]).backup("monday.db")
+        >>> StudyFile.create("lab.db", ["rings"]).backup("monday.db")
         >>> [each.name for each in StudyFile("monday.db").sets()]
         ['rings']
         """
@@ -619,10 +619,10 @@ class StudyFile:
         --------
         >>> sets = {"pair": PointSet("pair", [[0, 0], [1, 1]])}
         >>> data = StudyData("mine", sets, (Answer("pair", "P01", 1, [0, 0]),))
-        >>> _ = StudyFile.import_data("mine.db", data)
-        >>> StudyFile("mine.db").withdraw("P01")
+        >>> _ = StudyFile.import_data("class.db", data)
+        >>> StudyFile("class.db").withdraw("P01")
         1
-        >>> StudyFile.import_data("mine.db", data).blocked
+        >>> StudyFile.import_data("class.db", data).blocked
         1
         """
         count = curating.withdraw(self.database, code, progress)
