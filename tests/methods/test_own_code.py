@@ -64,7 +64,7 @@ def test_any_method_can_be_told_the_peoples_k(ran, form):
 
 
 @pytest.mark.parametrize("method", ["reseeds", "draws", "draws_from_its_module"])
-def test_one_seed_gives_one_result_whichever_worker_has_the_set(ran, method):
+def test_one_seed_gives_one_result_whatever_the_worker_did_before(ran, method):
     first, *others = labels_of(ran, method)
     assert others == [first, first]
     assert len(set(first)) == 3

@@ -56,15 +56,27 @@ def test_indices_are_ranked_by_their_picks():
 
 def test_a_users_index_goes_where_a_name_does():
     theirs = Index("theirs", davies_bouldin_score, greater_is_better=False)
-    found = index_sweep(BLOBS, indices=[theirs, "davies_bouldin"], scatter="mean", k_max=5)
-    own_rows, our_rows = (rows for _, rows in found.groupby("index", sort=False))
+    gappy = Index("gappy", lambda X, labels: [np.nan, 2, 1, np.nan][labels.max() - 1], False)
+    indices = [theirs, "davies_bouldin", gappy, lambda X, labels: np.nan]
+    found = index_sweep(BLOBS, indices=indices, scatter="mean", k_max=5)
+    own_rows, our_rows, gaps, empty = (rows for _, rows in found.groupby("index", sort=False))
+    assert gaps.query("chosen")["k"].tolist() == [4, 4]
+    assert not empty["chosen"].any()
+    assert set(empty["reason"]) == {"the index has no value"}
     np.testing.assert_allclose(own_rows["value"], our_rows["value"], rtol=1e-5)
     assert own_rows["chosen"].tolist() == our_rows["chosen"].tolist()
     assert len(cluster(BLOBS, "average:k=tests.methods.own.balance")) == 3
 
 
+def test_an_error_in_an_index_is_named():
+    with pytest.raises(InputError, match="The index lambda failed: ZeroDivisionError"):
+        index_sweep(BLOBS, indices=lambda X, labels: 1 / 0, k_max=3)
+
+
 def test_the_command_names_an_index_that_exits(lassolab):
-    result = lassolab("indices", "anvils", "--index", "tests.methods.own.exits", ok=False)
+    result = lassolab(
+        "indices", "anvils", "--k-max", 2, "--index", "tests.methods.own.exits", ok=False
+    )
     assert "The index tests.methods.own.exits failed: it called sys.exit(0)" in result.stderr
 
 

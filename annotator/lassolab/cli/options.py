@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 import click
 
-from lassolab.compute.workers.limits import MEMORY_LIMIT, TIME_LIMIT
+from lassolab.compute.workers.limits import LARGE_SET, MEMORY_LIMIT, TIME_LIMIT
 
 _Command: TypeAlias = Callable[..., None]
 
@@ -80,21 +80,21 @@ def scoring_options(command: _Command) -> _Command:
 def limit_options(command: _Command) -> _Command:
     """Add the limits that a user's own code runs under."""
     positive = click.FloatRange(0, min_open=True)
+    growing = f"and more above {LARGE_SET:,} points"
     return _with_options(
         command,
         click.option(
             "--time-limit",
             type=positive,
-            default=TIME_LIMIT,
             metavar="S",
-            help=f"Seconds that your own code may take on one set. [default: {TIME_LIMIT:g}]",
+            help=f"Seconds that your own code may take on one set. "
+            f"[default: {TIME_LIMIT:g}, {growing}]",
         ),
         click.option(
             "--memory-limit",
             type=positive,
-            default=MEMORY_LIMIT,
             metavar="MB",
-            help=f"Megabytes that it may add. [default: {MEMORY_LIMIT:g}]",
+            help=f"Megabytes that it may add. [default: {MEMORY_LIMIT:g}, {growing}]",
         ),
     )
 

@@ -23,6 +23,8 @@ def cluster_file(
     out: PathLike | None = None,
     *,
     random_state: int = 0,
+    time_limit: float | None = None,
+    memory_limit: float | None = None,
     progress: Progress = silent,
     **reading: Unpack[ReadOptions],
 ) -> pd.DataFrame:
@@ -38,6 +40,8 @@ def cluster_file(
         A .csv file, or a .true file for subspace clusters.
     random_state
         One seed gives one result.
+    time_limit, memory_limit
+        Seconds and megabytes for your own code, as in `lassolab.algorithms.cluster`.
     progress
         Is told how far the work is.
     **reading
@@ -73,6 +77,8 @@ def cluster_file(
         algorithm,
         designed_k=designed_k,
         random_state=random_state,
+        time_limit=time_limit,
+        memory_limit=memory_limit,
         progress=progress,
     )
     if out is not None and (as_true or found.subspaces is not None):

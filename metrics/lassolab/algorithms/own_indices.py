@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any
 from lassolab.algorithms.estimators import import_object
 from lassolab.algorithms.index_table import IndexLike, is_users_index, named_index
 from lassolab.algorithms.spec import name_of
-from lassolab.compute.workers.jobs import Job, Record, Stage, Status, Usage
-from lassolab.compute.workers.limits import why_stopped
+from lassolab.compute.workers.jobs import LOADING, Job, Record, Stage, Status
+from lassolab.compute.workers.limits import Limits, why_stopped
 from lassolab.compute.workers.runners import Runners
 from lassolab.compute.workers.shipping import pack, seeded
 from lassolab.compute.workers.worker import Meter
@@ -23,6 +23,8 @@ from lassolab.metrics.index import Index, Value
 
 if TYPE_CHECKING:
     from lassolab.metrics.indices import Partitions
+
+_Stack = tuple[Points, Labels]
 
 
 def load_index(given: IndexLike) -> Index:
@@ -49,7 +51,7 @@ def load_index(given: IndexLike) -> Index:
 class IndexWorkers:
     """Gives records whose values come from workers, which last while `working` does."""
 
-    def __init__(self, limits: Usage, random_state: int | None) -> None:
+    def __init__(self, limits: Limits, random_state: int | None) -> None:
         self._runners, self._limits, self._seed = Runners(), limits, random_state
 
     @contextmanager
@@ -74,8 +76,9 @@ class IndexWorkers:
         described = self._run(name, packed, None, silent)["index"]
         return Index(value=lambda X, labels: math.nan, of_stack=of_stack, **described)
 
-    def _run(self, name: str, packed: bytes, data: object, progress: Progress) -> Record:
-        job = _IndexJob(name, uuid.uuid4().hex, self._limits, packed, self._seed)
+    def _run(self, name: str, packed: bytes, data: _Stack | None, progress: Progress) -> Record:
+        limits = self._limits.on(0 if data is None else len(data[0]))
+        job = _IndexJob(name, uuid.uuid4().hex, limits, packed, self._seed)
         record = self._runners.run(job, pickle.dumps(data), _cancels(progress))
         if record["status"] != Status.OK:
             raise InputError(f"The index {name} failed: {why_stopped(record)}")
@@ -100,8 +103,8 @@ class _IndexJob(Job):
     index: bytes
     seed: int | None
 
-    def run(self, data: tuple[Points, Labels] | None, meter: Meter) -> None:
-        with seeded(self.seed), meter.counting(Stage("loading")):
+    def run(self, data: _Stack | None, meter: Meter) -> None:
+        with seeded(self.seed), meter.counting(LOADING):
             index = load_index(pickle.loads(self.index))
         plain = "name", "greater_is_better", "title", "short_title", "least_k", "is_linear"
         meter.send({"index": {field: getattr(index, field) for field in plain}})

@@ -6,7 +6,7 @@ import pickle
 from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 from numpy.typing import ArrayLike
 from threadpoolctl import threadpool_limits
@@ -20,8 +20,8 @@ from lassolab.algorithms.methods import (
 )
 from lassolab.algorithms.tasks import Outcome, Task
 from lassolab.compute.slices import map_long_jobs
-from lassolab.compute.workers.jobs import Job, Record, Stage, Status, Usage
-from lassolab.compute.workers.limits import MEMORY_LIMIT, TIME_LIMIT, limits_of, why_stopped
+from lassolab.compute.workers.jobs import LOADING, Job, Record, Stage, Status, Usage
+from lassolab.compute.workers.limits import Limits, why_not_loaded, why_stopped
 from lassolab.compute.workers.runners import run_jobs
 from lassolab.compute.workers.shipping import pack, seeded
 from lassolab.compute.workers.worker import Meter
@@ -29,7 +29,7 @@ from lassolab.core import Clustering, InputError, Progress, check_points, silent
 from lassolab.core.parameters import SEED, check_parameter
 from lassolab.metrics.index import Index
 
-_LOADING, _CLUSTERING = Stage("loading"), Stage("clustering")
+_CLUSTERING = Stage("clustering")
 _UNLIMITED = Usage(math.inf, math.inf, math.inf)
 _TRIAL_SETS = 2  # a method that runs out of time on so many of the smallest sets is given up
 
@@ -40,8 +40,8 @@ def cluster(
     *,
     designed_k: int | None = None,
     random_state: int = 0,
-    time_limit: float = TIME_LIMIT,
-    memory_limit: float = MEMORY_LIMIT,
+    time_limit: float | None = None,
+    memory_limit: float | None = None,
     progress: Progress = silent,
 ) -> Clustering:
     """Cluster one set of points.
@@ -56,8 +56,9 @@ def cluster(
         What ``k=designed`` stands for.
     random_state : int
         One seed always gives one result.
-    time_limit, memory_limit : float
-        Seconds and megabytes, for code that is not lassolab's.
+    time_limit, memory_limit : float, optional
+        Seconds and megabytes, for code that is not lassolab's. By default 60 and 4,000, which
+        grow with the square of the size above 5,000 points.
     progress : callable
         Is told how far the work is.
 
@@ -70,7 +71,7 @@ def cluster(
     check_parameter("random_state", random_state, SEED)
     [(name, method)] = named_methods([algorithm]).items()
     task = Task(check_points(X), None, designed_k, random_state, "designed", progress)
-    limits = limits_of(time_limit, memory_limit)
+    limits = Limits(time_limit, memory_limit)
     if method.is_users:
         outcome = _run_in_workers({name: method}, {"X": task}, limits, None, progress)["X"][name]
     else:
@@ -88,15 +89,15 @@ def run_tasks(
     tasks: dict[str, Task],
     *,
     scheduler: str | None = None,
-    time_limit: float = TIME_LIMIT,
-    memory_limit: float = MEMORY_LIMIT,
+    time_limit: float | None = None,
+    memory_limit: float | None = None,
     progress: Progress = silent,
 ) -> dict[str, dict[str, Outcome]]:
     """Give each method's outcome on each task, by task and then by method.
 
     Each task is replaced by the one that lassolab's own methods ran on, which holds their sweep.
     """
-    limits = limits_of(time_limit, memory_limit)
+    limits = Limits(time_limit, memory_limit)
     runners = {name: method.prepare() for name, method in methods.items() if not method.is_users}
     sent = {name: each for name, each in methods.items() if each.is_users or scheduler is not None}
     outcomes = _run_in_workers(sent, tasks, limits, scheduler, progress)
@@ -121,8 +122,11 @@ class _MethodsJob(Job):
     methods: bytes
     is_users: bool
 
+    def on(self, set_name: str, limits: Usage) -> Self:
+        return replace(self, data=set_name, limits=limits if self.is_users else _UNLIMITED)
+
     def run(self, data: Task, meter: Meter) -> None:
-        with seeded(data.random_state), meter.counting(_LOADING):
+        with seeded(data.random_state), meter.counting(LOADING):
             runners = [method.prepare() for method in pickle.loads(self.methods)]
         with seeded(data.random_state) as warned, meter.counting(_CLUSTERING):
             outcomes = [run(data) if self.is_users else guarded(run, data) for run in runners]
@@ -134,7 +138,7 @@ class _MethodsJob(Job):
 def _run_in_workers(
     methods: Mapping[str, Method],
     tasks: Mapping[str, Task],
-    limits: Usage,
+    limits: Limits,
     scheduler: str | None,
     progress: Progress,
 ) -> dict[str, dict[str, Outcome]]:
@@ -142,25 +146,27 @@ def _run_in_workers(
     if not (methods and tasks):
         return outcomes
     by_size = sorted(tasks, key=lambda name: len(tasks[name].points))
-    batches = _batches(methods, limits)
-    jobs = [replace(batch, data=name) for name in by_size for batch in batches]
+    batches = _batches(methods)
+    jobs = [
+        batch.on(name, limits.on(len(tasks[name].points))) for name in by_size for batch in batches
+    ]
     data = {name: pickle.dumps(replace(task, progress=silent)) for name, task in tasks.items()}
     timed_out: set[tuple[str, str]] = set()
     progress("Running methods in workers", 0, len(jobs))
     with closing(run_jobs(jobs, data, scheduler=scheduler)) as records:
         for done, (job, record) in enumerate(records, 1):
             name = job.names[0]
+            outcomes[job.data].update(zip(job.names, _outcomes_of(job, record), strict=True))
             if record["status"] == Status.TIMEOUT:
                 timed_out.add((name, job.data))
             if all((name, small) in timed_out for small in by_size[:_TRIAL_SETS]):
                 raise InputError(f"{name} was given up: {why_stopped(record)}")
-            outcomes[job.data].update(zip(job.names, _outcomes_of(job, record), strict=True))
             progress("Running methods in workers", done, len(jobs))
     return outcomes
 
 
-def _batches(methods: Mapping[str, Method], limits: Usage) -> list[_MethodsJob]:
-    """The jobs for one set, with no data yet."""
+def _batches(methods: Mapping[str, Method]) -> list[_MethodsJob]:
+    """The jobs for one set, with no data or limits yet."""
     groups = [[name] for name, method in methods.items() if method.is_users]
     if ours := [name for name, method in methods.items() if not method.is_users]:
         groups.append(ours)
@@ -173,16 +179,14 @@ def _batches(methods: Mapping[str, Method], limits: Usage) -> list[_MethodsJob]:
             for part in (method.code, *method.spec.params.values())
         ]
         is_users, packed = listed[0].is_users, pack(names[0], listed, parts)
-        within = limits if is_users else _UNLIMITED
-        jobs.append(_MethodsJob(names[0], "", within, tuple(names), packed, is_users))
+        jobs.append(_MethodsJob(names[0], "", _UNLIMITED, tuple(names), packed, is_users))
     return jobs
 
 
 def _outcomes_of(job: _MethodsJob, record: Record) -> list[Outcome]:
     if record["status"] == Status.OK:
         return list(record["outcomes"])
-    reason = why_stopped(record)
-    if record.get("stage") == _LOADING.name:  # no other set would fare better
-        refused = record["status"] == Status.REFUSED
-        raise InputError(reason if refused else f"Cannot load {job.names[0]}: {reason}")
-    return [Outcome(None, reason, failed=True)] * len(job.names)
+    if record.get("stage") == LOADING.name:  # no other set would fare better
+        raise InputError(why_not_loaded(job.names[0], record))
+    stopped = Outcome(None, why_stopped(record), failed=True, at_limit="stopped_at" in record)
+    return [stopped] * len(job.names)

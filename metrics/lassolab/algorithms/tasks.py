@@ -70,3 +70,4 @@ class Outcome(NamedTuple):
     failed: bool = False  # it raised an error, which may be the SPEC's fault
     told_k: str = ""  # "people" or "designed", if it had that help
     note: str = ""  # what a reader should know, in words that follow the method's name
+    at_limit: bool = False  # it was stopped for time or memory, and might do better with more

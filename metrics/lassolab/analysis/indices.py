@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from lassolab.algorithms.index_table import INDICES, PAPER_INDICES, IndexLike
 from lassolab.algorithms.own_indices import IndexWorkers
 from lassolab.algorithms.selection import ALGORITHMS, KSweep
-from lassolab.compute.workers.limits import MEMORY_LIMIT, TIME_LIMIT, limits_of
+from lassolab.compute.workers.limits import Limits
 from lassolab.core import InputError, Progress, silent
 from lassolab.core.parameters import check_parameter, one_of
 from lassolab.metrics.index import Index
@@ -36,8 +36,8 @@ def index_sweep(
     average: str = "clusters",
     reference: str = "box",
     sample_size: int | None = None,
-    time_limit: float = TIME_LIMIT,
-    memory_limit: float = MEMORY_LIMIT,
+    time_limit: float | None = None,
+    memory_limit: float | None = None,
     progress: Progress = silent,
 ) -> pd.DataFrame:
     """Cluster the points at every k, and let each index choose among the results.
@@ -59,8 +59,8 @@ def index_sweep(
         As in `lassolab.metrics.davies_bouldin` and `lassolab.metrics.silhouette_width`.
     sample_size : int, optional
         In a larger set, average linkage and the indices that look at all pairs use a sample.
-    time_limit, memory_limit : float
-        Seconds and megabytes for an index of your own.
+    time_limit, memory_limit : float, optional
+        Seconds and megabytes for an index of your own, as in `lassolab.algorithms.cluster`.
     random_state, progress
         The seed, and where to report progress.
 
@@ -82,7 +82,7 @@ def index_sweep(
         X, k_max=k_max, n_references=n_references, random_state=random_state, scatter=scatter,
         average=average, reference=reference, sample_size=sample_size, progress=progress,
     )  # fmt: skip
-    workers = IndexWorkers(limits_of(time_limit, memory_limit), random_state)
+    workers = IndexWorkers(Limits(time_limit, memory_limit), random_state)
     with workers.working():
         records = check_indices(indices, workers)
         return curve_frame(curve_rows(sweep, check_algorithms(algorithms), records))

@@ -17,7 +17,7 @@ from lassolab.analysis.indices_of_people import judge_answers, preferences
 from lassolab.analysis.narrowing import describe_time_outs, narrow, take_narrowing
 from lassolab.analysis.people import most_common_k
 from lassolab.compute.slices import map_long_jobs
-from lassolab.compute.workers.limits import MEMORY_LIMIT, TIME_LIMIT, limits_of
+from lassolab.compute.workers.limits import Limits
 from lassolab.core import InputError, Progress, StudyData, count_clusters, silent
 from lassolab.core.parameters import check_parameter, one_of
 from lassolab.core.words import counted
@@ -70,8 +70,8 @@ class IndexExperiment:
         against: str = "people",
         sweeps: Mapping[str, KSweep] | None = None,
         random_state: int = 0,
-        time_limit: float = TIME_LIMIT,
-        memory_limit: float = MEMORY_LIMIT,
+        time_limit: float | None = None,
+        memory_limit: float | None = None,
         progress: Progress = silent,
         **settings: Any,
     ) -> None:
@@ -82,7 +82,7 @@ class IndexExperiment:
         self.against = against if self.data.answers else "designed"
         self.sweeps = dict(sweeps or {})
         self._seed, self._progress, self._settings = random_state, progress, settings
-        self._workers = IndexWorkers(limits_of(time_limit, memory_limit), random_state)
+        self._workers = IndexWorkers(Limits(time_limit, memory_limit), random_state)
         with self._workers.working():
             self.indices = {index.name: index for index in check_indices(indices, self._workers)}
             self.curves = self._sweep_sets()

@@ -27,6 +27,7 @@ TUNED, DEFAULTS, DIFFERENCE = "tuned", "defaults", "difference"
 _SIGNS = {"ce": 1, "ari": -1}
 _MOST_SETTINGS = 10_000
 _MOST_LABELS = 250_000_000  # settings times points, as every result is kept
+_CUT_SHORT = "A limit stopped the defaults on some sets, so the comparison with them is not fair."
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,7 +131,9 @@ def tune(
     summary, sets = _held_out(sets, references, outcomes, name, has_defaults, random_state)
 
     best = _best(losses)
-    notes = [_conclusion(summary, measure), *_caveats(outcomes, name, specs, sets)]
+    is_cut_short = any(each[name].at_limit for each in outcomes.values())
+    conclusion = _CUT_SHORT if is_cut_short else _conclusion(summary, measure)
+    notes = [conclusion, *_caveats(outcomes, name, sets)]
     notes += describe_time_outs(data) if against == "people" else []
     return Tuning(summary, sets, settings[best], specs[best], notes)
 
@@ -206,10 +209,7 @@ def _conclusion(summary: pd.DataFrame, measure: str) -> str:
 
 
 def _caveats(
-    outcomes: Mapping[str, Mapping[str, Outcome]],
-    defaults: str,
-    specs: Sequence[str],
-    sets: pd.DataFrame,
+    outcomes: Mapping[str, Mapping[str, Outcome]], defaults: str, sets: pd.DataFrame
 ) -> list[str]:
     used = {
         name: {TUNED: outcomes[name][setting], DEFAULTS: outcomes[name][defaults]}
@@ -222,13 +222,13 @@ def _caveats(
             notes.append(f'The row "{row}" was told {k} for each set.')
     if fitted := sum(each[TUNED].fitted for each in used.values()):
         notes.append(f"The model was fitted to {fitted} of these sets, which flatters both rows.")
-    missing = Counter(
-        each[spec].reason.rstrip(".")
-        for each in outcomes.values()
-        for spec in dict.fromkeys([*specs, defaults])
-        if each[spec].clustering is None
-    )
-    if missing:
-        runs, reason = counted(missing.total(), "run"), missing.most_common(1)[0][0]
+    missing = [run for each in outcomes.values() for run in each.values() if run.clustering is None]
+    if reasons := Counter(run.reason.rstrip(".") for run in missing):
+        runs, reason = counted(reasons.total(), "run"), reasons.most_common(1)[0][0]
         notes.append(f"{runs} gave no result, which counts as no cluster found. Mostly: {reason}.")
+    if stopped := sum(run.at_limit for run in missing):
+        notes.append(
+            f"The time or memory limit stopped {counted(stopped, 'run')}, so a higher one may "
+            "change both the choice and the scores."
+        )
     return [*notes, *outcome_notes(used)]

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from lassolab.cli.data_options import ListingCommand, point_options
-from lassolab.cli.options import PATH, seed_option
+from lassolab.cli.options import PATH, limit_options, seed_option
 from lassolab.cli.output import progress_bar
 from lassolab.core.words import counted
 from lassolab.formats.options import ReadOptions
@@ -29,14 +29,17 @@ from lassolab.formats.options import ReadOptions
     help="A CSV file for point,cluster and any id. A subspace result needs a name ending in .true.",
 )
 @point_options
+@limit_options
 @seed_option
-def command(points: str, algorithm: str, out: Path, reading: ReadOptions, seed: int) -> None:
+def command(
+    points: str, algorithm: str, out: Path, reading: ReadOptions, seed: int, **limits: float | None
+) -> None:
     """Cluster a file of points, or a built-in set."""
     with progress_bar() as progress:
         from lassolab.study import cluster_file
 
         frame = cluster_file(
-            points, algorithm, out, random_state=seed, progress=progress, **reading
+            points, algorithm, out, random_state=seed, progress=progress, **limits, **reading
         )
     found, left = counted(frame["cluster"].nunique(), "cluster"), frame["cluster"].isna().sum()
     click.echo(f"Wrote {found} to {out}; {counted(left, 'point')} unassigned.")

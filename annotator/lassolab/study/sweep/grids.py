@@ -4,19 +4,16 @@ import difflib
 import hashlib
 import json
 import math
-import sys
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache
-from importlib.metadata import version
+from collections.abc import Iterator, Sequence
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
-from lassolab.algorithms.estimators import ESTIMATORS, build_estimator, find_recipe, import_object
-from lassolab.algorithms.spec import Spec
+from lassolab.algorithms.estimators import ESTIMATORS
 from lassolab.compute.workers.jobs import Usage
 from lassolab.core import InputError
 from lassolab.core.limits import MAX_RUNS
+from lassolab.study.sweep.checking import check_algorithm
 from lassolab.study.sweep.data_sets import DataSet
 from lassolab.study.sweep.plan import AlgorithmTable, Plan
 from lassolab.study.sweep.runs import SweepJob
@@ -69,22 +66,16 @@ def _expand(plan: Plan, table: AlgorithmTable, sets: Sequence[DataSet], room: in
     combinations = math.prod(map(len, [sets, *table.grid.values()]))
     _check_room(combinations, room)
     limits = Usage(plan.time_limit, plan.cpu_limit or math.inf, plan.memory_limit)
-    describe: Callable[[str], tuple[str, bool]] = cache(_describe)
+    settings = [dict(zip(table.grid, each, strict=True)) for each in product(*table.grid.values())]
+    shapes = [(data.n_objects, data.n_dims) for data in sets]
+    code, is_random, reasons = check_algorithm(name, settings, shapes, limits)
 
-    for values in product(*table.grid.values()):
-        params = dict(zip(table.grid, values, strict=True))
+    for params, by_set in zip(settings, reasons, strict=True):
         spec = ":".join(filter(None, [name, ",".join(f"{k}={v!r}" for k, v in params.items())]))
-        estimator = None
-        for data in sets:
-            try:
-                if estimator is None:
-                    estimator = build_estimator(Spec(name, params))
-                if hasattr(estimator, "check_shape"):
-                    estimator.check_shape(data.n_objects, data.n_dims)
-            except InputError as error:
-                yield Run(data, name, spec, None, str(error))
+        for data, reason in zip(sets, by_set, strict=True):
+            if reason:
+                yield Run(data, name, spec, None, reason)
                 continue
-            code, is_random = describe(name)
             seeds = range(table.seeds or plan.seeds) if is_random else [None]
             _check_room(combinations * len(seeds), room)
             for seed in seeds:
@@ -112,16 +103,3 @@ def _check_name(name: str) -> str:
         f"a sweep has no algorithm {name!r}.{near} Use one of {', '.join(ESTIMATORS)}, or the "
         "import path of a class or function, such as sklearn.cluster.KMeans."
     )
-
-
-def _describe(name: str) -> tuple[str, bool]:
-    """A text that changes with the algorithm's code, and whether the algorithm takes a seed."""
-    code = f"{name} in lassolab {version('lassolab')}"
-    if name not in ESTIMATORS and (file := _source_file(name)):
-        code += hashlib.sha256(Path(file).read_bytes()).hexdigest()
-    return code, bool(find_recipe(name).seeds)
-
-
-def _source_file(path: str) -> str | None:
-    module = sys.modules.get(getattr(import_object(path), "__module__", ""))
-    return getattr(module, "__file__", None)

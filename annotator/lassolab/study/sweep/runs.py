@@ -7,7 +7,7 @@ from typing import Any
 from lassolab.algorithms.estimators import build_estimator, fit_clustering
 from lassolab.algorithms.spec import Spec
 from lassolab.analysis.comparing import all_measures, why_undefined
-from lassolab.compute.workers.jobs import Job, Stage, Status, Stop, Stopped
+from lassolab.compute.workers.jobs import LOADING, Job, Stage, Status, Stop, Stopped
 from lassolab.compute.workers.shipping import seeded
 from lassolab.compute.workers.worker import Meter
 from lassolab.core import Clustering, InputError, Labels, Points
@@ -33,7 +33,8 @@ class SweepJob(Job):
         points, classes, hidden = data
         for _ in range(2):
             with seeded(self.seed or 0):
-                estimator = self._build()
+                with meter.counting(LOADING):
+                    estimator = self._build()
                 with meter.counting(_CLUSTERING):
                     found = fit_clustering(estimator, points)
             if not meter.compiled or meter.used.seconds > _REPEAT_BELOW_SECONDS:

@@ -1,7 +1,8 @@
 """What passes between a caller, its supervisors and their workers."""
 
+import math
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
@@ -47,6 +48,11 @@ class Usage(NamedTuple):
         return Usage(*(mine - theirs for mine, theirs in zip(self, other, strict=True)))
 
 
+# Importing a library can take more than a run may, and would then stop every run.
+LOADING = Stage("loading")
+LEAST_FOR_LOADING = Usage(60, math.inf, 4000)
+
+
 class Stop(NamedTuple):
     """Why a stage did not finish. ``limit`` is the field of `Usage` that was passed, if any."""
 
@@ -77,14 +83,21 @@ class Job(ABC):
     key: str
     data: str
     limits: Usage
+    least_for_loading: Usage = field(default_factory=lambda: LEAST_FOR_LOADING, kw_only=True)
 
     @abstractmethod
     def run(self, data: Any, meter: "Meter") -> None:
         """Do the work in a worker, in stages that the meter counts, and send it the results."""
 
-    def stop_at(self, used: Usage) -> Stop | None:
-        """The stop that is due after this much use, if one is."""
-        for name, amount, limit in zip(Usage._fields, used, self.limits, strict=True):
+    def limits_in(self, stage: Stage) -> Usage:
+        """The limits of one stage."""
+        if stage == LOADING:
+            return Usage(*map(max, self.limits, self.least_for_loading))
+        return self.limits
+
+    def stop_at(self, stage: Stage, used: Usage) -> Stop | None:
+        """The stop that is due after this much use in a stage, if one is."""
+        for name, amount, limit in zip(Usage._fields, used, self.limits_in(stage), strict=True):
             if amount > limit:
                 status, unit = _LIMITS[name]
                 return Stop(status, f"passed the limit of {limit:g} {unit}", name)

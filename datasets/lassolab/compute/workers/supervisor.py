@@ -95,7 +95,7 @@ class _Worker:
                 else:
                     stage, origin = message
             elif origin is not None:
-                stop = job.stop_at(self._usage(time.monotonic() - heard).less(origin))
+                stop = job.stop_at(stage, self._usage(time.monotonic() - heard).less(origin))
                 if stop and not self._has_spoken():  # or the stage ended while it was measured
                     self.end()
                     return record | _stopped(job, stage, stop)
@@ -149,7 +149,7 @@ class _Worker:
 def _stopped(job: Job, stage: Stage, stop: Stop) -> Record:
     record: Record = {"reason": f"{stage.name}: {stop.cause}", "stage": stage.name}
     if stop.limit:
-        record["stopped_at"] = {stop.limit: getattr(job.limits, stop.limit)}
+        record["stopped_at"] = {stop.limit: getattr(job.limits_in(stage), stop.limit)}
     return record if stage.optional else record | {"status": stop.status}
 
 

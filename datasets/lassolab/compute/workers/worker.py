@@ -85,7 +85,7 @@ class Meter(event.Listener):
         finally:
             self._pause(stage)
             self._stage = None
-        if stop := self.job.stop_at(self.used):  # it ended before the supervisor looked
+        if stop := self.job.stop_at(stage, self.used):  # it ended before the supervisor looked
             raise Stopped(stop)
 
     def send(self, values: Record) -> None:
