@@ -4,6 +4,7 @@ import sqlite3
 from contextlib import closing
 
 from lassolab.core.palette import look
+from lassolab.study.links import personal_link_table
 from tests.web.driver import TABLET, circle
 from tests.web.studies import (
     HEAPS,
@@ -162,3 +163,38 @@ def test_a_stroke_waits_for_a_locked_file_and_a_withdrawal_ends_the_sitting(serv
     served.study.withdraw(people(served.study)[0].code)
     loop(visitor, 1).reads("no longer in the study")
     assert (people(served.study), actions(served.study)) == ([], [])
+
+
+def test_a_recruit_who_opened_the_link_twice_is_one_person_in_both_tabs(serve, visit):
+    served = serve()
+    link = f"{served.link}?PROLIFIC_PID=abc"
+    first = visit().open(link, "welcome")
+    second = visit(beside=first).open(link, "welcome")
+    shows(loop(first.press("start").sees("trial"), 0), FIRST, FREE, FREE)
+    first.page.route("**/api/events", lambda route: route.abort())
+    loop(first, 1).reads("No connection")
+    shows(second.press("start").sees("trial"), FIRST, SECOND, FREE)
+    first.sees("other_tab")
+    shows(second.open(link, "trial"), FIRST, SECOND, FREE)
+    assert len(people(served.study)) == 1
+
+
+def test_the_last_childs_tab_closes_its_set_when_the_next_child_begins(serve, visit):
+    served = serve()
+    earlier = shows(loop(begin(visit(TABLET), served.link), 0), FIRST, FREE, FREE)
+    later = visit(TABLET, beside=earlier)  # as scanning a QR code opens
+    later.open(served.link, "welcome_back").press("next_person", "start").sees("trial")
+    earlier.sees("other_tab").press("use_here").sees("welcome_back")
+    shows(loop(later, 1), FREE, FIRST, FREE)
+    earlier.press(f"Continue as {people(served.study)[0].code}")
+    shows(earlier.sees("trial"), FIRST, FREE, FREE)
+    later.sees("other_tab")
+
+
+def test_going_back_to_the_last_childs_personal_link_asks_who_is_there(serve, visit):
+    served = serve(online={"personal_links": True})
+    first, second = personal_link_table(served.study, served.link, make=2)["link"]
+    tablet = begin(begin(visit(TABLET), first).saved(), second)
+    tablet.page.go_back()
+    tablet.sees("welcome_back").press("next_person").reads("needs the personal link")
+    tablet.open(first, "trial")

@@ -70,6 +70,7 @@ def test_a_recruit_goes_from_consent_to_the_return_address(serve, visit):
     recruit.press("left", "next").sees("debrief")
     assert "C0DE" not in recruit.text
     recruit.key("Enter").reads("Your completion code is C0DE.")
+    assert people(served.study)[0].code not in recruit.text
     recruit.page.route("**/back?*", lambda route: route.fulfill(body="Welcome back"))
     recruit.press("return").page.wait_for_url("http://127.0.0.1:9/back?id=a%26b")
 

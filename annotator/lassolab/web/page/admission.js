@@ -3,7 +3,7 @@
 import { showCard, showFarewell, showTooSmall, stepButton, text } from "./cards.js";
 import { prose } from "./dom.js";
 import { showError, showQuestions, showWelcome } from "./questions.js";
-import { startAfresh } from "./seat.js";
+import { Seat, startAfresh } from "./seat.js";
 import { post } from "./server.js";
 import { adopt, say, settings } from "./shell.js";
 import { plotRoom } from "./trial_page.js";
@@ -27,10 +27,11 @@ export async function askAdmission(token, replies = {}) {
 
 /**
  * Lead a newcomer through, and resolve when they are enrolled.
- * @param {import("./seat.js").Seat} seat
+ * @param {Seat} seat
  * @param {Admission} first
  */
 export async function admit(seat, first) {
+  const wasWithdrawn = Boolean(seat.code);
   let admission = first;
   /** @type {Replies} */
   let replies = {};
@@ -43,9 +44,10 @@ export async function admit(seat, first) {
       reply = resolve;
     });
     replies = { ...replies, ...added, protocol: admission.protocol };
+    seat.token = Seat.of(seat.identity)?.token ?? seat.token; // they may have begun in another tab
     // The token is kept before it is sent, so that a lost reply cannot enrol anyone twice.
     seat.claim();
-    seat.clear(); // it may be left from someone who was withdrawn
+    if (wasWithdrawn) seat.clear();
     seat.sitDown();
     admission = await askAdmission(seat.token, replies);
     if (admission.protocol !== replies.protocol) replies = {};

@@ -20,16 +20,19 @@ async function start() {
 
   let admission = await askAdmission((here ?? newcomer).token);
   newcomer.identity = admission.identity;
-  const last = Seat.all().find((seat) => seat.identity === newcomer.identity && seat.code);
   let seat = newcomer;
   if (newcomer.identity) {
-    seat = here ?? Seat.all().find((known) => known.identity === newcomer.identity) ?? newcomer;
+    if (here?.code && here.isFollowed && !(await askIfBack(here.code))) {
+      return location.replace(location.pathname); // the rest of the link was someone else's
+    }
+    seat = here ?? Seat.of(newcomer.identity) ?? newcomer;
     seat.token = admission.token || seat.token; // a personal link is its own token
     const isNewDevice = seat === newcomer && admission.step.name === "enrolled";
     if (isNewDevice) await new Promise((resolve) => showWelcome([], resolve));
-  } else if (here && isStillHere(here, last)) {
+  } else if (here && isStillHere(here)) {
     seat = here;
   } else {
+    const last = Seat.all().find((known) => known.code && !known.identity);
     const earlier = here?.code && !here.finished ? here : last;
     if (earlier && !earlier.finished && (await askIfBack(earlier.code))) seat = earlier;
   }
@@ -41,11 +44,9 @@ async function start() {
 /**
  * Whether a page that is reloaded, or gone back to, can be trusted to have the same person.
  * @param {Seat} here
- * @param {Seat | undefined} last
  */
-function isStillHere(here, last) {
-  const isLatest = !last || here.activeAt >= last.activeAt;
-  return isLatest && Date.now() - here.activeAt < SAME_PERSON_MS;
+function isStillHere(here) {
+  return !here.isFollowed && Date.now() - here.activeAt < SAME_PERSON_MS;
 }
 
 /**

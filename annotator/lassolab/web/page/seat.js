@@ -47,6 +47,20 @@ export class Seat {
     return storage ? known : new Seat(history.state);
   }
 
+  /**
+   * Whoever has come to this browser by a platform id or a personal link.
+   * @param {string} identity
+   */
+  static of(identity) {
+    return identity ? Seat.all().find((seat) => seat.identity === identity) : undefined;
+  }
+
+  /** Whether someone else has taken part in this browser since this person last did. */
+  get isFollowed() {
+    const isLater = (/** @type {Seat} */ other) => other.code && other.activeAt > this.activeAt;
+    return Seat.all().some((other) => other.token !== this.token && isLater(other));
+  }
+
   /** Make this tab the one that works for this person. */
   claim() {
     // Another tab may have added to the record since it was read.
@@ -86,16 +100,18 @@ export class Seat {
     storage?.removeItem(PREFIX + this.token);
   }
 
-  /** @param {() => void} then Called once, when another tab claims this person. */
+  /** @param {() => void} then Called once, when another tab has this person or the next. */
   whenDisplaced(then) {
-    addEventListener("storage", ({ key }) => {
-      if (key !== PREFIX + this.token || this.tab !== THIS_TAB) return;
-      const { tab } = JSON.parse(storage?.getItem(key) ?? "{}");
-      if (tab !== THIS_TAB) {
+    const check = () => {
+      if (!storage || this.tab !== THIS_TAB) return;
+      const { tab = THIS_TAB } = JSON.parse(storage.getItem(PREFIX + this.token) ?? "{}");
+      if (tab !== THIS_TAB || this.isFollowed) {
         this.tab = "";
         then();
       }
-    });
+    };
+    addEventListener("storage", check);
+    document.addEventListener("visibilitychange", check); // a frozen tab may have heard nothing
   }
 }
 

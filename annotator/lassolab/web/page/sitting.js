@@ -120,13 +120,16 @@ export class Sitting {
         const body = [prose(step.html)];
         return showCard("debrief", { title: say("debrief"), body, buttons: [go(leave)] });
       }
-      case "thanks":
+      case "thanks": {
+        // A recruit can withdraw by their id, and might paste the wrong one of two codes.
+        const isRecruit = this.seat.identity && (step.code || step.url);
         return showFarewell("thanks", {
           ...step,
           icon: settings.child_mode ? "star" : "finish",
-          note: say("your_code", { code: this.seat.code }), // they need it to withdraw
+          note: isRecruit ? "" : say("your_code", { code: this.seat.code }),
           next: this.seat.identity ? undefined : startAfresh,
         });
+      }
     }
   }
 
