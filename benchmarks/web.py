@@ -31,6 +31,7 @@ PEOPLE = 1_000
 LOOPS = random_loops(64)
 
 # Draws a loop at one move a frame, releases it, and waits for the frame that has its colour.
+# The page stores its queue when a stroke joins it, and again when the server has answered.
 _DRAW = """async ([x, y, radius]) => {
   const canvas = document.querySelectorAll(".plot canvas")[1];
   const frame = () => new Promise(requestAnimationFrame);
@@ -46,13 +47,17 @@ _DRAW = """async ([x, y, radius]) => {
     ended = await frame();
   }
   await new Promise(setTimeout);
-  const coloured = new Promise((resolve) => {
-    new MutationObserver(resolve).observe(document.querySelector(".groups"), { childList: true });
+  const saved = new Promise((resolve, reject) => {
+    let queued = false;
+    Storage.prototype.setItem = (_, seat) => {
+      if (seat.includes('"gesture"')) queued = true;
+      else if (queued) resolve(performance.now());
+    };
+    setTimeout(() => reject(new Error("The loop was never saved.")), 30_000);
   });
   const released = performance.now();
   send("pointerup", 60 / 9.7, 0);
-  await coloured;
-  const answered = performance.now();
+  const answered = await saved;
   await frame();
   await new Promise(setTimeout);
   const now = performance.now();
