@@ -2,6 +2,7 @@ import itertools
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.stats import permutation_test
 from sklearn.metrics import adjusted_rand_score
@@ -140,3 +141,36 @@ def test_without_an_effect_about_one_test_in_twenty_is_under_five_percent(paired
         p += list((compare_levels if paired else compare_groups)(Agreement(data))["p"][:2])
     assert np.mean(np.array(p) < 0.05) < 0.1
     assert 0.4 < np.mean(p) < 0.6
+
+
+def test_sets_that_only_one_group_saw_change_no_test():
+    rng = np.random.default_rng(0)
+
+    def answers(group, sets):
+        return [
+            answer(f"{group}{at}", with_k(rng.integers(2, 8)), name, group=group)
+            for at, name in itertools.product(range(6), sets)
+        ]
+
+    shared = answers("adult", "x") + answers("child", "x")
+    only_adults = answers("adult", "abcdefgh")
+    latecomer = answer("late", FOUR, "a", group="adult")
+    alone, among = study(shared, "x"), study([*shared, *only_adults, latecomer], "xabcdefgh")
+    pd.testing.assert_frame_equal(groups_of(among), groups_of(alone))
+
+
+def test_a_set_that_few_children_reached_is_tested_among_its_own_people():
+    rng = np.random.default_rng(0)
+    adults, children = ([with_slips(FOUR, rng, 20) for _ in range(8)] for _ in "ac")
+    first, last = grouped(adults, children, "x"), grouped(adults, [HALVES, HALVES], "y")
+    table = groups_of(study([*first.answers, *last.answers], "xy"), by_set=True)
+    assert table.loc["y", "p"] == pytest.approx(1 / 45)  # of 10 choose 2
+
+
+def test_a_set_with_one_child_is_no_part_of_a_test_on_pairs():
+    rng = np.random.default_rng(0)
+    adults, children = ([with_slips(FOUR, rng, 20) for _ in range(6)] for _ in "ac")
+    both, thin = grouped(adults, children, "x"), grouped(adults[::-1], [HALVES], "y")
+    alone, among = groups_of(both), groups_of(study([*both.answers, *thin.answers], "xy"))
+    on_pairs = ["same_clusters", "consistency"]
+    assert among.loc[on_pairs, "p"].tolist() == alone.loc[on_pairs, "p"].tolist()

@@ -36,7 +36,7 @@ class Contrast:
         return self.variable.value_of(answer) == self.values[0]
 
     def blocks(self, answers: Sequence[Answer]) -> Iterator[list[int]]:
-        """Among one set's answers, the places of those that can be compared with each other."""
+        """Among one set's answers, the places of those that compare the two sides."""
         found: dict[object, dict[object, int]] = defaultdict(dict)
         for at, answer in enumerate(answers):
             if (value := self.variable.value_of(answer)) in self.values:
@@ -47,7 +47,7 @@ class Contrast:
             if self.paired:
                 counts = Counter(answers[at].participant for at in places)
                 places = [at for at in places if counts[answers[at].participant] == 2]
-            if places:
+            if len({self.is_first(answers[at]) for at in places}) == 2:
                 yield places
 
     def flips(self, first: Mask, permutations: int, random_state: int) -> Mask:

@@ -36,6 +36,13 @@ class Block:
     places: list[int]
     first: Mask
 
+    @cached_property
+    def weight(self) -> Floats:
+        """For each permutation, the precision of a difference between the two sides' means."""
+        first = self.first.sum(axis=1)
+        precision: Floats = first * (len(self.places) - first) / len(self.places)
+        return precision
+
     def same_clusters(self) -> Floats:
         """Agreement within the sides, and between them.
 

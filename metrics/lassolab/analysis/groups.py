@@ -10,9 +10,9 @@ import pandas as pd
 
 from lassolab.analysis.agreement import Agreement
 from lassolab.analysis.contrasts import Contrast, contrasts
-from lassolab.analysis.group_measures import GROUP_MEASURES, Block
+from lassolab.analysis.group_measures import GROUP_MEASURES, Block, GroupMeasure
 from lassolab.analysis.variables import GROUP, variables
-from lassolab.core import Floats, track
+from lassolab.core import Floats, Mask, track
 
 SIGNIFICANCE = 0.05
 NO_EVIDENCE, TOO_FEW = "no evidence either way", "too few people to tell"
@@ -48,10 +48,11 @@ def compare_groups(agreement: Agreement, *, by_set: bool = False) -> pd.DataFram
     Returns
     -------
     DataFrame
-        Values are means over the ``sets`` on which both groups have one. For ``same_clusters``,
-        ``value`` is the agreement within the groups and ``other_value`` that between them. ``p`` is
-        from reassigning whole people, and ``p_adjusted`` has Holm's correction for all the table's
-        tests. ``finding`` words the result. Without two groups, the table is empty.
+        Values are means over the ``sets`` on which both groups have one, each weighted by the
+        harmonic mean of the groups' sizes there. For ``same_clusters``, ``value`` is the agreement
+        within the groups and ``other_value`` that between them. ``p`` is from reassigning whole
+        people, and ``p_adjusted`` has Holm's correction for all the table's tests. ``finding``
+        words the result. Without two groups, the table is empty.
 
     Examples
     --------
@@ -113,20 +114,18 @@ def holm(p: Floats) -> Floats:
 
 @dataclass
 class _Tally:
-    """One measure's values under each permutation, summed over the blocks that have one."""
+    """One measure's values under each permutation, in a weighted sum over the blocks."""
 
     totals: Floats | float = 0.0
-    counts: Floats | float = 0.0
+    weights: Floats | float = 0.0
     sets: set[str] = field(default_factory=set)
     people: tuple[set[str], set[str]] = field(default_factory=lambda: (set(), set()))
-    shared: bool = False  # whether any block has answers from both sides
 
     def add(self, name: str, block: Block, values: Floats) -> None:
         usable = ~np.isnan(values[0] + values[1])
-        self.totals += np.where(usable, values, 0)
-        self.counts += usable.astype(float)
-        self.shared |= bool(block.first[0].any() and not block.first[0].all())
-        if usable[0]:
+        if usable[0]:  # a block that only permutations could use would narrow their spread
+            self.totals += np.where(usable, values * block.weight, 0)
+            self.weights += usable * block.weight
             self.sets.add(name)
         for at, first in zip(block.places, block.first[0], strict=True):
             self.people[0 if first else 1].add(block.found.participants[at])
@@ -138,14 +137,14 @@ def _run(agreement: Agreement, pairs: Sequence[Contrast]) -> Tests:
     overall, by_set = [], []
     for pair in pairs:
         tallies = {measure: _Tally() for measure in GROUP_MEASURES}
-        for name, blocks in _blocks(agreement, pair, permutations):
-            of_set = _Tally()
+        for name, blocks, own_blocks in _blocks(agreement, pair, permutations):
             for block in blocks:
                 for measure, tally in tallies.items():
                     tally.add(name, block, GROUP_MEASURES[measure].values(block))
+            of_set = _Tally()
+            for block in own_blocks:
                 of_set.add(name, block, block.same_clusters())
-            if of_set.shared:
-                by_set.append({"set": name} | _test(pair, "same_clusters", of_set))
+            by_set.append({"set": name} | _test(pair, "same_clusters", of_set))
         overall += [_test(pair, measure, tally) for measure, tally in tallies.items()]
     head = ["factor", "level", "other", "paired"]
     return Tests(
@@ -157,40 +156,61 @@ def _run(agreement: Agreement, pairs: Sequence[Contrast]) -> Tests:
 
 def _blocks(
     agreement: Agreement, pair: Contrast, permutations: int
-) -> Iterator[tuple[str, list[Block]]]:
-    """Each set's blocks. A person changes sides in all of them together, or in none."""
+) -> Iterator[tuple[str, list[Block], list[Block]]]:
+    """Each set's blocks, with everyone permuted, and with only the set's own people permuted.
+
+    A person changes sides in all blocks together, or in none.
+    """
     sets = agreement.per_condition
     places = {name: list(pair.blocks(found.answers)) for name, found in sets.items()}
-    used = [sets[name].answers[at] for name in sets for block in places[name] for at in block]
-    side_of = dict(sorted((answer.participant, pair.is_first(answer)) for answer in used))
-    if not side_of:
-        return
-    column = {code: at for at, code in enumerate(side_of)}
-    flips = pair.flips(np.array(list(side_of.values())), permutations, agreement.random_state)
-    for name, found in track(sets.items(), "Testing differences", agreement.progress):
-        blocks = []
+    shared = [name for name in sets if places[name]]
+
+    def flips_among(names: list[str]) -> dict[str, Mask]:
+        used = [sets[name].answers[at] for name in names for block in places[name] for at in block]
+        side_of = dict(sorted((answer.participant, pair.is_first(answer)) for answer in used))
+        flips = pair.flips(np.array([*side_of.values()]), permutations, agreement.random_state)
+        return dict(zip(side_of, flips.T, strict=True))
+
+    def permuted(name: str, flips: dict[str, Mask]) -> list[Block]:
+        found, blocks = sets[name], []
         for block in places[name]:
-            first = np.array([pair.is_first(found.answers[at]) for at in block])
-            people = [column[found.participants[at]] for at in block]
-            blocks.append(Block(found, block, first ^ flips[:, people]))
-        yield name, blocks
+            answers = [found.answers[at] for at in block]
+            first = [pair.is_first(answer) ^ flips[answer.participant] for answer in answers]
+            blocks.append(Block(found, block, np.stack(first, axis=1)))
+        return blocks
+
+    everyone = flips_among(shared) if shared else {}
+    for name in track(shared, "Testing differences", agreement.progress):
+        blocks = permuted(name, everyone)
+        people = {sets[name].participants[at] for block in places[name] for at in block}
+        seen_by_all = len(people) == len(everyone)
+        yield name, blocks, blocks if seen_by_all else permuted(name, flips_among([name]))
+
+
+def _p_value(tally: _Tally, measure: GroupMeasure) -> float:
+    """The share of permutations with as large a gap, in units of its spread by chance.
+
+    Where the sides saw different sets, a permutation changes how many answers each has, and so that
+    spread. It falls with the root of the weight for a mean, and with the weight for a contrast of
+    pairs within and between.
+    """
+    totals, weights = np.asarray(tally.totals), np.asarray(tally.weights)
+    gaps = (totals[0] - totals[1])[weights > 0]
+    if not measure.one_sided:
+        gaps = np.abs(gaps) / np.sqrt(weights[weights > 0])
+    return float((gaps >= gaps[0] - 1e-9).mean())
 
 
 def _test(pair: Contrast, measure: str, tally: _Tally) -> dict[str, Any]:
     people, other_people = map(len, tally.people)
     value = other_value = p = math.nan
     if tally.sets:
-        counts = np.asarray(tally.counts)
-        means = np.asarray(tally.totals)[:, counts > 0] / counts[counts > 0]
-        gaps = means[0] - means[1]
-        gaps = gaps if GROUP_MEASURES[measure].one_sided else np.abs(gaps)
-        (value, other_value), p = means[:, 0], float((gaps >= gaps[0] - 1e-12).mean())
-    if tally.sets:
-        reason = ""
-    elif not tally.shared:
-        reason = "no set has answers from both sides"
-    else:
+        value, other_value = np.asarray(tally.totals)[:, 0] / np.asarray(tally.weights)[0]
+        p, reason = _p_value(tally, GROUP_MEASURES[measure]), ""
+    elif people:
         reason = "no set has enough answers from both sides"
+    else:
+        reason = "no set has answers from both sides"
     return {
         "factor": pair.variable.name,
         "level": pair.values[0],
