@@ -143,7 +143,6 @@ def test_the_methods_section_describes_what_people_were_told_and_shown(simulated
     for fact in [
         "instructions were: “Circle the groups of dots that you see. [picture: an example]”",
         "People in “child” saw the sets in an order that was balanced",
-        "The seed of the order was 7.",
         "Dots were 4 to 8 device-independent pixels wide, with an opacity of 1, on a plot of 600",
         "People drew by mouse in 40 trials and touch in 40 trials.",
         "The factor size varied within people, with the levels large and small.",

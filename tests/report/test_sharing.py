@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from lassolab.core import Exclusion
+from lassolab.analysis.agreement import SetAgreement
+from lassolab.core import Exclusion, Procedure
 from tests.analysis.studies import FOUR, HALVES, ONE, answer, study, with_slips
 
 READINGS = [
@@ -20,7 +21,8 @@ def people_named(codes):
         answer(code, labels, seconds=12.3456 + at, **trial)
         for at, (code, labels) in enumerate(zip(codes, READINGS, strict=True))
     )
-    return replace(study(answers), exclusions=(Exclusion("secret-gone", "secret-illness"),))
+    left_out, run = (Exclusion("secret-gone", "secret-illness"),), (Procedure(order="balanced"),)
+    return replace(study(answers), exclusions=left_out, procedures=run, seed=86420975)
 
 
 def table(page, name):
@@ -30,6 +32,7 @@ def table(page, name):
 def test_codes_reasons_and_times_appear_only_when_asked_for(report):
     data = people_named([f"secret-{at}" for at in range(6)])
     private = [b"secret-0", b"secret-illness", b",12.3456,", b",7351,", b"median_seconds", b",pen,"]
+    private.append(b"86420975")  # the seed, which a public export withholds too
     assert all(word in b"".join(report(data, codes=True).files().values()) for word in private)
     page = report(data)
     assert not [word for word in [b"secret", *private] if word in b"".join(page.files().values())]
@@ -46,6 +49,15 @@ def test_neither_numbers_nor_the_order_of_rows_follow_the_codes(report):
     turned = replace(turned, answers=turned.answers[::-1])
     for first, second in zip(tables(people_named("abcdef")), tables(turned), strict=True):
         pd.testing.assert_frame_equal(first, second)
+
+
+def test_a_familys_picture_does_not_say_whose_code_is_first():
+    pair = FOUR, np.where(np.arange(100) == 0, -1, FOUR)
+    shown = [
+        SetAgreement(list(map(answer, codes, pair))).families[0].typical.labels.tolist()
+        for codes in ("ab", "ba")
+    ]
+    assert shown[0] == shown[1]
 
 
 def test_pictures_of_the_flagged_carry_no_code(simulated):

@@ -93,7 +93,9 @@ class SetAgreement:
             members = np.flatnonzero(self.family_of == family)
             likeness = self.pairs.adjusted_rand[np.ix_(members, members)].sum(axis=1)
             codes = [self.participants[member] for member in members]
-            typical = self.answers[members[likeness.argmax()]]
+            # The two of a pair always tie, and the choice must not betray whose code is first.
+            tied = members[likeness > likeness.max() - 1e-9]
+            typical = self.answers[tied[content_order(self.consensus.cells.labels[tied])[0]]]
             families.append(Family(codes, len(members) / len(self.answers), typical))
         return families
 

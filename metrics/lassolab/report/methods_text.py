@@ -51,7 +51,12 @@ def methods_section(findings: Findings) -> dict[str, str]:
     data = findings.data
     paragraphs = {
         "Data": [*_counts(data), *_exclusions(findings), *_options(findings)],
-        "Procedure": [*_procedures(data), *_display(data), *_design(data)],
+        "Procedure": [
+            *_procedures(data),
+            *_seed_of_order(findings),
+            *_display(data),
+            *_design(data),
+        ],
         "Methods scored": [*_methods(findings)],
         "Measures": [*_measures(findings)],
         "Statistics": [*_statistics(findings)],
@@ -135,7 +140,13 @@ def _procedures(data: StudyData) -> Iterator[str]:
         yield f"People {text}" if len(told) == 1 else f"People in {who} {text}"
     if len(procedures) > len({each.group for each in procedures}) and len(told) > 1:
         yield "Where a group is named twice, its people did not all have the same settings."
-    if data.seed is not None and any(each.order != "fixed" for each in procedures):
+
+
+def _seed_of_order(findings: Findings) -> Iterator[str]:
+    """With it, the order of sets in a public export would give each person's row of the square."""
+    data = findings.data
+    drawn = any(each.order != "fixed" for each in data.procedures)
+    if findings.codes and drawn and data.seed is not None:
         yield f"The seed of the order was {data.seed}."
 
 
@@ -281,7 +292,8 @@ def _statistics(findings: Findings) -> Iterator[str]:
             yield (
                 f"{subject} were compared by up to {tests.permutations:,} permutations of whole "
                 f"people{swapped}, with p corrected for {count} (Holm, 1979). "
-                "The tests on single sets were corrected among themselves."
+                "Sets were weighted by the harmonic mean of the two sides’ sizes. The tests on "
+                "single sets were corrected among themselves."
             )
 
 

@@ -11,7 +11,7 @@ from lassolab.analysis.scoring import COLUMNS
 from lassolab.core import StudyData
 
 # Times, positions, ratings, devices and screens are not here. With one of them, whoever watched a
-# session or holds its log could tell which number is whose. `typical` goes by code on a tie.
+# session or holds its log could tell which number is whose.
 _SHAREABLE = {
     *COLUMNS, "timed_out", "points", "tags", "family", "share", "k", "trials", "mean_k",
     "empty_share", "one_cluster_share", "others_ari", "self_ari", "checks", "checks_failed",
