@@ -1,8 +1,10 @@
 """Setting a study up in the window: its sets, its protocol, its people's groups and its link."""
 
 import socket
-from urllib.request import urlopen
+import sqlite3
+from contextlib import closing
 
+import httpx
 import pytest
 from PySide6.QtCore import QPoint
 
@@ -13,6 +15,7 @@ from lassolab.study import Protocol, Study, read_protocol
 from lassolab.study.protocol import write_example_protocol
 from tests.researcher.people import HALVES, label
 from tests.storage.simulated import copy_of
+from tests.web.studies import Client
 from tests.window.driver import Driver, wait_until
 from tests.window.heaps import HEAPS, answers, around
 
@@ -154,7 +157,7 @@ def test_methods_are_chosen_from_a_list_beside_those_typed(research, study):
     assert user.named("Algorithms").text() == "perceptual kmeans:k=4"
 
 
-def test_sharing_by_link_names_a_port_in_use_and_stops(research, study):
+def test_sharing_by_link_names_a_port_in_use_and_a_failed_save_and_stops(research, study):
     user = research(study)
     server = user.window.opened.server
     user.click("Share by link…")
@@ -168,8 +171,14 @@ def test_sharing_by_link_names_a_port_in_use_and_stops(research, study):
     link = user.named("Link").text()
     assert link.startswith("http://127.0.0.1:")
     assert user.named("QR code")
-    with urlopen(link) as page:
-        assert b"lassolab" in page.read()
+    with (
+        httpx.Client(base_url=link, trust_env=False, timeout=60) as http,
+        closing(sqlite3.connect(study.path)) as other_program,
+    ):
+        assert "lassolab" in http.get("").text
+        other_program.execute("BEGIN IMMEDIATE")
+        assert Client(http).post("events", json={"events": []}).status_code == 503
+    wait_until(lambda: "another program has locked it" in user.text(), 120)
     user.click("Stop sharing")
     wait_until(lambda: not server.running, 120)
     assert user.button("Start sharing")

@@ -25,8 +25,10 @@ def listen(host: str, port: int) -> socket.socket:
     """Open the port. Browsers that connect from now on wait until `serve` begins."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        listener = socket.create_server((host, port), family=family, backlog=_BACKLOG)
-    except (OSError, TypeError) as error:
+        listener = socket.create_server(
+            (host, port), family=family, backlog=_BACKLOG, dualstack_ipv6=host == "::"
+        )
+    except (OSError, TypeError, ValueError) as error:
         if getattr(error, "errno", None) == errno.EADDRINUSE:
             raise InputError(f"Port {port} is in use. Choose another with --port.") from error
         raise InputError(f"Cannot listen on {host}, port {port}: {error}") from error

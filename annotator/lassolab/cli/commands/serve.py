@@ -58,15 +58,14 @@ def command(
         link, *others = (study_link(study, address) for address in addresses)
         if qr is not None:
             write_qr_code(link, qr)
-        click.echo(link)
-        for other in others:
-            click.echo(f"On another of this computer's networks: {other}", err=True)
-        if host == "127.0.0.1" and not public_url:
-            click.echo("Only this computer can open it. For a class, add --host 0.0.0.0.", err=True)
-        if until_stdin_closes:
+        click.echo("\n".join([link, *(f"On another network: {other}" for other in others)]))
+        if until_stdin_closes:  # that program takes whatever is on stderr for trouble
             server.stop_at_end_of(sys.stdin.fileno())
         else:
             click.echo(f"Serving {study_path}. Ctrl+C stops it.", err=True)
+            if host == "127.0.0.1" and not public_url:
+                hint = "Only this computer can open it. For a class, add --host 0.0.0.0."
+                click.echo(hint, err=True)
         # A full collection stalls everyone, so make them rare, and leave the libraries out.
         gc.freeze()
         gc.set_threshold(20_000, 20, 50)

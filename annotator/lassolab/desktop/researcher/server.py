@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QProcess, Signal
+from PySide6.QtCore import QByteArray, QObject, QProcess, Signal
 
 _STOP_TIMEOUT_MS = 5000
 
@@ -15,6 +15,10 @@ class Server(QObject):
     ----------
     link
         Empty until the server listens, and after it has stopped.
+    other_links
+        A line for each other network that this computer is on.
+    failed
+        Says why the server has stopped, or why it cannot save just now.
     """
 
     changed = Signal()
@@ -22,11 +26,13 @@ class Server(QObject):
 
     def __init__(self, study: Path, parent: QObject) -> None:
         super().__init__(parent)
-        self.link = ""
+        self.link = self.other_links = ""
+        self._printed = self._trouble = ""
         self._study = study.absolute()
         self._stopping = False
         self._process = QProcess(self)
-        self._process.readyReadStandardOutput.connect(self._read_link)
+        self._process.readyReadStandardOutput.connect(self._read_links)
+        self._process.readyReadStandardError.connect(self._read_trouble)
         self._process.finished.connect(self._conclude)
 
     @property
@@ -36,8 +42,10 @@ class Server(QObject):
     def start(self, host: str, port: int) -> None:
         if not self.running:
             self._stopping = False
+            self._printed = self._trouble = ""
             serve = ["serve", str(self._study), "--host", host, "--port", str(port)]
-            self._process.start(sys.executable, ["-m", "lassolab", *serve, "--until-stdin-closes"])
+            python = ["-X", "utf8", "-m", "lassolab"]  # Windows would write in its own code page
+            self._process.start(sys.executable, [*python, *serve, "--until-stdin-closes"])
             self.changed.emit()
 
     def stop(self, *, wait: bool = False) -> None:
@@ -48,16 +56,25 @@ class Server(QObject):
             self._process.kill()
             self._process.waitForFinished()
 
-    def _read_link(self) -> None:
-        if not self.link and self._process.canReadLine():
-            self.link = bytes(self._process.readLine().data()).decode().strip()
+    def _read_links(self) -> None:
+        self._printed += _text_of(self._process.readAllStandardOutput())
+        if self._printed.endswith("\n"):
+            self.link, *others = self._printed.splitlines()
+            self.other_links = "\n".join(others)
             self.changed.emit()
 
+    def _read_trouble(self) -> None:
+        if said := _text_of(self._process.readAllStandardError()).strip():
+            self._trouble = said.splitlines()[-1].removeprefix("Error: ")
+            if self.link and not self._stopping:
+                self.failed.emit(self._trouble)
+
     def _conclude(self) -> None:
-        self.link = ""
-        self._process.readAllStandardOutput()
-        said = bytes(self._process.readAllStandardError().data()).decode(errors="replace")
+        self.link = self.other_links = ""
         self.changed.emit()
         if not self._stopping:
-            cause = said.strip().rpartition("\n")[2].removeprefix("Error: ")
-            self.failed.emit(f"The study is not being shared. {cause}")
+            self.failed.emit(f"The study is not being shared. {self._trouble}")
+
+
+def _text_of(output: QByteArray) -> str:
+    return bytes(output.data()).decode(errors="replace")

@@ -72,7 +72,8 @@ class SharingDialog(Dialog):
         copy = Tool("Copy", lambda: QGuiApplication.clipboard().setText(server.link))
         stop = Tool("Stop sharing", server.stop, kind="danger")
         actions = row(self._link, copy, stop, grow=self._link)
-        during = column(self._code, actions, theme.label(_DURING, "note"), grow=self._code)
+        self._note = theme.label(role="note")
+        during = column(self._code, actions, self._note, grow=self._code)
 
         self._sheets = QStackedWidget()
         self._sheets.addWidget(card(before))
@@ -97,6 +98,7 @@ class SharingDialog(Dialog):
         self._start.set_caption("Starting…" if self._server.running else "Start sharing")
         self._sheets.setCurrentIndex(1 if link else 0)
         self._link.setText(link)
+        self._note.setText(f"{self._server.other_links}\n{_DURING}".strip())
         if link:
             self._code.set_text(link)
             self.fit_screen(720, 720)
