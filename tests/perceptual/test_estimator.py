@@ -12,12 +12,14 @@ from sklearn.exceptions import NotFittedError
 from sklearn.metrics import adjusted_rand_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils import estimator_checks
+from sklearn.utils.estimator_checks import check_estimator
 
 from lassolab import datasets
 from lassolab.algorithms import Perceptual, cluster
-from lassolab.algorithms.perceptual.belief import Belief
-from lassolab.algorithms.perceptual.scene import Scene
+from lassolab.algorithms.perceptual import estimator
+from lassolab.algorithms.perceptual.merging import MERGE
+from lassolab.algorithms.perceptual.patches import Patches
+from lassolab.algorithms.perceptual.tree import MergeTree
 from lassolab.core import InputError, count_clusters, renumber
 
 CORNERS = [(0, 0), (10, 0), (0, 10), (10, 10)]
@@ -35,8 +37,9 @@ def blobs(n, centres=CORNERS, spread=0.7):
         blobs(50_000),
         make_moons(400, noise=0.05, random_state=0),
         make_circles(500, noise=0.03, factor=0.5, random_state=0),
+        blobs(4000, 7 * np.argwhere(np.ones((10, 10)))),
     ],
-    ids=["24", "400", "50000", "moons", "rings"],
+    ids=["24", "400", "50000", "moons", "rings", "100 blobs"],
 )
 def test_it_finds_plain_clusters(X, designed):
     found = Perceptual().fit(X)
@@ -54,7 +57,7 @@ def test_one_cloud_is_one_cluster(draw):
 def test_it_finds_the_designed_k_of_most_built_in_sets():
     sets = map(datasets.load, datasets.NAMES)
     hits = sum(Perceptual().fit(s.points).n_clusters_ == count_clusters(s.labels) for s in sets)
-    assert hits >= 22
+    assert hits >= 24  # as the manual says
 
 
 @pytest.mark.parametrize(
@@ -105,9 +108,54 @@ def test_bad_points_are_refused(X, message):
         Perceptual().fit(X)
 
 
-def test_it_follows_scikit_learns_conventions():
-    for check in ("no_attributes_set_in_init", "get_params_invariance", "set_params", "clustering"):
-        getattr(estimator_checks, f"check_{check}")("Perceptual", Perceptual())
+@pytest.mark.parametrize("k", [1, 2, 4, 7, 60, 200])
+@pytest.mark.parametrize("assign_all", [False, True])
+def test_it_gives_as_many_clusters_as_it_is_told(k, assign_all):
+    X, designed = blobs(200)
+    labels = Perceptual(n_clusters=k, assign_all=assign_all).fit_predict(X)
+    assert set(labels) - {-1} == set(range(k))
+    assert labels.min() == 0 or not assign_all
+    assert k != 4 or adjusted_rand_score(designed, labels) > 0.95
+
+
+def test_strays_are_neither_left_out_nor_clusters_when_all_are_assigned():
+    X, designed = blobs(400)
+    X = np.vstack([X, [(-12, -12), (22, 22)]])
+    assert Perceptual().fit_predict(X)[-2:].tolist() == [-1, -1]
+    for k in (None, 4):
+        labels = Perceptual(n_clusters=k, assign_all=True).fit_predict(X)
+        assert adjusted_rand_score([*designed, 0, 3], labels) == 1
+
+
+@pytest.mark.parametrize("k", [2, 3, 4, 5])
+def test_no_cluster_has_another_between_its_pieces(k):
+    X, designed = blobs(600, [(10 * at, 0) for at in range(6)])
+    labels = Perceptual(n_clusters=k, assign_all=True).fit_predict(X)
+    assert np.count_nonzero(np.diff(labels[np.argsort(designed)])) == k - 1
+
+
+@pytest.mark.parametrize(
+    ("parameters", "message"),
+    [
+        ({"n_clusters": 0}, "n_clusters must be a whole number"),
+        ({"n_clusters": 2.5}, "n_clusters must be a whole number"),
+        ({"n_clusters": 3}, "more than the 2 distinct points"),
+        ({"assign_all": "yes"}, "assign_all must be one of True, False"),
+        ({"model": 3}, "model must be the path"),
+    ],
+)
+def test_bad_parameters_are_refused(parameters, message):
+    with pytest.raises(InputError, match=message):
+        Perceptual(**parameters).fit([[0, 0], [0, 0], [1, 1]])
+
+
+def test_it_passes_scikit_learns_checks_but_for_needing_two_columns(monkeypatch):
+    check = estimator._check_picture
+    monkeypatch.setattr(estimator, "_check_picture", lambda points: check(points[:, [0, -1]]))
+    check_estimator(Perceptual(), on_skip=None)
+
+
+def test_it_works_with_frames_pipelines_and_pickle():
     X = pd.DataFrame(blobs(100)[0], columns=["a", "b"])
     found = clone(Perceptual()).fit(X)
     assert (found.n_features_in_, list(found.feature_names_in_)) == (2, ["a", "b"])
@@ -122,27 +170,31 @@ def test_as_an_index_it_picks_the_designed_k():
     assert len(cluster(blobs(500, [(0, 0)])[0], "kmeans:k=perceptual")) == 1
 
 
-def test_score_and_ambiguity_follow_their_formulas_pair_by_pair():
+def test_sums_over_the_tree_equal_sums_over_pairs():
     rng = np.random.default_rng(0)
-    scene = Scene(rng.integers(4, size=(30, 2)).astype(float))  # with duplicates
-    joined, kept = rng.random((len(scene.dots),) * 2), rng.random(len(scene.dots))
-    joined = (joined + joined.T) / 2
-    labels = rng.integers(-1, 9, 30).astype(np.int32)
-    pairs = list(combinations(range(30), 2))
-    dots = [scene.dot_of[[a, b]] for a, b in pairs]
-    chance = np.array([joined[a, b] * min(kept[a], kept[b]) for a, b in dots])
-    mean = chance.mean()
-    above = chance - (mean + 0.1 * (0.5 - mean))
-    right = np.array([labels[a] == labels[b] >= 0 for a, b in pairs]) == (above > 0)
+    patch_of, dot_of = np.arange(12) % 4, np.arange(30) % 12
+    patches = Patches(patch_of, np.array([(0, 1), (2, 3), (1, 2)]), None, None)
+    odds = np.log([9, 1, 3])  # the last merge cannot be likelier than the second, which it needs
+    tree = MergeTree(
+        patches, np.array([(0, 1, 0, odds[0]), (3, 2, 1, odds[1]), (2, 1, 2, odds[2])], MERGE)
+    )
+    joined = np.array(
+        [(1, 0.9, 0.5, 0.5), (0.9, 1, 0.5, 0.5), (0.5, 0.5, 1, 0.5), (0.5, 0.5, 0.5, 1)]
+    )
+    kept, labels = rng.random(12), rng.integers(5, size=30)
+    pairs = np.array(list(combinations(range(30), 2))).T
+    together = joined[*patch_of[dot_of[pairs]]] * kept[dot_of[pairs]].prod(axis=0)
 
-    belief = Belief(scene, joined, kept, lean=0.1)
-    assert belief.score(labels) == pytest.approx(np.average(right, weights=abs(above)), abs=1e-5)
-    expected_ari = ((chance**2).mean() - mean**2) / (mean - mean**2)
-    assert belief.ambiguity == pytest.approx(1 - expected_ari, abs=1e-5)
+    mass = np.bincount(dot_of).astype(float)
+    assert tree.pair_total(mass, kept) == pytest.approx(together.sum())
+    assert tree.pair_total(mass, kept**2, power=2) == pytest.approx((together**2).sum())
+    within = together[np.equal(*labels[pairs])].sum()
+    assert tree.pair_total_within(dot_of, labels, kept[dot_of]) == pytest.approx(within)
+    assert renumber(tree.cut(0.6)[:4]).tolist() == [0, 0, 1, 2]
 
 
 def test_two_pairs_of_blobs_have_two_readings_and_more_ambiguity():
-    X, four = blobs(400, [(0, 0), (4, 0), (20, 0), (24, 0)], spread=0.8)
+    X, four = blobs(400, [(0, 0), (5, 0), (20, 0), (25, 0)], spread=0.8)
     nested, plain = Perceptual().fit(X), Perceptual().fit(blobs(400)[0])
     first, second = nested.readings()[:2]
     np.testing.assert_array_equal(first.labels, nested.labels_)

@@ -7,7 +7,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from lassolab import analysis
 from lassolab.algorithms import Perceptual
-from lassolab.algorithms.perceptual import lessons, training
+from lassolab.algorithms.perceptual import training
 from lassolab.algorithms.perceptual.fingerprint import Fingerprint
 from lassolab.algorithms.perceptual.model_file import shipped_model
 from lassolab.algorithms.perceptual.network import Examples, Network, Schedule
@@ -22,7 +22,7 @@ FOUR = np.repeat(np.arange(4, dtype=np.int32), 12)
 
 @pytest.fixture(autouse=True)
 def short_training(monkeypatch):
-    monkeypatch.setattr(training, "ADAPTATIONS", {"gentle": Schedule(25, 0.003)})
+    monkeypatch.setattr(training, "ADAPTATIONS", {"gentle": Schedule(40, 0.002)})
     monkeypatch.setattr(fitting_folds, "_VIEWS", 2)
 
 
@@ -112,10 +112,6 @@ def test_a_study_with_nothing_to_learn_is_refused():
 def test_a_set_that_the_shipped_model_knows_forces_a_fresh_start(monkeypatch):
     knowing = replace(shipped_model(), fingerprints=(Fingerprint.of(two_pairs(0)),))
     monkeypatch.setattr(fitting, "shipped_model", lambda: knowing)
-    scenes = ((lessons.shape_lesson, 12, 1), (lessons.cloud_lesson, 3, 1))
-    monkeypatch.setattr(training, "_GENERATED", scenes)
-    for networks in ("_PAIRS", "_DOTS"):
-        monkeypatch.setattr(training, networks, ((8,), Schedule(60, 0.02)))
     fit = analysis.fit(simulated(2))
     assert fit.from_scratch
     assert fit.model.credits == ("study: 2 people, 2 sets",)
@@ -137,7 +133,7 @@ def test_a_network_learns_a_known_curve():
     shares = 1 / (1 + np.exp(2 - abs(rows[:, 0] - rows[:, 1]) / 6))
     examples = Examples(rows, shares, np.ones(len(rows)))
     network = Network.untrained(examples, [16], rng).trained(examples, Schedule(400, 0.02), rng)
-    assert np.abs(network.chances(rows) - shares).mean() < 0.03
+    assert np.abs(network.predict_proba(rows) - shares).mean() < 0.03
 
 
 def test_sets_that_teach_nothing_do_not_stop_a_fit():

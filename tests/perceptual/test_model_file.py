@@ -1,6 +1,8 @@
+import gzip
 import json
 import pickle
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -16,6 +18,10 @@ from lassolab.algorithms.perceptual.model_file import (
 from lassolab.core import InputError
 from lassolab.study import Study
 from tests.analysis.studies import BLOBS
+from tests.perceptual.test_fitting import FOUR, two_pairs
+
+# Written by `fit` in lassolab 0.1.0, from two simulated people who lump two_pairs(0) to (2).
+VERSION_1 = Path(__file__).with_name("fixtures") / "version-1-lumpers.json.gz"
 
 
 def test_the_shipped_model_is_small_credited_and_written_back_exactly(tmp_path):
@@ -29,14 +35,15 @@ def test_the_shipped_model_is_small_credited_and_written_back_exactly(tmp_path):
     ("spoil", "message"),
     [
         (lambda m: m.clear(), '"format" is not'),
-        (lambda m: m.update(version=2), "not of version 1"),
-        (lambda m: m.pop("lean"), "lean: Field required"),
-        (lambda m: m.update(dots=[]), "dots: List should have at least 1"),
-        (lambda m: m["pairs"][0]["centre"].pop(), r"pairs\[1\] does not lead"),
-        (lambda m: m["pairs"][1]["layers"][1][3].pop(), r"pairs\[2\] does not lead"),
-        (lambda m: m["dots"][0]["layers"].pop(), r"dots\[1\] does not lead"),
-        (lambda m: m["dots"][0]["scale"].insert(0, 0), r"dots\[1\].scale\[1\]"),
-        (lambda m: m["dots"][0]["centre"].insert(0, float("nan")), r"centre\[1\].*finite"),
+        (lambda m: m.update(version=3), "not of version 1 or 2"),
+        (lambda m: m.update(version=1), "lean: Field required"),
+        (lambda m: m.pop("keep"), "keep: Field required"),
+        (lambda m: m["merge_features"].reverse(), "its features are not"),
+        (lambda m: m["merge"][1]["centre"].pop(), r"merge\[2\] does not lead"),
+        (lambda m: m["assign"]["layers"][1][3].pop(), "assign does not lead"),
+        (lambda m: m["keep"]["layers"].pop(), "keep does not lead"),
+        (lambda m: m["keep"]["scale"].insert(0, 0), r"keep.scale\[1\]"),
+        (lambda m: m["keep"]["centre"].insert(0, float("nan")), r"centre\[1\].*finite"),
         (lambda m: m["fingerprints"][0].update(sieve=""), "sieve"),
     ],
 )
@@ -55,6 +62,25 @@ def test_other_files_are_refused(tmp_path, content):
     (tmp_path / "m.json").write_bytes(content)
     with pytest.raises(InputError, match=r"m\.json"):
         Perceptual(tmp_path / "m.json").fit(BLOBS)
+
+
+def test_a_model_of_version_1_still_clusters_as_its_people_did(tmp_path):
+    path, stored = tmp_path / "old.json", gzip.decompress(VERSION_1.read_bytes())
+    path.write_bytes(stored)
+    for X in map(two_pairs, range(5, 10)):  # 0.1.0 found two clusters in each, too
+        assert Perceptual(path).fit_predict(X).tolist() == (FOUR // 2).tolist()
+        assert Perceptual().fit(X).n_clusters_ == 4
+    assert Perceptual(path).was_fitted_to(two_pairs(0))
+    assert read_model(path).credits[-1] == "simulated: 2 people, 3 sets"
+    assert path.read_bytes() == stored
+
+
+def test_a_spoilt_model_of_version_1_is_refused_with_the_place(tmp_path):
+    model = json.loads(gzip.decompress(VERSION_1.read_bytes()))
+    model["pairs"][1]["centre"].pop()
+    (tmp_path / "m.json").write_text(json.dumps(model))
+    with pytest.raises(InputError, match=r"pairs\[2\] does not lead from 153 features"):
+        read_model(tmp_path / "m.json")
 
 
 def test_a_rewritten_file_is_read_again(tmp_path):

@@ -8,10 +8,10 @@ from typing import Any
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from lassolab.algorithms.perceptual.belief import Reading
 from lassolab.algorithms.perceptual.fingerprint import Fingerprint, is_among
 from lassolab.algorithms.perceptual.model import Model
-from lassolab.algorithms.perceptual.model_file import shipped_model
+from lassolab.algorithms.perceptual.model_file import WITHOUT_PEOPLE, read_model, shipped_model
+from lassolab.algorithms.perceptual.pair_probabilities import Reading
 from lassolab.analysis.agreement import SetAgreement
 from lassolab.analysis.fitting_folds import Folds, split_sets
 from lassolab.analysis.narrowing import check_answered, narrow
@@ -37,6 +37,8 @@ class Fit:
     ----------
     model, setting
         The model that learned from all sets, and the setting that cross-validation chose for it.
+    from_scratch
+        Whether it started from a model that knows generated scenes only.
     scores
         Of the held-out results, the stock methods and, unless ``from_scratch``, the shipped model.
         None if there were too few sets to hold one out.
@@ -45,6 +47,13 @@ class Fit:
         ``k`` and ``ambiguity`` that were predicted, and people's ``mean_ari`` with each other.
     readings
         Each held-out set's readings, best first.
+
+    Examples
+    --------
+    >>> from lassolab.analysis import example_study
+    >>> fitted = fit(example_study(), group="child")
+    >>> list(fitted.sets.columns)
+    ['set', 'fold', 'setting', 'k', 'ambiguity', 'mean_ari']
     """
 
     model: Model
@@ -61,8 +70,8 @@ class Fit:
 
     def notes(self) -> list[str]:
         """What a reader of the results must be told."""
-        start = "Trained from scratch" if self.from_scratch else "Started from the shipped model"
-        told = [f"{start}; setting: {self.setting}."]
+        start = "generated scenes alone" if self.from_scratch else "the shipped model"
+        told = [f"Started from {start}; setting: {self.setting}."]
         if self.scores is None:
             return [*told, "The model is untested: cross-validation needs two unrelated sets."]
         told.append(
@@ -95,16 +104,27 @@ def fit(
 
     Parameters
     ----------
+    data
+        A study, narrowed or not.
     from_scratch
-        Learn from generated scenes and this study alone, instead of adapting the shipped model.
+        Start from a model that has learned from generated scenes only, and from no other people.
         It is implied if the shipped model was fitted to one of the sets, which could not be held
         out otherwise.
     source
         A regular expression. Sets in whose names it finds the same text stay in one fold.
     max_points
         Test on samples of this size. The model learns from whole sets.
-    narrowing
+    random_state, progress
+        The seed of the folds and the training, and where to report progress.
+    **narrowing
         The other keywords of `narrow`.
+
+    Examples
+    --------
+    >>> from lassolab.analysis import example_study
+    >>> fitted = fit(example_study(), group="child")
+    >>> fitted.from_scratch, HELD_OUT in set(fitted.ranking["method"])
+    (False, True)
     """
     check_parameter("random_state", random_state, SEED)
     taught = narrow(data, **narrowing)
@@ -112,9 +132,9 @@ def fit(
     check_answered(taught)
     points = {name: taught.sets[name].points for name in taught.answers_by_set}
     fold_of = split_sets(points, source, random_state)
-    base: Model | None = shipped_model()
-    if from_scratch or any(is_among(X, shipped_model().fingerprints) for X in points.values()):
-        base = None
+    known = shipped_model().fingerprints
+    from_scratch = from_scratch or any(is_among(X, known) for X in points.values())
+    base = read_model(WITHOUT_PEOPLE) if from_scratch else shipped_model()
 
     with threadpool_limits(1):  # the matrices are too small to gain from threads
         folds = Folds(taught, tested, fold_of, base, random_state, progress)
@@ -130,7 +150,7 @@ def fit(
     scores = None
     if held_out:
         labels = {name: held.readings[0].labels for name, held in held_out.items()}
-        rivals = [*STOCK] if base is None else ["perceptual", *STOCK]
+        rivals = [*STOCK] if from_scratch else ["perceptual", *STOCK]
         scores = score(
             tested, rivals, {HELD_OUT: labels}, random_state=random_state, progress=progress
         )
@@ -143,4 +163,4 @@ def fit(
     ]  # fmt: skip
     sets = pd.DataFrame(rows, columns=["set", "fold", "setting", "k", "ambiguity", "mean_ari"])
     readings = {name: held.readings for name, held in held_out.items()}
-    return Fit(model, setting, base is None, scores, sets, readings)
+    return Fit(model, setting, from_scratch, scores, sets, readings)

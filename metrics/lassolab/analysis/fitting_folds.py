@@ -1,26 +1,26 @@
 """Nested cross-validation: a fold has no say in the model that is tested on it, or its setting."""
 
 import re
-from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from lassolab.algorithms.perceptual import training
-from lassolab.algorithms.perceptual.belief import Reading
-from lassolab.algorithms.perceptual.features import Cues
 from lassolab.algorithms.perceptual.fingerprint import digest
-from lassolab.algorithms.perceptual.lessons import combine, people_lesson
 from lassolab.algorithms.perceptual.model import Model
-from lassolab.core import InputError, Points, Progress, StudyData
+from lassolab.algorithms.perceptual.pair_probabilities import PairProbabilities, Reading
+from lassolab.algorithms.perceptual.patches import Patches
+from lassolab.algorithms.perceptual.scene import Scene
+from lassolab.algorithms.perceptual.training_data import combine, from_people
+from lassolab.core import InputError, Points, Progress, StudyData, silent
 from lassolab.core.progress import track
 from lassolab.metrics import adjusted_rand
 
 FOLDS = 5
 UNCHANGED = "unchanged"
-_VIEWS = 12  # of each set
+_VIEWS = 4  # of each set
 
 
 class HeldOut(NamedTuple):
@@ -56,92 +56,63 @@ def split_sets(sets: Mapping[str, Points], source: str | None, seed: int) -> dic
 
 
 class Folds:
-    """Models that learned without one or two folds, and their ARIs on the sets of those folds.
-
-    They start from ``base``, or from scratch if that is None.
-    """
+    """Models adapted from ``base`` without one or two folds, each made when it is first needed."""
 
     def __init__(
         self,
         taught: StudyData,
         tested: StudyData,
         fold_of: Mapping[str, int],
-        base: Model | None,
+        base: Model,
         seed: int,
         progress: Progress,
     ) -> None:
         self._tested, self._fold_of, self._base, self._seed = tested, fold_of, base, seed
         self._progress = progress
-        self._lessons = {
-            name: lesson
-            for name, answers in track(taught.answers_by_set.items(), "Reading sets", progress)
-            if (
-                lesson := people_lesson(
-                    taught.sets[name].points, [a.labels for a in answers], _VIEWS
-                )
-            )
-        }
-        if not self._lessons:
+        self._folds = frozenset(fold_of.values())
+        self._data = {}
+        for name, answers in track(taught.answers_by_set.items(), "Reading sets", progress):
+            labelings = [answer.labels for answer in answers]
+            points = taught.sets[name].points
+            if data := from_people(points, labelings, base.merge[0], _VIEWS, guided=True):
+                self._data[name] = data
+        if not self._data:
             raise InputError(f"No one in {taught.name} circled anything that a model could learn.")
-        self._generated = [training.generated_lesson(progress)] if base is None else []
-
-        folds = sorted(set(fold_of.values()))
-        left_out = {frozenset((one, other)) for one in folds for other in folds} - {
-            frozenset(folds)
-        }
-        self._models = {
-            without: self._candidates(without)
-            for without in track([frozenset[int](), *left_out], "Training", progress)
-        }
-        self._aris: dict[frozenset[int], dict[str, dict[str, float]]] = defaultdict(dict)
-        for name in track(tested.answers_by_set, "Comparing settings", progress):
-            cues = Cues.of(tested.sets[name].points)
-            for without in left_out:
-                if fold_of[name] in without:
-                    self._aris[without][name] = {
-                        setting: self._ari(name, model, cues)
-                        for setting, model in self._models[without].items()
-                    }
+        scenes = {name: Scene(tested.sets[name].points) for name in tested.answers_by_set}
+        self._pictures = {name: (scene, Patches.of(scene)) for name, scene in scenes.items()}
+        self._model, self._ari = cache(self._adapt), cache(self._mean_ari)
 
     def best(self, without: frozenset[int] = frozenset()) -> tuple[str, Model]:
         """The setting that the other folds prefer, and the model that learned from them with it."""
-        aris = [
-            self._aris[without | {fold}][name]
-            for name, fold in self._fold_of.items()
-            if fold not in without and without | {fold} in self._models
-        ]
-        models = self._models[without]
-        setting = max(models, key=lambda setting: sum(ari[setting] for ari in aris))
-        return setting, models[setting]
+        totals = dict.fromkeys([*training.ADAPTATIONS, UNCHANGED], 0.0)  # the first wins a tie
+        progress = silent if without else self._progress
+        for name in track(self._pictures, "Comparing settings", progress):
+            inner = without | {self._fold_of[name]}
+            if inner not in (without, self._folds):
+                for setting in totals:
+                    totals[setting] += self._ari(name, self._model(inner, setting))
+        setting = max(totals, key=lambda setting: totals[setting])
+        return setting, self._model(without, setting)
 
     def held_out(self) -> dict[str, HeldOut]:
         """Each set's result without its fold. There are none if all sets are in one fold."""
+        if len(self._folds) == 1:
+            return {}
         found = {}
-        for name in track(self._tested.answers_by_set, "Testing", self._progress):
-            if (without := frozenset([self._fold_of[name]])) in self._models:
-                setting, model = self.best(without)
-                belief = model.believe(Cues.of(self._tested.sets[name].points))
-                found[name] = HeldOut(setting, belief.readings(), belief.ambiguity)
+        for name, picture in track(self._pictures.items(), "Testing", self._progress):
+            setting, model = self.best(frozenset([self._fold_of[name]]))
+            expected = PairProbabilities(*picture, model)
+            found[name] = HeldOut(setting, expected.readings(expected.labels()), expected.ambiguity)
         return found
 
-    def _candidates(self, without: frozenset[int]) -> dict[str, Model]:
-        """A model for each setting. The first is used where nothing speaks for another."""
-        people = [
-            each for name, each in self._lessons.items() if self._fold_of[name] not in without
-        ]
-        if self._base is None:
-            members = training.MEMBERS if len(without) < 2 else 1  # one is enough to pick a lean
-            model = training.train(combine(people + self._generated), members, self._seed)
-            return {f"lean {lean}": replace(model, lean=lean) for lean in training.LEANS}
-        adapted = {
-            name: training.adapt(self._base, combine(people), schedule, self._seed)
-            if people
-            else self._base
-            for name, schedule in training.ADAPTATIONS.items()
-        }
-        return adapted | {UNCHANGED: self._base}
+    def _adapt(self, without: frozenset[int], setting: str) -> Model:
+        people = [data for name, data in self._data.items() if self._fold_of[name] not in without]
+        if setting == UNCHANGED or not people:
+            return self._base
+        schedule = training.ADAPTATIONS[setting]
+        return training.adapt(self._base, combine(people), schedule, self._seed)
 
-    def _ari(self, name: str, model: Model, cues: Cues) -> float:
-        labels = model.believe(cues).labels
+    def _mean_ari(self, name: str, model: Model) -> float:
+        labels = PairProbabilities(*self._pictures[name], model).labels()
         answers = self._tested.answers_by_set[name]
         return float(np.mean([adjusted_rand(answer.labels, labels) for answer in answers]))

@@ -34,8 +34,7 @@ if TYPE_CHECKING:
 @click.option(
     "--from-scratch",
     is_flag=True,
-    help="Learn from this study and generated scenes only, instead of adapting the shipped model. "
-    "This takes minutes.",
+    help="Start from a model that has learned from generated scenes only, and from no people.",
 )
 @narrowing_options
 @seed_option

@@ -2,12 +2,8 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
-from lassolab.algorithms.perceptual.belief import Belief
-from lassolab.algorithms.perceptual.features import Cues
 from lassolab.algorithms.perceptual.fingerprint import Fingerprint
-from lassolab.algorithms.perceptual.network import Network, mean_chance
+from lassolab.algorithms.perceptual.network import Network
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,26 +12,16 @@ class Model:
 
     Attributes
     ----------
-    pairs, dots
-        Networks for the chance that a person joins two groups, and that they circle a dot.
-    lean
-        As in `Belief`.
+    merge, assign, keep
+        Networks for the probability that a person joins two regions, puts a dot in a cluster beside
+        it, and circles a dot at all. Those for merging are averaged, as one mistake can cost a
+        whole cluster.
     credits, fingerprints
         The studies and the sets that it was fitted to.
     """
 
-    pairs: tuple[Network, ...]
-    dots: tuple[Network, ...]
-    lean: float
+    merge: tuple[Network, ...]
+    assign: Network
+    keep: Network
     credits: tuple[str, ...] = ()
     fingerprints: tuple[Fingerprint, ...] = ()
-
-    def believe(self, cues: Cues) -> Belief:
-        """Predict what people do with a scene."""
-        groups = len(cues.scene.mass)
-        joined, kept = np.ones((groups, groups)), np.ones(1)
-        if groups > 1:
-            i, j = np.triu_indices(groups, 1)
-            joined[i, j] = joined[j, i] = mean_chance(self.pairs, cues.pairs)
-            kept = mean_chance(self.dots, cues.dots)
-        return Belief(cues.scene, joined, kept, self.lean)

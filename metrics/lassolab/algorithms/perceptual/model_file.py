@@ -1,21 +1,26 @@
 """Models as JSON files. Reading one runs no code."""
 
-from functools import cache, partial
+from dataclasses import replace
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import BaseModel, Field, ValidationError
 
-from lassolab.algorithms.perceptual.features import DOT_CUES, PAIR_CUES, Rows
+from lassolab.algorithms.perceptual import migration
 from lassolab.algorithms.perceptual.fingerprint import Fingerprint
+from lassolab.algorithms.perceptual.members import MEMBER_FEATURES
+from lassolab.algorithms.perceptual.merging import MERGE_FEATURES
 from lassolab.algorithms.perceptual.model import Model
 from lassolab.algorithms.perceptual.network import Network
+from lassolab.algorithms.perceptual.records import Rows
 from lassolab.core import InputError
 from lassolab.core.files import PathLike
 from lassolab.formats.file_bytes import read_utf8, write_bytes
 
 SHIPPED = Path(__file__).with_name("model.json")
+WITHOUT_PEOPLE = Path(__file__).with_name("model_without_people.json")
 
 _Number = Annotated[float, Field(ge=-1e3, le=1e3, allow_inf_nan=False)]
 _Layer = Annotated[list[list[_Number]], Field(min_length=2, max_length=1025)]
@@ -26,26 +31,66 @@ class _Network(BaseModel, strict=True, extra="forbid"):
     scale: list[Annotated[_Number, Field(ge=1e-3)]]
     layers: Annotated[list[_Layer], Field(min_length=1, max_length=4)]
 
-    def leads_from(self, cues: int) -> bool:
+    def checked(self, name: str, features: int) -> Network:
         widths = [len(layer) - 1 for layer in self.layers] + [1]
-        return len(self.centre) == len(self.scale) == widths[0] == cues and all(
-            len(row) == units
+        if not len(self.centre) == len(self.scale) == widths[0] == features or any(
+            len(row) != units
             for layer, units in zip(self.layers, widths[1:], strict=True)
             for row in layer
-        )
+        ):
+            raise InputError(f"{name} does not lead from {features} features to one probability")
+        rows = partial(np.array, dtype=np.float32)
+        return Network(rows(self.centre), rows(self.scale), tuple(map(rows, self.layers)))
 
 
 _Networks = Annotated[list[_Network], Field(min_length=1, max_length=64)]
 
 
-class _File(BaseModel, strict=True, extra="forbid"):
+def _checked(name: str, networks: _Networks, features: int) -> tuple[Network, ...]:
+    return tuple(each.checked(f"{name}[{at}]", features) for at, each in enumerate(networks, 1))
+
+
+class _Header(BaseModel, strict=True):
     format: Literal["lassolab perceptual model"]
-    version: Literal[1]
+    version: Literal[1, 2]
     credits: tuple[str, ...]
+    fingerprints: tuple[Fingerprint, ...]
+
+
+class _File(_Header, extra="forbid"):
+    merge_features: tuple[str, ...]
+    member_features: tuple[str, ...]
+    merge: _Networks
+    assign: _Network
+    keep: _Network
+
+    def model(self) -> Model:
+        if (self.merge_features, self.member_features) != (MERGE_FEATURES, MEMBER_FEATURES):
+            raise InputError("its features are not the ones that this lassolab measures")
+        return Model(
+            _checked("merge", self.merge, len(MERGE_FEATURES)),
+            self.assign.checked("assign", len(MEMBER_FEATURES)),
+            self.keep.checked("keep", len(MEMBER_FEATURES)),
+            self.credits,
+            self.fingerprints,
+        )
+
+
+class _FileOfVersion1(_Header, extra="forbid"):
     lean: Annotated[float, Field(ge=0, le=2)]
     pairs: _Networks
     dots: _Networks
-    fingerprints: tuple[Fingerprint, ...]
+
+    def model(self) -> Model:
+        old = migration.Version1(
+            _checked("pairs", self.pairs, migration.PAIR_FEATURES),
+            _checked("dots", self.dots, migration.DOT_FEATURES),
+            self.lean,
+        )
+        new = migration.from_version_1(old, shipped_model())
+        fingerprints = tuple(dict.fromkeys([*self.fingerprints, *new.fingerprints]))
+        credits = tuple(dict.fromkeys([*new.credits, *self.credits]))
+        return replace(new, credits=credits, fingerprints=fingerprints)
 
 
 @cache
@@ -55,32 +100,37 @@ def shipped_model() -> Model:
 
 
 def read_model(path: PathLike) -> Model:
-    """Read a model, or say what is wrong with the file."""
+    """Read a model, or say what is wrong with the file. An older file is migrated in memory."""
+    text = read_utf8(path)
     try:
-        file = _File.model_validate_json(read_utf8(path))
+        return _parse(text)
     except ValidationError as error:
         raise _refusal(path, _cause(error)) from error
-    return Model(
-        _networks(file.pairs, PAIR_CUES, path, "pairs"),
-        _networks(file.dots, DOT_CUES, path, "dots"),
-        file.lean,
-        file.credits,
-        file.fingerprints,
-    )
+    except InputError as error:
+        raise _refusal(path, str(error)) from error
 
 
 def write_model(model: Model, path: PathLike) -> None:
     """Write a model, whole or not at all. It reads back exactly."""
     file = _File(
         format="lassolab perceptual model",
-        version=1,
+        version=2,
         credits=model.credits,
-        lean=model.lean,
-        pairs=list(map(_describe, model.pairs)),
-        dots=list(map(_describe, model.dots)),
         fingerprints=model.fingerprints,
+        merge_features=MERGE_FEATURES,
+        member_features=MEMBER_FEATURES,
+        merge=list(map(_describe, model.merge)),
+        assign=_describe(model.assign),
+        keep=_describe(model.keep),
     )
     write_bytes(path, [file.model_dump_json().encode(), b"\n"])
+
+
+@lru_cache(maxsize=4)  # scoring reads one file for every set
+def _parse(text: bytes) -> Model:
+    if _Header.model_validate_json(text).version == 1:
+        return _FileOfVersion1.model_validate_json(text).model()
+    return _File.model_validate_json(text).model()
 
 
 def _describe(network: Network) -> _Network:
@@ -92,17 +142,6 @@ def _describe(network: Network) -> _Network:
     return _Network(centre=listed(network.centre), scale=listed(network.scale), layers=layers)
 
 
-def _networks(listed: _Networks, cues: int, path: PathLike, name: str) -> tuple[Network, ...]:
-    for number, network in enumerate(listed, 1):
-        if not network.leads_from(cues):
-            raise _refusal(path, f"{name}[{number}] does not lead from {cues} cues to one chance")
-    rows = partial(np.array, dtype=np.float32)
-    return tuple(
-        Network(rows(each.centre), rows(each.scale), tuple(map(rows, each.layers)))
-        for each in listed
-    )
-
-
 def _cause(error: ValidationError) -> str:
     problems = {problem["loc"]: problem["msg"] for problem in error.errors(include_input=False)}
     if () in problems:
@@ -110,7 +149,7 @@ def _cause(error: ValidationError) -> str:
     if ("format",) in problems:
         return 'its "format" is not "lassolab perceptual model"'
     if ("version",) in problems:
-        return "it is not of version 1, the one that this lassolab reads"
+        return "it is not of version 1 or 2, the ones that this lassolab reads"
     place, message = next(iter(problems.items()))
     path = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in place)
     return f"{path[1:]}: {message}"

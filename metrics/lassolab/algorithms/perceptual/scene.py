@@ -1,20 +1,33 @@
-"""Reduce any number of points to a bounded picture: dots, and small groups of dots."""
+"""Reduce any number of points to a bounded picture of dots, and describe their texture."""
 
-from functools import cached_property
+import math
 
 import numpy as np
-from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial import KDTree
-from scipy.spatial.distance import cdist
 
+from lassolab.algorithms.perceptual.density import BLUR_WIDTHS, BlurredPicture
+from lassolab.algorithms.perceptual.records import Records, columns
+from lassolab.compute.jit import kernel
+from lassolab.compute.threads import thread_count
 from lassolab.core import Floats, Indices, Points
 from lassolab.core.box import bounding_box
 
-MOST_DOTS = 1500
-MOST_GROUPS = 160
+MOST_DOTS = 20_000
 STEPS = 2**16  # places along the longer side of the picture
-LEAST_LENGTH = 1e-3  # nothing shorter than this share of the picture can be seen
+LEAST_LENGTH = 3e-4  # nothing shorter than this share of the picture can be seen
+NEIGHBOURS, CLOSE_NEIGHBOURS = 20, 6
+# Density is measured among the close neighbours, among all neighbours, and under each blur.
+NEIGHBOUR_SCALES = 2
+SCALES = NEIGHBOUR_SCALES + len(BLUR_WIDTHS)
 _FAR = 25  # times the size of the rest, a picture's strays would shrink it to a speck
+
+# Of a dot. `linearity` is 1 on a thin line, and the line's direction is a vector of that length at
+# twice its angle, so that opposite directions are equal. `lopsidedness` is high at an edge.
+TEXTURE = columns(
+    "spacing", "evenness", "lopsidedness",
+    linearity=NEIGHBOUR_SCALES, direction_cos=NEIGHBOUR_SCALES, direction_sin=NEIGHBOUR_SCALES,
+    log_density=SCALES,
+)  # fmt: skip
 
 
 def snap(points: Points) -> tuple[Indices, Indices, Indices]:
@@ -35,56 +48,33 @@ class Scene:
 
     Attributes
     ----------
-    places, counts, place_of
-        The distinct places of the points, the number of points at each, and each point's place.
-    dots, dot_mass, dot_of
-        At most `MOST_DOTS` places that stand for the points, their numbers of points, and the dot
-        of each point. A small set's dots are its distinct points.
-    centres, mass, group_of
-        The same for at most `MOST_GROUPS` compact groups, with the group of each dot.
+    dots, dot_of, mass
+        The distinct points, or a sample of `MOST_DOTS` of them; each point's nearest dot; and the
+        number of points that each dot stands for.
+    neighbours, distances
+        Each dot's nearest other dots, nearest first.
+    texture
+        A `TEXTURE` for each dot.
     """
 
-    def __init__(self, points: Points) -> None:
-        lattice, self.place_of, self.counts = snap(_without_far_strays(points))
-        self.n = len(points)
-        self.places = lattice / STEPS
-        cell_of = _cells(lattice)
-        self.dot_of = cell_of[self.place_of]
-        self.dots, self.dot_mass = _pool(self.places, self.counts, cell_of)
-        self.group_of = _groups(self.dots)
-        self.centres, self.mass = _pool(self.dots, self.dot_mass, self.group_of)
-
-    def group_mean(self, of_dots: Floats) -> Floats:
-        """Average a value of the dots over each group's points."""
-        return np.bincount(self.group_of, of_dots * self.dot_mass) / self.mass
-
-    @cached_property
-    def distances(self) -> Floats:
-        """Between the centres of each two groups."""
-        distances: Floats = cdist(self.centres, self.centres)
-        return distances
-
-    @cached_property
-    def gaps(self) -> Floats:
-        """Between the nearest dots of each two groups."""
-        order = np.argsort(self.group_of, kind="stable")
-        starts = np.searchsorted(self.group_of[order], np.arange(len(self.mass)))
-        dots = self.dots[order]
-        to_dots = [cdist(own, dots, "sqeuclidean").min(0) for own in np.split(dots, starts[1:])]
-        gaps: Floats = np.sqrt(np.minimum.reduceat(to_dots, starts, axis=1))
-        return gaps
-
-    @cached_property
-    def reaches(self) -> Floats:
-        """From each dot to its 1st to 12th nearest dots, or to the farthest if there are fewer."""
-        ranks = np.minimum(np.arange(2, 14), len(self.dots))
-        reaches: Floats = KDTree(self.dots).query(self.dots, ranks)[0] + LEAST_LENGTH
-        return reaches
-
-    @cached_property
-    def spacing(self) -> Floats:
-        """The usual distance between neighbouring dots in each group."""
-        return np.exp(self.group_mean(np.log(self.reaches[:, 1:4].mean(axis=1))))
+    def __init__(self, points: Points, most_dots: int = MOST_DOTS) -> None:
+        lattice, self.dot_of, counts = snap(_without_far_strays(points))
+        self.dots = places = lattice / STEPS
+        if len(places) > most_dots:
+            sample = np.sort(np.random.default_rng(0).choice(len(places), most_dots, replace=False))
+            self.dots, counts = places[sample], counts[sample]
+        tree = KDTree(self.dots)
+        if len(places) > most_dots:
+            self.dot_of = tree.query(places, workers=thread_count())[1][self.dot_of]
+        self.mass: Floats = np.bincount(self.dot_of).astype(np.float64)
+        self.picture = BlurredPicture(self.dots, counts.astype(np.float64))
+        self.texture = np.zeros(len(self.dots), TEXTURE)
+        if len(self.dots) > 1:
+            ranks = np.arange(2, min(NEIGHBOURS + 1, len(self.dots)) + 1)
+            distances, self.neighbours = tree.query(self.dots, ranks)
+            self.distances: Floats = distances + LEAST_LENGTH
+            _describe_texture(self.dots, self.neighbours, self.distances, self.texture)
+            self.texture["log_density"][:, NEIGHBOUR_SCALES:] = self.picture.log_density(self.dots)
 
 
 def _without_far_strays(points: Points) -> Points:
@@ -98,33 +88,28 @@ def _without_far_strays(points: Points) -> Points:
     return np.clip(halves, low - size / 2, high + size / 2)
 
 
-def _cells(lattice: Indices) -> Indices:
-    """Number the occupied cells of the finest square grid that has at most `MOST_DOTS` of them."""
-    if len(lattice) <= MOST_DOTS:
-        return np.arange(len(lattice))
-    x, y = lattice.T.copy()
-
-    def grid(side: int) -> tuple[Indices, Indices]:
-        cells = x * side // STEPS * side + y * side // STEPS
-        return cells, np.flatnonzero(np.bincount(cells))
-
-    coarse, fine = int(MOST_DOTS**0.5), 512
-    while fine - coarse > 1 + coarse // 20:
-        side = round((coarse * fine) ** 0.5)
-        coarse, fine = (side, fine) if len(grid(side)[1]) <= MOST_DOTS else (coarse, side)
-    cells, occupied = grid(coarse)
-    return np.searchsorted(occupied, cells)
-
-
-def _groups(dots: Points) -> Indices:
-    if len(dots) <= MOST_GROUPS:
-        return np.arange(len(dots))
-    tree = linkage(dots, "ward")
-    tree[:, 2] = np.arange(len(tree))  # tied heights must not cost groups
-    groups: Indices = fcluster(tree, MOST_GROUPS, "maxclust").astype(np.int64) - 1
-    return groups
-
-
-def _pool(places: Points, mass: Floats | Indices, owner: Indices) -> tuple[Points, Floats]:
-    total = np.bincount(owner, mass).astype(np.float64)
-    return np.column_stack([np.bincount(owner, mass * axis) / total for axis in places.T]), total
+@kernel
+def _describe_texture(dots: Points, neighbours: Indices, distances: Floats, out: Records) -> None:
+    for dot in range(len(dots)):
+        texture = out[dot]
+        for scale in range(NEIGHBOUR_SCALES):
+            count = min(NEIGHBOURS if scale else CLOSE_NEIGHBOURS, neighbours.shape[1])
+            x = y = xx = xy = yy = reach = 0.0
+            for rank in range(count):
+                dx = dots[neighbours[dot, rank], 0] - dots[dot, 0]
+                dy = dots[neighbours[dot, rank], 1] - dots[dot, 1]
+                x, y, xx, xy, yy = x + dx, y + dy, xx + dx * dx, xy + dx * dy, yy + dy * dy
+                reach += distances[dot, rank] / count
+            texture["lopsidedness"] = math.sqrt(x * x + y * y) / (count * reach)
+            xx, xy, yy = (
+                xx - x * x / (count + 1),
+                xy - x * y / (count + 1),
+                yy - y * y / (count + 1),
+            )
+            cos, sin = (xx - yy) / (xx + yy), 2 * xy / (xx + yy)
+            texture["direction_cos"][scale], texture["direction_sin"][scale] = cos, sin
+            texture["linearity"][scale] = math.sqrt(cos * cos + sin * sin)
+            texture["log_density"][scale] = math.log(count / (reach * reach))
+            if scale == 0:
+                texture["spacing"] = reach
+                texture["evenness"] = distances[dot, 0] / reach

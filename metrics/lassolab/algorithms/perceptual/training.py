@@ -2,51 +2,53 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
-from lassolab.algorithms.perceptual.lessons import Lesson, cloud_lesson, combine, shape_lesson
 from lassolab.algorithms.perceptual.model import Model
 from lassolab.algorithms.perceptual.network import Examples, Network, Schedule
-from lassolab.core import Progress, silent
-from lassolab.core.progress import track
+from lassolab.algorithms.perceptual.training_data import TrainingData, combine
+from lassolab.compute.threads import thread_map
 
-MEMBERS = 4  # networks whose predictions are averaged
-LEANS = (0.6, 0.4, 0.8)  # the default comes first
-ADAPTATIONS = {"gentle": Schedule(100, 0.0005), "strong": Schedule(400, 0.002)}
+ADAPTATIONS = {"gentle": Schedule(30, 0.001), "strong": Schedule(80, 0.003)}
 
-# Each kind of generated scene: how many are made, and for how many of people's sets they count.
-_GENERATED = ((shape_lesson, 1440, 22), (cloud_lesson, 720, 27))
-_PAIRS = ((96, 32), Schedule(4000, 0.006, 0.4))
-_DOTS = ((24,), Schedule(1500, 0.006, 0.4))
+_MERGE_NETWORKS = 4
+_MERGE_UNITS, _MEMBER_UNITS = (64, 32), (32, 16)
+_PEOPLES_WEIGHT = 0.5  # beside 1 for the generated scenes
 
 
-def generated_lesson(progress: Progress = silent) -> Lesson:
-    """What is learned from generated scenes, weighted as so many sets of a study."""
-    kinds = [
-        combine([make(seed) for seed in track(range(count), "Generating scenes", progress)], sets)
-        for make, count, sets in _GENERATED
-    ]
-    return combine(kinds)
-
-
-def train(lesson: Lesson, members: int, seed: int) -> Model:
+def train(data: TrainingData, steps: int) -> Model:
     """Learn from random weights."""
+    merge = thread_map(
+        lambda seed: train_network(data.merge, _MERGE_UNITS, steps, seed), range(_MERGE_NETWORKS)
+    )
+    assign, keep = thread_map(
+        lambda examples: train_network(examples, _MEMBER_UNITS, steps // 4),
+        [data.assign, data.keep],
+    )
+    return Model(tuple(merge), assign, keep)
+
+
+def train_network(examples: Examples, units: Sequence[int], steps: int, seed: int = 0) -> Network:
+    """Train one network with hidden layers of so many units."""
     rng = np.random.default_rng(seed)
-
-    def networks(examples: Examples, hidden: Sequence[int], plan: Schedule) -> tuple[Network, ...]:
-        start = partial(Network.untrained, examples, hidden, rng)
-        return tuple(start().trained(examples, plan, rng) for _ in range(members))
-
-    return Model(networks(lesson.pairs, *_PAIRS), networks(lesson.dots, *_DOTS), LEANS[0])
+    start = Network.untrained(examples, units, rng)
+    return start.trained(examples, Schedule(steps, 0.004, decay=0.1), rng)
 
 
-def adapt(model: Model, lesson: Lesson, schedule: Schedule, seed: int) -> Model:
-    """Go on learning from where a model is."""
+def add_people(model: Model, generated: TrainingData, people: Sequence[TrainingData]) -> Model:
+    """Go on learning from people's sets, mixed with generated scenes so that those are not lost."""
+    mixed = combine([combine([generated], 1), combine(people, _PEOPLES_WEIGHT)])
+    return adapt(model, mixed, Schedule(900, 0.001, decay=0.1, noise=0.15), seed=0)
+
+
+def adapt(model: Model, data: TrainingData, schedule: Schedule, seed: int) -> Model:
+    """Go on learning what people join and what they leave out."""
     rng = np.random.default_rng(seed)
+    # The small network needs larger steps to change as much.
+    faster = schedule._replace(rate=3 * schedule.rate)
     return replace(
         model,
-        pairs=tuple(network.trained(lesson.pairs, schedule, rng) for network in model.pairs),
-        dots=tuple(network.trained(lesson.dots, schedule, rng) for network in model.dots),
+        merge=tuple(network.trained(data.merge, schedule, rng) for network in model.merge),
+        keep=model.keep.trained(data.keep, faster, rng),
     )

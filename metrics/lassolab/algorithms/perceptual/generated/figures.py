@@ -56,6 +56,17 @@ def box(rng: Generator) -> Cloud:
     return rng.uniform(-1, 1, DENSE) + 1j * rng.uniform(-1, 1, DENSE)
 
 
+def field(rng: Generator, half: float, spacing: float, is_even: bool) -> Cloud:
+    """Dots ``spacing`` apart, at random or on a shaken lattice, from −``half`` to ``half``."""
+    steps = np.arange(-half, half, spacing) + spacing * rng.random()
+    count = len(steps) ** 2
+    if not is_even:
+        return np.asarray(half * (rng.uniform(-1, 1, count) + 1j * rng.uniform(-1, 1, count)))
+    shear = spacing * rng.choice([0, 0.5]) * (np.arange(len(steps)) % 2)
+    lattice = (steps[:, None] + shear + 1j * steps).ravel()
+    return np.asarray(lattice + spacing * rng.uniform(0, 0.25) * normal(rng, count))
+
+
 def squash(rng: Generator, cloud: Cloud, most: float = 3) -> Cloud:
     """Flatten by a factor of up to ``most``."""
     return np.asarray(cloud.real + 1j * cloud.imag / between(rng, 1, most), np.complex128)
@@ -83,6 +94,23 @@ def loop(rng: Generator) -> Cloud:
     return [circle, circle, circle, square, wavy][rng.integers(5)]
 
 
+def polygon(rng: Generator) -> Cloud:
+    """The outline of a polygon of three to five sides."""
+    sides = rng.integers(3, 6)
+    corners = np.exp(2j * np.pi * np.arange(sides + 1) / sides)
+    return np.asarray(np.interp(ALONG * sides, np.arange(sides + 1), corners))
+
+
+def silhouette(rng: Generator) -> Cloud:
+    """Patches that overlap so widely that they make one filled figure."""
+    parts = [0.7 * patch(rng) * turn(rng)]
+    for _ in range(rng.integers(1, 4)):
+        parts.append(rng.choice(parts[-1]) + rng.uniform(0.4, 0.7) * patch(rng) * turn(rng))
+    places = rng.permutation(np.concatenate(parts))
+    evenly = places[np.sort(np.unique(np.round(places / 0.025), return_index=True)[1])]
+    return np.asarray(evenly - evenly.mean())
+
+
 def gentle_stroke(rng: Generator) -> Cloud:
     """A line from −1 to 1 that is straight, bowed or slightly waved."""
     x = 2 * ALONG - 1
@@ -91,12 +119,16 @@ def gentle_stroke(rng: Generator) -> Cloud:
 
 
 def stroke(rng: Generator) -> Cloud:
-    """A line, an arc, a wave, a corner or a closed outline."""
+    """A line, an arc, a wave, a corner, a zigzag, a row of loops or a closed outline."""
     x = 2 * ALONG - 1
     wave = x + 1j * rng.uniform(0.15, 0.5) * np.sin(rng.uniform(3, 7) * x)
     corner = 0.8 * x + 1j * rng.uniform(0.4, 1.2) * (np.abs(x) - 0.5)
     bow, ring = arc(rng.uniform(0.3, 0.8)), squash(rng, loop(rng), 1.6)
-    return [x + 0j, gentle_stroke(rng), bow, wave, corner, ring][rng.integers(6)]
+    bends = rng.uniform(1.5, 3.5)
+    zigzag = x + 1j * rng.uniform(0.4, 1.4) / bends * np.abs(x * bends % 2 - 1)
+    loops = x + rng.uniform(0.7, 2) / (np.pi * bends) * np.exp(1j * np.pi * bends * x)
+    kinds = [x + 0j, gentle_stroke(rng), bow, wave, corner, ring, polygon(rng), zigzag, loops]
+    return np.asarray(kinds[rng.integers(len(kinds))])
 
 
 class Pen:

@@ -5,11 +5,12 @@ Their labels come from simulated viewers, who see the density that the points we
 
 import numpy as np
 from numpy.random import Generator
-from scipy.ndimage import gaussian_filter, map_coordinates
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.ndimage import distance_transform_edt, gaussian_filter, label, map_coordinates
 from scipy.sparse.csgraph import connected_components
 
-from lassolab.algorithms.perceptual import figures
-from lassolab.algorithms.perceptual.figures import DENSE, Cloud, between, turn
+from lassolab.algorithms.perceptual.generated import figures
+from lassolab.algorithms.perceptual.generated.figures import DENSE, Cloud, between, turn
 from lassolab.core import UNASSIGNED, Indices, Labels, Points
 
 _PIXELS = 100
@@ -19,19 +20,64 @@ _SHALLOWEST = np.linspace(0.35, 0.9, 6)
 _FAINTEST = np.geomspace(0.01, 0.1, 6)
 
 
-def make_clouds(seed: int) -> tuple[Points, Labels]:
+def clouds(rng: Generator) -> tuple[Points, Labels]:
     """One scene, and a row of labels for each simulated viewer."""
-    rng = np.random.default_rng([seed, 1])
     count, flatness = round(between(rng, 0.8, 14)), rng.random()
-    clouds = [
+    parts = [
         centre + size * _cloud(rng, flatness)[: int(DENSE * size / 1.3 * between(rng, 0.4, 1))]
         for centre, size in _lay_out(rng, count)
     ]
-    points = figures.as_points(np.concatenate(clouds))
-    owner = np.repeat(np.arange(count), list(map(len, clouds)))
+    points = figures.as_points(np.concatenate(parts))
+    owner = np.repeat(np.arange(count), list(map(len, parts)))
     labelings = _view(rng, points, owner)
     shown = rng.permutation(len(points))[: round(between(rng, 250, 2500) * count**0.2)]
     return points[shown], labelings[:, shown]
+
+
+def archipelago(rng: Generator) -> tuple[Points, Labels]:
+    """Clumps and strands within clumps. Each viewer closes the gaps up to some width."""
+    count = round(between(rng, 2, 14))
+    places = np.array([centre for centre, _ in _lay_out(rng, count)]) * rng.uniform(0.9, 1.6)
+    sizes, total = np.exp(rng.normal(0, 0.3, count)), between(rng, 300, 3000)
+    levels, stringiness = int(rng.integers(2, 4)), between(rng, 1.5, 8)
+    for level in range(levels):
+        shares = sizes * rng.uniform(0.3, 1.7, len(sizes))
+        wanted = total if level == levels - 1 else len(places) * between(rng, 2.5, 9)
+        parent = rng.choice(len(places), round(wanted), p=shares / shares.sum())
+        steps = figures.normal(rng, len(parent))
+        steps *= np.minimum(1, 2 / np.abs(steps))
+        flatness, bend = stringiness ** rng.random(len(places)), rng.normal(0, 0.15, len(places))
+        steps = steps.real + 1j * (steps.imag / flatness[parent] + bend[parent] * steps.real**2)
+        angles = np.exp(2j * np.pi * rng.random(len(places)))
+        places = places[parent] + steps * (sizes * angles)[parent]
+        sizes = sizes[parent] * rng.uniform(0.2, 0.5) * np.exp(rng.normal(0, 0.3, len(parent)))
+    points = figures.as_points(places)
+    x, y = np.rint((points - points.min(axis=0)) / np.ptp(points, axis=0).max() * 159).astype(int).T
+    is_empty = np.ones((160, 160), dtype=np.bool_)
+    is_empty[x, y] = False
+    to_ink = distance_transform_edt(is_empty)
+    radii = np.geomspace(1.4, 4, 6) * (1000 / total) ** 0.2
+    islands = np.array([label(to_ink <= radius)[0][x, y] for radius in radii])
+    is_seen = np.array([np.bincount(own)[own] > 0.006 * total for own in islands])
+    return points, np.where(is_seen, islands, UNASSIGNED).astype(np.int32)
+
+
+def scatter(rng: Generator) -> tuple[Points, Labels]:
+    """A few dozen dots at random. Each viewer groups them by nearness, into a few groups."""
+    count = round(between(rng, 8, 45))
+    points = rng.random((count, 2)) * (between(rng, 1, 2), 1)
+    centres = points[rng.integers(round(count**0.5), size=count)]
+    points += rng.uniform(0, 0.7) * (rng.random() < 0.5) * (centres - points)
+    labelings = []
+    for method in ("single", "average", "average", "ward") * 2:
+        tree = linkage(rng.normal(points, 0.015), method)
+        heights = tree[::-1, 2]
+        usual = np.log(np.arange(2, count) / count**0.48) ** 2
+        clearness = (
+            np.log(heights[:-1] / heights[1:]) - 0.5 * usual + rng.normal(0, 0.12, count - 2)
+        )
+        labelings.append(fcluster(tree, clearness.argmax() + 2, "maxclust"))
+    return points, np.array(labelings, dtype=np.int32)
 
 
 def _lay_out(rng: Generator, count: int) -> list[tuple[complex, float]]:

@@ -1,36 +1,17 @@
-"""Generated training scenes with designed labels: what the studies of people hardly show."""
-
-from collections.abc import Callable
+"""Drawings of a few figures: rings, spirals, crossings, and steps in density."""
 
 import numpy as np
 from numpy.random import Generator
 
-from lassolab.algorithms.perceptual import figures
-from lassolab.algorithms.perceptual.figures import ALONG, Cloud, Pen, between, distance_to, turn
-from lassolab.core import UNASSIGNED, Labels, Points
-
-_FEWEST_POINTS = 50  # for sparser scenes, people's answers are the only guide
-
-
-def make_shapes(seed: int) -> tuple[Points, Labels]:
-    """One scene and its designed labels. Successive seeds take the kinds of scene in turn."""
-    rng = np.random.default_rng(seed)
-    kind = _KINDS[seed % len(_KINDS)]
-    clusters: list[Cloud] = []
-    while sum(map(len, clusters)) < _FEWEST_POINTS:
-        pen, spacing = Pen(rng), between(rng, 0.033, 0.14)
-        clusters = [cluster for cluster in kind(rng, pen, spacing) if len(cluster) >= 4]
-        if clusters and kind not in (_single, _scattered) and rng.random() < 0.25:
-            clusters = _add_figures(rng, pen, spacing, clusters, int(rng.integers(1, 4)), room=1.7)
-    places = np.concatenate(clusters)
-    labels = np.repeat(np.arange(len(clusters)), [len(cluster) for cluster in clusters])
-    if kind is not _densities and len(places) > 150 and rng.random() < 0.2:
-        strays = figures.box(rng)[: int(len(places) * between(rng, 0.02, 0.2))]
-        strays = strays * np.abs(figures.as_points(places)).max() * 1.1
-        strays = strays[distance_to(places, strays) > spacing]
-        places, labels = np.append(places, strays), np.append(labels, [UNASSIGNED] * len(strays))
-    angle = turn(rng) if rng.random() < 0.6 else 1j ** rng.integers(4)
-    return figures.as_points(places * angle), labels.astype(np.int32)
+from lassolab.algorithms.perceptual.generated import figures
+from lassolab.algorithms.perceptual.generated.figures import (
+    ALONG,
+    Cloud,
+    Pen,
+    between,
+    distance_to,
+    turn,
+)
 
 
 def _figure(rng: Generator, pen: Pen, spacing: float, size: float, kind: int) -> Cloud:
@@ -39,7 +20,8 @@ def _figure(rng: Generator, pen: Pen, spacing: float, size: float, kind: int) ->
         cloud = figures.normal(rng, count)
         return figures.squash(rng, cloud[np.abs(cloud) < 3]) * size / 2.2 * turn(rng)
     if kind == 1:
-        return pen.fill(figures.patch(rng) * size, spacing) * turn(rng)
+        filled = figures.patch(rng) if rng.random() < 0.5 else 1.2 * figures.silhouette(rng)
+        return pen.fill(filled * size, spacing) * turn(rng)
     size = max(1.4 * size, 4 * spacing)
     width = size * between(rng, 0.01, 0.25)
     return pen.trace(figures.stroke(rng) * size, 0.7 * spacing, width) * turn(rng)
@@ -51,11 +33,11 @@ def _step(cloud: Cloud) -> float:
     return float(np.quantile(np.sort(np.abs(some[:, None] - cloud))[:, :3][:, -1], 0.7))
 
 
-def _add_figures(
+def add_figures(
     rng: Generator, pen: Pen, spacing: float, clusters: list[Cloud], count: int, room: float = 1
 ) -> list[Cloud]:
     """Add figures where a clear gap parts them from the others, and often no wider a gap."""
-    kinds = rng.integers(3, size=count if rng.random() < 0.6 else 1)
+    kinds = rng.choice(3, p=[0.2, 0.35, 0.45], size=count if rng.random() < 0.6 else 1)
     variety, clearance = between(rng, 1, 2.2), rng.uniform(1.9, 3.5)
     steps = list(map(_step, clusters))
     for kind in np.resize(kinds, count).tolist():
@@ -72,19 +54,21 @@ def _add_figures(
     return clusters
 
 
-def _single(rng: Generator, pen: Pen, spacing: float) -> list[Cloud]:
+def single(rng: Generator, pen: Pen, spacing: float) -> list[Cloud]:
+    """One figure alone."""
     return [_figure(rng, pen, spacing * 1.5, 1, int(rng.integers(3)))]
 
 
-def _scattered(rng: Generator, pen: Pen, spacing: float) -> list[Cloud]:
-    return _add_figures(rng, pen, 0.8 * spacing, [], round(between(rng, 2, 14)))
+def scattered(rng: Generator, pen: Pen, spacing: float) -> list[Cloud]:
+    """Figures of any kind, apart."""
+    return add_figures(rng, pen, 0.8 * spacing, [], round(between(rng, 2, 9)))
 
 
-def _nested(rng: Generator, pen: Pen, spacing: float) -> list[Cloud]:
+def nested(rng: Generator, pen: Pen, spacing: float) -> list[Cloud]:
     """Rings or open arcs within each other, round nothing, a core or several."""
     outline = figures.loop(rng) if rng.random() < 0.7 else figures.arc(rng.uniform(0.45, 0.9))
     outline = figures.squash(rng, outline, 1.4)
-    rings, cores = int(rng.choice([1, 1, 2, 2, 3, 4])), int(rng.choice([0, 1, 1, 1, 2, 3]))
+    rings, cores = int(rng.choice([1, 1, 1, 2, 2, 2, 3, 4, 5])), int(rng.choice([0, 1, 1, 1, 2, 3]))
     pitch = 1 / (rings + 0.5 * min(cores, 2))
     spacing = min(spacing, pitch / 4)
     width = (pitch - 3 * spacing) * between(rng, 0.03, 0.6)
@@ -99,7 +83,8 @@ def _nested(rng: Generator, pen: Pen, spacing: float) -> list[Cloud]:
     return clusters
 
 
-def _spirals(rng: Generator, pen: Pen, spacing: float) -> list[Cloud]:
+def spirals(rng: Generator, pen: Pen, spacing: float) -> list[Cloud]:
+    """One to four arms."""
     arms = int(rng.choice([1, 2, 2, 2, 3, 3, 4]))
     turns, start = rng.uniform(1.3, 5) / arms**0.9, rng.uniform(0.08, 0.25)
     pitch = (1 - start) / (turns * arms)
@@ -114,10 +99,11 @@ def _spirals(rng: Generator, pen: Pen, spacing: float) -> list[Cloud]:
     return [pen.trace(path, spacing, width) for path in paths]
 
 
-def _crossings(rng: Generator, pen: Pen, spacing: float) -> list[Cloud]:
+def crossings(rng: Generator, pen: Pen, spacing: float) -> list[Cloud]:
     """Strokes that cross each other, or rings that do."""
-    count, width = int(rng.choice([2, 2, 2, 3])), between(rng, 0.005, 0.16)
-    angles = np.pi * (np.arange(count) + rng.uniform(-0.15, 0.15, count)) / count
+    count, width = int(rng.choice([2, 2, 2, 3])), between(rng, 0.01, 0.22)
+    spacing = max(spacing, between(rng, 0.035, 0.14))
+    angles = np.pi * (np.arange(count) + rng.uniform(-0.22, 0.22, count)) / count
     shifts = figures.disc(rng)[:count] * rng.choice([0, 0.3, 0.5])
     paths = [
         figures.gentle_stroke(rng) * np.exp(1j * angle) * rng.uniform(0.7, 1) + shift
@@ -125,9 +111,9 @@ def _crossings(rng: Generator, pen: Pen, spacing: float) -> list[Cloud]:
     ]
     if rng.random() < 0.15:
         paths[0] = figures.arc(1) * rng.uniform(0.4, 0.6)
-    elif rng.random() < 0.15:
-        apart = rng.uniform(0.7, 0.9)
-        paths = [0.6 * figures.arc(1) + apart * (at - (count - 1) / 2) for at in range(count)]
+    elif rng.random() < 0.25:
+        apart, count = rng.uniform(0.6, 1), int(rng.integers(2, 6))
+        paths = [0.6 * figures.arc(1) + apart * at + at % 2 * shifts[0] for at in range(count)]
         width /= 2
     elif rng.random() < 0.2:  # long Gaussian clouds
         clouds = (figures.normal(rng, int(6 / spacing)) for _ in angles)
@@ -135,28 +121,31 @@ def _crossings(rng: Generator, pen: Pen, spacing: float) -> list[Cloud]:
             (0.45 * cloud.real + 0.3j * width * cloud.imag) * np.exp(1j * angle)
             for cloud, angle in zip(clouds, angles, strict=True)
         ]
-    return [pen.trace(path, 0.6 * spacing, width) for path in paths]
+    strokes = [pen.trace(path, 0.6 * spacing, width) for path in paths]
+    if rng.random() < 0.4:  # the first lies over the others
+        strokes[1:] = [own[distance_to(strokes[0], own) > 0.4 * spacing] for own in strokes[1:]]
+    return strokes
 
 
-def _densities(rng: Generator, pen: Pen, spacing: float) -> list[Cloud]:
+def densities(rng: Generator, pen: Pen, spacing: float) -> list[Cloud]:
     """Dense patches inside a sparse one, or touching it."""
     sparse = between(rng, 0.08, 0.2)
-    field = figures.patch(rng) if rng.random() < 0.5 else figures.disc(rng)
+    field = (figures.patch, figures.disc, figures.silhouette, figures.box)[rng.integers(4)](rng)
     if rng.random() < 0.3:
         square, edge = figures.squash(rng, figures.box(rng), 2), rng.uniform(-0.5, 0.1)
         dense = pen.fill(square[square.real < edge], sparse / rng.uniform(2, 3.5))
         return [dense, pen.fill(square[square.real > edge + sparse / 3], sparse)]
-    count = int(rng.choice([1, 1, 2, 3]))
+    count = int(rng.choice([1, 1, 2, 3, 5]))
     reach = rng.uniform(0, 1.1) if count == 1 else rng.uniform(0.5, 0.9)
     patches = []
     for centre in reach * turn(rng) * np.exp(2j * np.pi * np.arange(count) / count):
         figure = centre + figures.patch(rng) * rng.uniform(0.25, 0.5) / count**0.4
-        patches.append(pen.fill(figure, sparse / rng.uniform(2.3, 5)))
+        patches.append(pen.fill(figure, sparse / between(rng, 2, 6)))
     around = pen.fill(field, sparse)
     return [*patches, around[distance_to(np.concatenate(patches), around) > sparse / 2]]
 
 
-def _alongside(rng: Generator, pen: Pen, spacing: float) -> list[Cloud]:
+def alongside(rng: Generator, pen: Pen, spacing: float) -> list[Cloud]:
     """Strokes side by side, or two arcs that hook into each other."""
     if rng.random() < 0.35:
         bow = figures.arc(rng.uniform(0.42, 0.55)) * 0.7
@@ -171,12 +160,8 @@ def _alongside(rng: Generator, pen: Pen, spacing: float) -> list[Cloud]:
     return [pen.trace(path * rng.uniform(0.85, 1) + shift, spacing, width) for shift in shifts]
 
 
-def _touching(rng: Generator, pen: Pen, spacing: float) -> list[Cloud]:
-    """Round bodies that meet in a narrow neck, and a body with a tail."""
-    if rng.random() < 0.3:
-        tail = (figures.gentle_stroke(rng) + 1) * 0.6
-        body = pen.fill(0.4 * figures.disc(rng) - 0.4 + tail[0], spacing)
-        return [body, pen.trace(tail, 0.7 * spacing, between(rng, 0.005, 0.06))]
+def touching(rng: Generator, pen: Pen, spacing: float) -> list[Cloud]:
+    """Round bodies that meet in a narrow neck."""
     radii = rng.uniform(0.25, 0.6, rng.choice([2, 2, 3, 4]))
     bends = np.exp(1j * np.cumsum(rng.uniform(-1, 1, len(radii) - 1)))
     centres = np.append(0, np.cumsum((radii[1:] + radii[:-1]) * rng.uniform(0.95, 1.1) * bends))
@@ -185,9 +170,3 @@ def _touching(rng: Generator, pen: Pen, spacing: float) -> list[Cloud]:
         count = int(0.6 / spacing**2) // len(radii) + 30
         return [centre + radius / 2.3 * figures.normal(rng, count) for centre, radius in bodies]
     return [pen.fill(centre + radius * figures.disc(rng), spacing) for centre, radius in bodies]
-
-
-_KINDS: tuple[Callable[[Generator, Pen, float], list[Cloud]], ...] = (
-    _single, _scattered, _scattered, _scattered, _nested, _nested, _spirals, _crossings, _crossings,
-    _densities, _alongside, _touching,
-)  # fmt: skip

@@ -1,0 +1,1 @@
+"""Generated training scenes, with designed labels: what the studies of people hardly show."""
