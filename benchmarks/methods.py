@@ -79,7 +79,7 @@ def tune_rows(folder):
     Study.import_into(folder / "clams.db", reference_folder() / "data/people/clams")
     with Study(folder / "clams.db") as study:
         data = study.load()
-    ks = range(1, 13 if FULL else 5)
+    ks = range(1, 13 if FULL else 9)
     analysis.tune(analysis.example_study(), "kmeans", {"k": [2]})  # loads the kernels
     cases = [
         ("k-means", "kmeans", "k", lambda X, k: KMeans(k, n_init=10).fit_predict(X)),
@@ -93,6 +93,7 @@ def tune_rows(folder):
 
 
 def large_rows(folder):
+    run_python("-m", "lassolab", "prepare")  # or the first row could include compiling
     for n in (20_000, 50_000, 200_000) if FULL else (200_000,):
         path = folder / f"{n}.db"
         Study.create(path, [PointSet("blobs", *blobs(n))]).close()
@@ -137,7 +138,7 @@ def sampling_rows():
 def main():
     print("One value for seven blobs, side by side; the fastest of several calls.")
     print_markdown(["index, peer", "points", "ours", "peer", "ratio", "difference"], index_rows())
-    print("\nOne call each, on seven blobs.")
+    print("\nOne first call each, on seven blobs, so loading the kernels is included.")
     print_markdown(["job", "points", "time"], other_rows())
     with tempfile.TemporaryDirectory() as folder:
         print("\nThe whole command with its default methods, on one set of seven blobs.")
