@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: run test lint kill-test data-test rules-test fuzz-test windows-test benchmarks docs lock app-packages test-packages
+.PHONY: run test lint kill-test data-test rules-test fuzz-test figures-test windows-test benchmarks docs lock app-packages test-packages
 
 run: app-packages .venv/app
 	$(BIN)/lassolab
@@ -26,6 +26,9 @@ rules-test: .venv/dev
 
 fuzz-test: .venv/dev
 	LASSOLAB_FUZZ=50000 $(BIN)/pytest tests/web/test_fuzzing.py --timeout 3600
+
+figures-test: .venv/dev
+	LASSOLAB_ALL_FIGURES=1 $(BIN)/pytest tests/indices/test_published.py --timeout 3600
 
 data-test: .venv/dev
 	LASSOLAB_FLIPS=1000 LASSOLAB_HISTORIES=500 $(BIN)/pytest -n auto --timeout 3600 \
