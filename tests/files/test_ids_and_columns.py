@@ -2,10 +2,11 @@
 
 import pickle
 
+import numpy as np
 import pandas as pd
 import pytest
 
-from lassolab.core import InputError
+from lassolab.core import InputError, PointSet
 from lassolab.datasets import (
     UnclearFileError,
     read_labels,
@@ -59,7 +60,7 @@ def test_missing_and_repeated_ids_are_named(saved, cells, message):
     [
         (beside("group,u,v", "1 1 2 2"), "whole numbers in group"),
         (beside("plate,u,v", "104 93 2210 8"), "whole numbers in plate"),
-        (beside("score,UMAP_1,UMAP_2", "0.5 0.1 0.2 0.3"), "numbered like the axes"),
+        (beside("score,UMAP_1,UMAP_2", "0.5 0.1 0.2 0.3"), "named like the axes"),
         (beside("score,u,v", "0.5 NA 0.2 0.3"), "score is missing in row 2"),
         (beside("z,x,y", "0.5 NA 0.2 0.3"), "z has gaps"),
         (beside(",u,v", "0.5 0.1 0.2 0.3"), "column 1 has no name"),
@@ -180,3 +181,83 @@ def test_a_typed_table_comes_back_too(tmp_path):
     write_labelled_table(frame, tmp_path / "out.csv", [1, 0], ["2"])
     expected = ",x,y,ok,cluster\na,0.1,3,True,cluster 2\nb,2.0,4,False,2\n"
     assert (tmp_path / "out.csv").read_text() == expected
+
+
+CELLS = ["AAAC-1", "AAAG-1", "CCGA-1", "GGTA-1", "TTAC-1", "TTGA-1"]
+PLACES = [[0.1, 0.2], [0.3, 0.1], [0.2, 0.4], [3.1, 3.2], [3.3, 3.1], [3.2, 3.4]]
+
+
+def six_rows(header, row):
+    rows = [
+        row.format(n=i + 1, cell=cell, x=x, y=y, cluster=1 + i // 3)
+        for i, (cell, (x, y)) in enumerate(zip(CELLS, PLACES, strict=True))
+    ]
+    return "\n".join([header, *rows, ""])
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ('"","cells","cluster"', '"{n}","{cell}",{cluster}'),
+        ("cluster,confidence,spot", "{cluster},{x},{cell}"),
+        ("sample,spot,cluster", "s1,{cell},{cluster}"),
+        ("id,barcode,cluster", "{n},{cell},{cluster}"),
+    ],
+)
+def test_labels_are_joined_by_barcodes_in_any_column(saved, header, row):
+    path = saved(six_rows(header, row))
+    assert read_labels(path, ids=CELLS[::-1]).tolist() == [1, 1, 1, 0, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("header", "row"), [(",gene,x,y", "{n},{cell},{x},{y}"), ("x,y,gene", "{x},{y},{cell}")]
+)
+def test_names_that_never_repeat_are_the_ids(saved, header, row):
+    assert read_points(saved(six_rows(header, row))).ids.tolist() == CELLS
+
+
+def test_the_labels_of_many_sets_find_their_ids_as_points_do(saved):
+    path = saved(six_rows(",dataset,cell,class", "{n},a,{cell},{cluster}"))
+    points = PointSet("a", np.array(PLACES), ids=np.array(CELLS[::-1], object))
+    labels = read_set_labels(path, {"a": points, "b": points})
+    assert labels["a"].tolist() == [1, 1, 1, 0, 0, 0]
+
+
+def test_pairing_row_numbers_with_barcodes_is_announced(saved, caplog):
+    read_labels(saved(six_rows(",cluster", "{n},{cluster}")), ids=CELLS)
+    assert "paired in their order" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("text", "option", "answer"),
+    [
+        (six_rows("X,width,Y", "{n},{x},{y}"), "columns", ["width", "Y"]),
+        (six_rows("x_um,y_um,area", "{x},{y},{n}.5"), "columns", ["x_um", "y_um"]),
+        (six_rows("C#a,C#b,mC#weight", "{x},{y},{n}.5"), "columns", ["C#a", "C#b"]),
+        (six_rows("x,y", "{x},{y}") + "\n10.2,10.4\n", "footer", 1),
+        (six_rows("Name;x;y", "{cell};{x};{y}") + "Gesamt;10.2;10.4\n", "footer", 1),
+    ],
+    ids=["R's row numbers", "an area", "Orange's flags", "bare totals", "totals in German"],
+)
+def test_what_may_be_no_point_or_coordinate_is_asked_about(saved, text, option, answer):
+    with pytest.raises(UnclearFileError) as asked:
+        read_points(saved(text))
+    assert asked.value.option == option
+    assert read_points(saved(text), **{option: answer}).points.tolist() == PLACES
+
+
+def test_the_default_names_of_pandas_beside_a_target_are_asked_about(saved):
+    with pytest.raises(UnclearFileError, match="--header 1"):
+        read_points(saved(six_rows("0,1,target", "{x},{y},{cluster}")))
+
+
+def test_point_outranks_the_index_of_joined_tables(saved):
+    path = saved(",set,point,cluster\n0,a,1,5\n1,a,0,7\n0,b,0,5\n1,b,1,7\n")
+    points = PointSet("a", np.eye(2), ids=np.array(["p", "q"], object))
+    assert read_set_labels(path, {"a": points, "b": points})["a"].tolist() == [1, 0]
+
+
+def test_a_long_set_without_ids_does_not_hide_those_of_the_next(saved):
+    path = saved("set,id,x,y\n" + "a,,0.5,1\n" * 3000 + "b,p,0.5,1\nb,q,2,3\n")
+    first, second = read_sets(path)
+    assert (first.ids, second.ids.tolist()) == (None, ["p", "q"])

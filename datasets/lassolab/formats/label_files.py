@@ -13,16 +13,15 @@ from numpy.typing import ArrayLike, NDArray
 
 from lassolab.core import UNASSIGNED, Clustering, InputError, Labels, PointSet, check_labels
 from lassolab.core.files import PathLike
-from lassolab.formats.file_bytes import file_format
-from lassolab.formats.label_columns import cluster_cells, cluster_numbers, order_by_point
+from lassolab.formats.label_columns import cluster_cells, order_by_point
 from lassolab.formats.options import ReadOptions, UnclearFileError, Zero
 from lassolab.formats.point_files import one_set
-from lassolab.formats.point_ids import check_ids, join_ids
+from lassolab.formats.point_ids import join_ids
 from lassolab.formats.point_table import PointTable
-from lassolab.formats.table_files import TYPED_SUFFIXES, TableSource, open_table
+from lassolab.formats.table_files import TableSource
 from lassolab.formats.table_layout import column_key
 from lassolab.formats.table_writer import write_table
-from lassolab.formats.tables import Table, read_table
+from lassolab.formats.tables import Table
 
 CLUSTBENCH_LABELS = re.compile(r"(?P<stem>.+)\.labels(?P<number>\d+)(\.gz)?", re.I)
 
@@ -143,11 +142,13 @@ def read_set_labels(
     >>> read_set_labels("mine.csv", {"a": PointSet("a", np.eye(2))}, zero="noise")["a"].tolist()
     [0, -1]
     """
-    set_column, class_column = (reading.get("set_column") or "set", reading.get("class_column"))
-    table = _set_label_table(path, reading)
-    if set_column not in table and len(sets) == 1:
+    unnamed = ("set", "point", "cluster")
+    source = PointTable(path, reading | {"columns": None}, of_labels=True, unnamed=unnamed)
+    table = source.table
+    if source.set_place is None and len(sets) == 1:
         ((name, only),) = sets.items()
         return {name: read_labels(path, n=len(only.points), ids=only.ids, **reading)}
+    set_column = "set" if source.set_place is None else source.set_place
     listed = table.text(set_column)
     spelling = {unicodedata.normalize("NFC", name): name for name in sets}
     names = [
@@ -156,23 +157,15 @@ def read_set_labels(
     ]
     unknown = np.array([name is None for name in names])[listed.codes]
     table.refuse(unknown, set_column, "but there is no set of that name")
-    zero, letter_case = reading.get("zero") or "cluster", reading.get("letter_case")
-    clusters = cluster_numbers(table, class_column or "cluster", zero=zero, letter_case=letter_case)
-    id_column = reading.get("id_column") or next(
-        (n for n in ("id", "barcode") if n in table), "none"
-    )
-    cells = None if id_column == "none" else np.array(table.cells(id_column), object)
-    points = table.integers("point") if "point" in table or cells is None else None
+    if source.class_place is None:
+        source.class_place = _only_column(source)
+    clusters = source.classes(reading.get("zero") or "cluster").labels
+    points = None if source.point_place is None else table.integers("point")
     codes, distinct = pd.factorize(np.array(names, dtype=object))
     labels = {}
     for name, group in zip(distinct, Clustering.from_labels(codes[listed.codes]), strict=True):
         rows, wanted, whose = group.objects, sets[name].ids, f'the set "{name}"'
-        has_ids = cells is not None and wanted is not None
-        own = (
-            check_ids(table, table.place(id_column), rows, cells[rows])
-            if has_ids and cells is not None
-            else None
-        )
+        own = None if wanted is None else source.ids(rows)
         if own is not None and wanted is not None:
             rows = rows[join_ids(own, wanted, path, whose)]
         elif points is None:
@@ -207,18 +200,6 @@ def write_labels(labels: ArrayLike, path: PathLike, ids: ArrayLike | None = None
     clusters = cluster_cells(check_labels(labels, n=None if own is None else len(own)))
     frame = pd.DataFrame({"point": np.arange(len(clusters)), "cluster": clusters})
     write_table(frame if own is None else frame.assign(id=pd.Series(own, dtype=object)), path)
-
-
-def _set_label_table(path: PathLike, reading: ReadOptions) -> Table:
-    if file_format(path) in TYPED_SUFFIXES:
-        table = open_table(path, (), reading).table
-    else:
-        table = read_table(path, likely=("set", "point", "cluster"), **reading)
-    if not len(table):
-        raise InputError(f"{path} has no rows below its header.")
-    if not table.has_header and len(table.names) == 3:
-        table.names = ["set", "point", "cluster"]
-    return table
 
 
 def _refuse_split_names(table: Table) -> None:

@@ -153,10 +153,7 @@ def one_set(source: PointTable) -> dict[str, Indices]:
 
 def sets_of(path: TableSource, source: PointTable, sets: dict[str, Indices]) -> list[PointSet]:
     """Make a `PointSet` of each set's rows. The key "" stands for the file's name."""
-    table, places = source.table, source.coordinates()
-    points = np.empty((len(table), len(places)))
-    for axis, place in enumerate(places):
-        points[:, axis] = table.numbers(place)
+    points = source.points()
     zero = source.reading.get("zero") or "cluster"
     classes = None if source.class_place is None else source.classes(zero)
     found = []

@@ -1,5 +1,6 @@
 """Points' own ids: check them, and join two files by them."""
 
+import logging
 import unicodedata
 from typing import Any
 
@@ -50,6 +51,9 @@ def join_ids(own: NDArray[Any], wanted: NDArray[Any], source: object, other: obj
         if (places >= 0).all():
             return places
         if _go_by_position(own, wanted) or _go_by_position(wanted, own):
+            if not (_count_rows(own) and _count_rows(wanted)):
+                notice = "%s and %s share no ids, so their rows are paired in their order."
+                logging.getLogger(__name__).warning(notice, source, other)
             return np.arange(len(own))
     faults = []
     if len(absent := wanted[places < 0]):

@@ -1,6 +1,7 @@
 """The part that each column of a table of points plays, by the rules in docs/formats.md."""
 
 import logging
+import math
 import os
 import re
 import unicodedata
@@ -40,7 +41,8 @@ _INDEX_NAME = re.compile(
     r"ids?|barcodes?|key|point|index|idx|row|rowid|no|nr|#|level_0|unnamed: \d+|\.\.\.1"
 )
 _LIKELY_ID_NAME = re.compile(r"names?|cell|sample|(?!cluster|class|label).+[ _.-](id|name|barcode)")
-_NUMBERED_NAME = re.compile(r"(.*\D)\d+")
+_AXIS_MARK = re.compile(r"(?<=\D)\d+$|(?<![a-z])[xyz](?![a-z\d])")  # in UMAP1 or x_centroid
+_ORANGE_FLAG = re.compile(r"[cmi][CDST]?#.+")  # a class, a meta column, or one to ignore
 _SUMMARY = re.compile(
     r"(grand )?totals?|sum|mean|average|median|sd|std|st\.?dev|sem?|variance|min|max|count"
 )
@@ -50,10 +52,18 @@ _JUDGED_ROWS = 2000
 
 
 class PointTable:
-    """A table with a row for each point. A column's part is a place from 0, or None."""
+    """A table with a row for each point. A column's part is a place from 0, or None.
+
+    ``unnamed`` are the columns of a file that has as many, and no header.
+    """
 
     def __init__(
-        self, source: TableSource, reading: ReadOptions, *, of_labels: bool = False
+        self,
+        source: TableSource,
+        reading: ReadOptions,
+        *,
+        of_labels: bool = False,
+        unnamed: Sequence[str] = (),
     ) -> None:
         likely = ("point", "cluster") if of_labels else ("x", "y")
         columns = reading.get("columns")
@@ -68,6 +78,8 @@ class PointTable:
             raise InputError(f"{table.path} has no rows{where}.")
         if of_labels and len(table.names) == 2 and not table.has_header:
             table.names = ["point" if table.is_numeric(0) else "id", "cluster"]
+        if len(table.names) == len(unnamed) and not table.has_header:
+            table.names = list(unnamed)
         self._keys = [column_key(name) for name in table.names]
         self._chosen = [] if self._columns == [ALL_COLUMNS] else table.places_of(self._columns)
         self.set_place = self._given("set_column", self._first_named(_SET_NAMES))
@@ -86,11 +98,15 @@ class PointTable:
         if self._of_labels and len(table.names) == 2 and self.class_place is not None:
             return next((place for place in free if not self.has_fractions(place)), None)
         indexes = list(filter(self.is_index, free))
-        named = (
-            p for p in indexes if self._keys[p] in {"id", "barcode"} or not table.is_numeric(p)
-        )
+        words = (p for p in indexes if not table.is_numeric(p))
+        named = (p for p in indexes if self._keys[p] in {"id", "barcode"})
         likely = (p for p in free if self._is_likely_id(p, is_first=p == free[0]))
-        return next(chain(named, likely, indexes), None)
+        # Names that never repeat say more than the row numbers that R and pandas put before them.
+        is_judged = len(table) > 4 and (self.class_place is not None or not self._of_labels)
+        unique = (p for p in free if is_judged and not table.is_numeric(p) and self._all_differ(p))
+        numbers = [] if self._of_labels and self.point_place is not None else indexes
+        with_gaps = (p for p in numbers if not self._counts(p))
+        return next(chain(words, named, likely, with_gaps, unique, numbers), None)
 
     @cached_property
     def point_place(self) -> int | None:
@@ -146,6 +162,10 @@ class PointTable:
             and {"x", "y"} <= set(self._keys)
             and self.declared.id_place != self._keys.index("x")
         ):
+            x = table.place("x")
+            is_counted = table.names[x] == "X" and x < 2 and len(table) > 2 and self._counts(x)
+            if is_counted and len(self.numeric_places()) > 2:
+                raise self.ask_for_columns(f"{table.path}: X may be R's row numbers.")
             has_z = "z" in self._keys and table.is_numeric("z")
             if has_z and np.isnan(table.numbers("z", allow_empty=True)).any():
                 raise self.ask_for_columns(f"{table.path}: z has gaps, and may be no coordinate.")
@@ -162,6 +182,15 @@ class PointTable:
             ):
                 raise self.ask_for_columns(f"{table.path}: {doubt}", offer_all=True)
         return places
+
+    def points(self) -> Floats:
+        """The `coordinates` of every row. A last row of totals, in any language, is asked about."""
+        table = self.table
+        columns = [table.numbers(place) for place in self.coordinates()]
+        may_have_totals = table.text_rows and self.reading.get("footer") is None
+        if may_have_totals and len(table) > 4 and all(map(_ends_in_its_sum, columns)):
+            raise self._ask_about_footer(len(table) - 1, "this row")
+        return np.column_stack(columns)
 
     def ask_for_columns(self, cause: str, *, offer_all: bool = False) -> UnclearFileError:
         """The question which of the columns of numbers are coordinates."""
@@ -197,12 +226,8 @@ class PointTable:
         """The ids of one set's rows, if it has any."""
         if self.id_place is None:
             return None
-        return check_ids(
-            self.table,
-            self.id_place,
-            rows,
-            self._id_cells if self.is_whole(rows) else self._id_cells[rows],
-        )
+        cells = self._id_cells if self.is_whole(rows) else self._id_cells[rows]
+        return check_ids(self.table, self.id_place, rows, cells)
 
     def classes(self, zero: Zero | None) -> Classes:
         """The class column, in the order of the rows."""
@@ -251,8 +276,8 @@ class PointTable:
     def _doubt(self, places: list[int]) -> str:
         """Why some of three or more columns of numbers may be no coordinates, or ""."""
         table = self.table
-        stems = [m and m[1] for m in (_NUMBERED_NAME.fullmatch(self._keys[p]) for p in places)]
-        if set(stems) == {"dim"}:  # as `write_points` names them
+        stems = [_AXIS_MARK.sub("*", self._keys[place]) for place in places]
+        if set(stems) == {"dim*"}:  # as `write_points` names them
             return ""
         numbers = {place: table.numbers(place, allow_empty=True) for place in places}
         if gaps := [place for place in places if np.isnan(numbers[place]).any()]:
@@ -263,8 +288,12 @@ class PointTable:
             return f"the whole numbers in {titles} may be ids, classes or coordinates."
         if not self._keys[places[0]] and all(self._keys[place] for place in places[1:]):
             return f"{table.title(places[0])} has no name, and may be an index."
-        if len(set(stems)) > 1 and any(stem and stems.count(stem) > 1 for stem in set(stems)):
-            return "some columns are numbered like the axes of an embedding, and others differ."
+        if len(set(stems)) > 1 and any(
+            "*" in stem and stems.count(stem) > 1 for stem in set(stems)
+        ):
+            return "some columns are named like the axes of an embedding, and others differ."
+        if flagged := list(filter(_ORANGE_FLAG.fullmatch, map(table.title, places))):
+            return f"{listed(flagged)} is marked as no feature."
         return ""
 
     def _mention_unused(self, places: list[int]) -> None:
@@ -279,6 +308,12 @@ class PointTable:
         if categories:
             logging.getLogger(__name__).warning("%s: %s.", table.path, why)
 
+    def _ask_about_footer(self, row: int, what: str) -> UnclearFileError:
+        cause = self.table.error(row, f"{what} may sum up the others.")
+        advice = "Say how many rows at the end are no points."
+        choices = [len(self.table) - row, 0]
+        return UnclearFileError(self.table.path, f"{cause} {advice}", "footer", choices)
+
     def _refuse_summaries(self) -> None:
         """Ask about rows of totals below the points, and a row of counts above them."""
         table, path = self.table, self.table.path
@@ -288,10 +323,7 @@ class PointTable:
             for row, cell in enumerate(last, len(table) - len(last)):
                 is_summary = _SUMMARY.fullmatch(column_key(cell).rstrip(":"))
                 if is_summary and (table.text(place) == cell).sum() == 1:  # else it is a class
-                    cause = table.error(row, f'the row "{cell}" may sum up the others.')
-                    advice = "Say how many rows at the end are no points."
-                    choices = [len(table) - row, 0]
-                    raise UnclearFileError(path, f"{cause} {advice}", "footer", choices)
+                    raise self._ask_about_footer(row, f'the row "{cell}"')
         if self.reading.get("header") is None and not table.has_header and len(table) > _FEW_ROWS:
             assert table.text_rows is not None
             first = table.text_rows.row(int(table.positions[0]))
@@ -310,9 +342,9 @@ class PointTable:
         return 4 * len(set(judged) - {""}) > 3 * len(judged) and len(table.names) > 1
 
     def _is_blank(self, place: int) -> bool:
-        return not self.table.is_plain(place) and not any(
-            self.table.cells(place, slice(_JUDGED_ROWS))
-        )
+        table = self.table
+        is_filled = table.is_plain(place) or any(table.cells(place, slice(_JUDGED_ROWS)))
+        return not (is_filled or any(table.cells(place)))  # the first set may have no ids
 
     def _all_differ(self, place: int) -> bool:
         judged = self.table.cells(place, slice(_JUDGED_ROWS))
@@ -326,6 +358,12 @@ class PointTable:
     def _counts(self, place: int) -> bool:
         values = self.table.plain_numbers(place)
         return values is not None and values[0] in {0, 1} and bool((np.diff(values) == 1).all())
+
+
+def _ends_in_its_sum(values: Floats) -> bool:
+    with np.errstate(over="ignore", invalid="ignore"):
+        total = float(values[:-1].sum())
+    return total != 0 and math.isclose(values[-1], total, rel_tol=1e-6)
 
 
 def _whole_number_suspects(numbers: dict[int, Floats]) -> list[int]:

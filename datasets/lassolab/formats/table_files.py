@@ -117,4 +117,3 @@ _READERS: dict[str, Callable[[PathLike, str | None], DeclaredTable]] = {
     ".h5ad": read_h5ad,
     ".pa": _read_partition,
 }
-TYPED_SUFFIXES = frozenset(_READERS)

@@ -256,7 +256,8 @@ def _names_an_index(row: Row, shape: _Shape) -> bool:
 
 def _may_be_names(row: Row, shape: _Shape) -> bool:
     """Whether a first row may as well be a header: 0,1,2, or rising numbers above fractions."""
-    names = [cell for place, cell in enumerate(row.cells) if place in shape.numeric]
+    above_numbers = [cell for place, cell in enumerate(row.cells) if place in shape.numeric]
+    names = list(filter(cells.stands_for_number, above_numbers))  # pandas writes 0,1,target
     if len(names) < 2 or not all(name.isdecimal() and len(name) < 5 for name in names):
         return False
     numbers = list(map(int, names))
