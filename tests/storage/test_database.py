@@ -131,7 +131,8 @@ def test_damaged_labels_are_refused(packed):
 
 
 def test_the_default_study_has_its_own_copy_of_the_built_in_sets(tmp_path):
-    study = StudyFile.create(tmp_path / "é 100% ?#.db")
+    name = "é 100% #.db" if sys.platform == "win32" else "é 100% ?#.db"  # Windows forbids "?"
+    study = StudyFile.create(tmp_path / name)
     sets = study.load().sets
     assert tuple(sets) == builtin.NAMES
     for name, stored in sets.items():
