@@ -132,11 +132,15 @@ def _unpacks(labels: bytes) -> bool:
 
 
 def _study_fields(row: _Row) -> _Row:
-    """All copies of a study have its random seed, and so get one identity."""
+    """All copies of a study have its random seed, and so get one identity.
+
+    Public exports show the identity and withhold the seed, so the hash is too slow to search.
+    """
+    identity = hashlib.pbkdf2_hmac("sha256", str(row["seed"]).encode(), b"lassolab", 100_000)
     return {
         "station": "t" + secrets.token_hex(4),
         "link_key": secrets.token_urlsafe(16),
-        "identity": "y" + hashlib.sha256(str(row["seed"]).encode()).hexdigest()[:16],
+        "identity": "y" + identity.hex()[:16],
     }
 
 
