@@ -14,11 +14,12 @@ import numpy as np
 import pytest
 
 from lassolab.core import InputError, renumber
-from lassolab.storage import ConflictError, reading, records
+from lassolab.storage import ConflictError, integrity, reading, records
+from lassolab.storage.packing import unpack_labels
 from lassolab.study.participation.station import Station
 from tests.storage.simulated import bare_labelings, copy_of, enrol, finish, new_study, point_sets
 
-N_POINTS = 100
+N_POINTS = 60
 EASY = np.zeros(N_POINTS, dtype=int)  # what half the people answer to the last set
 SKEWS = timedelta(days=1), timedelta(), timedelta(days=-400)
 STEPS = {
@@ -53,12 +54,14 @@ class Lab:
 
     def held(self, study):
         """The answers of each record in a study, excluded or not."""
-        ids = {person.participant: person.id for person in study.participant_progress()}
-        found = {each: [] for each in ids.values()}
-        for entry in study.sets():
-            for answer, _ in study.answers_to(entry.name):
-                found[ids[answer.participant]].append((entry.name, *renumber(answer.labels)))
-        return found
+        contents = integrity.answers(study.database)
+        names = {row.id: row.name for row in contents.sets}
+        found = {person.id: [] for person in contents.participants}
+        for trial in contents.trials:
+            if trial.answered:
+                labels = renumber(unpack_labels(trial.labels, N_POINTS))
+                found[trial.participant].append((names[trial.set], *labels.tolist()))
+        return {record: sorted(answers) for record, answers in found.items()}
 
     def who(self, record, answers):
         people = {self.owner[each] for each in answers if each in self.owner}
@@ -91,7 +94,7 @@ class Lab:
         labels = EASY if number == 2 and self.chance.random() < 0.5 else labels
         (code,) = (row.participant for row in study.participant_progress() if row.id == person)
         finish(Station(study).find(code), labels)
-        self.drawn[person].append(answer := (f"set{number}", *renumber(labels)))
+        self.drawn[person].append(answer := (f"set{number}", *renumber(labels).tolist()))
         if labels is not EASY:
             self.owner[answer] = person
 
@@ -193,7 +196,9 @@ class Lab:
             self.merge(main, other)
         for folder in self.folders:
             self.settling(main, lambda folder=folder: main.import_folder(folder))
-        expected = {each: some for each, some in self.drawn.items() if each not in self.withdrawn}
+        expected = {
+            each: sorted(some) for each, some in self.drawn.items() if each not in self.withdrawn
+        }
         for study in self.stations:
             if study is not main:
                 self.merge(study, main)
