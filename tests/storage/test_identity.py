@@ -11,6 +11,7 @@ from lassolab.study.file import StudyFile
 from lassolab.study.participation.admission import Enrolment
 from lassolab.study.participation.recruiting import make_links, personal_links
 from lassolab.study.participation.station import Station
+from lassolab.study.protocol import Protocol
 from tests.storage.simulated import (
     answer,
     answers,
@@ -111,7 +112,11 @@ def test_someone_withdrawn_as_half_a_bare_folder_is_gone_from_both(easy, tmp_pat
     answer(session, seed=1)
     whole = bare_labelings(station, tmp_path / "whole")
     main.withdraw("P01")
-    assert station.merge(main.path).erased == 1
+    if easy:  # it could as well be another station's P01
+        with pytest.raises(ConflictError, match="withdraw them there by this id"):
+            main.merge(station.path)
+        station.withdraw(id_of(station, "P01"))
+    assert station.merge(main.path).erased == (not easy)
     main.merge(station.path)
     for study in (main, station):
         assert study.import_folder(whole).blocked == 1
@@ -160,6 +165,20 @@ def test_two_people_with_the_same_easy_answers_are_not_confused(withdraw, tmp_pa
     assert study.import_folder(bare_labelings(other, tmp_path / "bare")).labelings == 3
 
 
+@pytest.mark.parametrize("withdraw", [False, True])
+def test_easy_answers_do_not_outvote_one_that_differs(withdraw, tmp_path):
+    sets = [*blob_sets(), *point_sets(2, 60)]
+    study = new_study(tmp_path / "s.db", sets, order="fixed")
+    other = copy_of(study, tmp_path / "other.db")
+    for seed, (station, code) in enumerate([(study, "A"), (other, "B")]):
+        answer_obviously(session := enrol(station, code))
+        finish(session, np.arange(60) % 2)
+        answer(session, seed=seed)
+    if withdraw:
+        study.withdraw("A")
+    assert study.import_folder(bare_labelings(other, tmp_path / "bare")).labelings == 5
+
+
 def test_easy_answers_that_fit_two_namesakes_erase_neither(tmp_path):
     north = new_study(tmp_path / "north.db", blob_sets())
     south = copy_of(north, tmp_path / "south.db")
@@ -173,6 +192,70 @@ def test_easy_answers_that_fit_two_namesakes_erase_neither(tmp_path):
     main.withdraw(id_of(north, "P01"))
     main.merge(north.path, south.path)
     assert codes(main) == ["P01-south"]
+
+
+@pytest.fixture
+def namesakes(tmp_path):
+    """North's P01 left after one easy answer. South's gave the same one, and went on."""
+    north = new_study(tmp_path / "north.db", blob_sets())
+    south = copy_of(north, tmp_path / "south.db")
+    for station in (north, south):
+        station.set_protocol(Protocol(order="fixed"))
+        answer_obviously(session := enrol(station, "P01"), 1)
+    answer(session)
+    return north, south
+
+
+def test_a_code_and_an_easy_answer_erase_no_one_at_another_station(namesakes, tmp_path):
+    north, south = namesakes
+    bare = bare_labelings(north, tmp_path / "bare")
+    StudyFile.import_into(tmp_path / "main.db", bare)
+    main = StudyFile(tmp_path / "main.db")
+    older = copy_of(main, tmp_path / "older.db")
+    main.withdraw("P01")
+    for others in ([main.path], [main.path, older.path]):
+        with pytest.raises(ConflictError, match="give them another code"):
+            south.merge(*others)
+    south.rename_participant("P01", "P01-south")
+    south.merge(main.path, older.path)
+    south.import_folder(bare)
+    assert len(answers(south)) == 3
+
+
+def test_a_code_and_an_easy_answer_block_no_one_elses_answers(namesakes, tmp_path):
+    north, south = namesakes
+    north.withdraw("P01")
+    bare = bare_labelings(south, tmp_path / "bare")
+    with pytest.raises(ConflictError, match="only easy answers"):
+        north.import_folder(bare)
+    north.merge(south.path)
+    north.import_folder(bare)
+    assert answers(north) == answers(south) != {}
+
+
+def test_a_withdrawn_persons_folder_does_not_erase_their_namesake(namesakes, tmp_path):
+    north, south = namesakes
+    bare = bare_labelings(north, tmp_path / "bare")
+    north.withdraw("P01")
+    assert north.import_folder(bare).blocked == 1
+    north.merge(south.path)
+    assert north.import_folder(bare).erased == 0
+    assert answers(north) == answers(south) != {}
+
+
+def test_a_withdrawn_persons_answers_do_not_join_their_namesakes(namesakes, tmp_path):
+    north, south = namesakes
+    bare = bare_labelings(south, tmp_path / "bare")
+    south.withdraw("P01")
+    north.merge(south.path)
+    assert north.import_folder(bare).blocked == 1
+    assert len(answers(north)) == 1
+
+
+def test_joining_on_a_code_and_an_easy_answer_is_named(namesakes, tmp_path):
+    north, south = namesakes
+    said = str(north.import_folder(bare_labelings(south, tmp_path / "bare")))
+    assert "only the code and easy answers" in said
 
 
 def test_the_same_code_with_other_answers_is_someone_else(study, tmp_path):

@@ -155,8 +155,8 @@ def test_bare_labelings_from_any_moment_bring_no_withdrawn_person_back(study, tm
 
 
 def test_someone_withdrawn_as_bare_labelings_does_not_return_from_their_station(study, tmp_path):
-    for code in "AB":
-        answer(enrol(study, code))
+    for seed, code in enumerate("AB"):
+        answer(enrol(study, code), seed=seed)
     StudyFile.import_into(tmp_path / "other.db", bare_labelings(study, tmp_path / "bare"))
     other = StudyFile(tmp_path / "other.db")
     other.withdraw("A")

@@ -56,7 +56,7 @@ class Combination:
         self._check_names()
         self.conflicts = [c for c in self._rules.conflicts if self._is_kept(c.participant)]
         notes = [note.text for note in self._rules.clashes if self._is_kept(note.participant)]
-        self.notes = list(dict.fromkeys([*notes, *self.withdrawals.doubts]))
+        self.notes = list(dict.fromkeys(notes))
 
     def _fold(self, other: Contents, number: int) -> None:
         set_ids = self._fold_sets(other)
@@ -85,7 +85,8 @@ class Combination:
     def _doubles(self) -> list[Double]:
         if not any(map(is_derived, self.people)):
             return []
-        return find_doubles(self.people, self._sources, Answers(self.trials.values(), self.sets))
+        answers = Answers(self.trials.values(), self.sets)
+        return find_doubles(self.people, self._sources, answers, self.withdrawals)
 
     def _fold_trial(self, theirs: TrialRow, log: LogSource) -> None:
         key = theirs.key
@@ -141,11 +142,17 @@ class Combination:
 
     def _join(self, doubles: list[Double]) -> None:
         """Make each copy one person with its original."""
-        originals = dict(doubles)
+        originals = {each.copy: each.original for each in doubles}
         self.doubles = {old: originals.get(new, new) for old, new in self.doubles.items()}
         self.doubles |= originals
-        for copy, original in doubles:
+        for copy, original, is_guess in doubles:
             person, origin = self.people.pop(copy), self._origin[copy]
+            if is_guess:
+                text = (
+                    f"{person.code!r} in {origin} and in {self._origin[original]} now count as one "
+                    "person, though only the code and easy answers say so."
+                )
+                self._rules.clashes.append(Conflict(text, participant=original))
             self.people[original] = self._rules.person(self.people[original], person, origin)
             if copy in self.withdrawals:
                 self.withdrawals.add(original)
@@ -163,6 +170,25 @@ class Combination:
         for key in [key for key in self.trials if key.participant not in self.people]:
             del self.trials[key]
             self.logs.pop(key, None)
+        for each, must_settle in self.withdrawals.doubts.items():
+            if each in self.people:
+                self._doubt(each, must_settle=must_settle)
+
+    def _doubt(self, person: str, *, must_settle: bool) -> None:
+        who = f"{self.people[person].code!r} ({person}) in {self._origin[person]}"
+        if must_settle:
+            text = (
+                f"{who} has the code of someone who was withdrawn, but only easy answers in common "
+                "with them. If it is the same person, withdraw them there by this id, or delete "
+                "their rows from the folder. If not, give them another code."
+            )
+            self._rules.conflicts.append(Conflict(text, "participant"))
+        else:
+            text = (
+                f"{who} was kept, but shares a code and answers with someone who was withdrawn. "
+                "Check which of them asked."
+            )
+            self._rules.clashes.append(Conflict(text))
 
     def _is_kept(self, person: str | None) -> bool:
         return person is None or self.doubles.get(person, person) in self.people

@@ -1,7 +1,7 @@
 """Who is who, where a person comes without an id: from a folder of labelings alone.
 
-They are known by their answers. Under one of their codes, any answers that agree will do. Under
-another code the answers must also be distinctive, as many people give the same easy answer.
+They are known by their answers. Many people give the same easy answer, and stations reuse codes,
+so an answer is weighed by how unlikely someone else is to give it.
 """
 
 import re
@@ -186,8 +186,11 @@ class Traces:
 
 
 def is_distinctive(weights: Collection[int], differing: int) -> bool:
-    """Whether shared answers of these weights make two people one, under any codes."""
-    return sum(weights) >= DISTINCTIVE and len(weights) > differing
+    """Whether shared answers of these weights make two people one, under any codes.
+
+    One person hardly ever has two answers to a trial, so a difference undoes a distinctive match.
+    """
+    return sum(weights) >= DISTINCTIVE * (1 + differing)
 
 
 def is_derived(person: str) -> bool:

@@ -23,38 +23,63 @@ class Double(NamedTuple):
 
     copy: str
     original: str
+    is_guess: bool = False  # only a code and easy answers join them, and one adds to the other
 
 
 def find_doubles(
-    people: Mapping[str, ParticipantRow], sources: Mapping[TrialKey, set[int]], answers: Answers
+    people: Mapping[str, ParticipantRow],
+    sources: Mapping[TrialKey, set[int]],
+    answers: Answers,
+    withdrawals: "Withdrawals",
 ) -> list[Double]:
     """Pair each copy with one original. ``sources`` has the studies and folders with each answer.
 
     Two people who stand side by side in one source are the same only if they have shared a code.
     """
-    derived = [each for each in people if is_derived(each)]
+    place = {each: number for number, each in enumerate(people)}
+
+    def paired(*two: str) -> Double:
+        original, copy = sorted(two, key=lambda each: (is_derived(each), place[each]))
+        return Double(copy, original)
+
     holders = defaultdict(list)
     for person in people.values():
         for code in person.codes:
             holders[code].append(person.id)
-    pairs = []
-    for one, other in {pair for ids in holders.values() for pair in combinations(ids, 2)}:
-        if is_derived(one) or is_derived(other):
-            shared, differing = answers.compare(one, other)
-            if shared and not differing:
-                same_code = people[one].code == people[other].code
-                pairs.append((-1, -len(shared), not same_code, one, other))
+    namesakes = []
+    for pair in {paired(*two) for ids in holders.values() for two in combinations(ids, 2)}:
+        if not is_derived(pair.copy):
+            continue
+        copy, original = people[pair.copy], people[pair.original]
+        shared, differing = answers.compare(copy.id, original.id)
+        if not shared or differing:
+            continue
+        if not any(answers.weight(copy.id, each, [original.id]) for each in shared):
+            if not _may_join_on_easy_answers(copy, original, answers, withdrawals):
+                continue
+            later = max(copy.id, original.id, key=place.__getitem__)
+            pair = pair._replace(is_guess=len(answers.of(later)) > len(shared))
+        namesakes.append((-len(shared), copy.code != original.code, pair))
+    pairs = [pair for *_, pair in sorted(namesakes)]
     kinds = set(map(frozenset, sources.values()))
     if any(one.isdisjoint(other) for one, other in combinations(kinds, 2)):
-        for one in derived:
-            pairs += [(0, 0, False, one, other) for other in _look_alikes(one, sources, answers)]
-    place = {each: number for number, each in enumerate(people)}
+        for one in sorted(filter(is_derived, people)):
+            pairs += [paired(one, other) for other in _look_alikes(one, sources, answers)]
     doubles: dict[str, Double] = {}
-    for *_, one, other in sorted(pairs):
-        original, copy = sorted((one, other), key=lambda each: (is_derived(each), place[each]))
-        if copy not in doubles and original not in doubles:
-            doubles[copy] = Double(copy, original)
+    for pair in pairs:
+        if pair.copy not in doubles and pair.original not in doubles:
+            doubles[pair.copy] = pair
     return [each for each in doubles.values() if each.original not in doubles]
+
+
+def _may_join_on_easy_answers(
+    copy: ParticipantRow, original: ParticipantRow, answers: Answers, withdrawals: "Withdrawals"
+) -> bool:
+    """One must be an earlier state of the other, and no withdrawal may pass between them."""
+    copied, own = answers.of(copy.id).keys(), answers.of(original.id).keys()
+    if copied <= own:
+        return copy.id not in withdrawals
+    return own <= copied and not any(withdrawals.may_be(each, answers) for each in (copy, original))
 
 
 def _look_alikes(
@@ -79,12 +104,13 @@ class Withdrawals:
     Attributes
     ----------
     doubts
-        Sentences about people who may be a withdrawn one, and were kept.
+        By id, people who may be a withdrawn one, and whether the user must settle that first.
+        Only a code and easy answers speak for it, which is too little to erase anyone.
     """
 
     def __init__(self) -> None:
         self.traces: dict[str, Traces] = {}
-        self.doubts: list[str] = []
+        self.doubts: dict[str, bool] = {}
 
     def __contains__(self, person: str) -> bool:
         return person in self.traces
@@ -94,6 +120,12 @@ class Withdrawals:
         known = self.traces.setdefault(person, Traces(person))
         known.add_text(traces)
         return known
+
+    def may_be(self, person: ParticipantRow, answers: Answers) -> bool:
+        """Whether they are withdrawn, or have the code and answers of someone who is."""
+        return person.id in self or any(
+            _fits(person, each, answers) for each in self.traces.values()
+        )
 
     def recognise(
         self, people: Mapping[str, ParticipantRow], sets: Mapping[str, SetRow], answers: Answers
@@ -141,13 +173,17 @@ class Withdrawals:
             return True
         if differing or not traces.has_code(person.codes):
             return False
-        if is_enrolled(person.id) and self._has_namesake(person, traces, people, answers):
-            self.doubts.append(
-                f"{person.code!r} ({person.id}) was kept, but has the code and the answers of "
-                "someone who was withdrawn. Another person has too. Check which of them asked."
-            )
+        has_namesake = is_enrolled(person.id) and self._has_namesake(
+            person, traces, people, answers
+        )
+        if has_namesake:
+            self.doubts.setdefault(person.id, False)
             return False
-        return True
+        if any(weights) or (is_derived(person.id) and len(shared) == len(answers.of(person.id))):
+            return True
+        # Giving them another code is how the user says that this is someone else.
+        self.doubts[person.id] = self.doubts.get(person.id) or traces.has_code([person.code])
+        return False
 
     def _has_namesake(
         self,
@@ -158,10 +194,8 @@ class Withdrawals:
     ) -> bool:
         """Whether the traces fit another enrolled person too, which makes erasing a guess."""
         for other in people.values():
-            if other is not person and is_enrolled(other.id) and traces.has_code(other.codes):
-                shared, differing = traces.compare(answers.of(other.id))
-                if shared and not differing:
-                    return True
+            if other is not person and is_enrolled(other.id) and _fits(other, traces, answers):
+                return True
         return any(
             is_enrolled(each.owner) and each.has_code(person.codes) for each in self.traces.values()
         )
@@ -175,4 +209,15 @@ class Withdrawals:
                 if trials := answers.of(person.id).values():
                     derived = derived_id(person.code, trials, sets)
                     if _FORMAT_1_ORIGINAL + derived[1:] in self:
-                        self.add(person.id)
+                        if any(answers.weight(person.id, each) for each in answers.of(person.id)):
+                            self.add(person.id)
+                        else:
+                            self.doubts[person.id] = True
+
+
+def _fits(person: ParticipantRow, traces: Traces, answers: Answers) -> bool:
+    """Whether they have had one of these codes, and their answers agree."""
+    if not traces.has_code(person.codes):
+        return False
+    shared, differing = traces.compare(answers.of(person.id))
+    return bool(shared) and not differing
