@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeAlias, Unpack
@@ -171,8 +172,6 @@ class Table:
     ----------
     names
         The columns' names as written; "" where there is none.
-    positions
-        Each row's position below the header, if the empty rows are counted too.
     n_positions
         The number of rows below the header, with the empty ones.
     text_rows
@@ -189,7 +188,6 @@ class Table:
         self.path, self.names, self.text_rows = path, list(names), text_rows
         self.has_header = text_rows.layout.has_header if text_rows else any(names)
         self.n_positions = len(columns[0]) if columns else 0
-        self.positions = np.arange(self.n_positions)
         self._layout = text_rows.layout if text_rows else Layout(names, 1, ",")
         self._columns = list(columns)
         self._texts: dict[int, pd.Categorical] = {}
@@ -213,10 +211,15 @@ class Table:
         return table
 
     def __len__(self) -> int:
-        return len(self.positions)
+        return len(self._columns[0]) if self._columns else 0
 
     def __contains__(self, name: str) -> bool:
         return column_key(name) in map(column_key, self.names)
+
+    @cached_property
+    def positions(self) -> Indices:
+        """Each row's position below the header, if the empty rows are counted too."""
+        return np.arange(self.n_positions)
 
     @property
     def places(self) -> range:
