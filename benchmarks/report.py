@@ -53,7 +53,8 @@ def commands(scratch):
         return scratch / name
 
     few, clams = simulated("few", crowd(50)), real("clams")
-    run_python("-m", "lassolab", "report", few, scratch / "warm", "--max-points", 100)  # compiles
+    # This compiles the kernels, with enough points for those that draw a bitmap.
+    run_python("-m", "lassolab", "report", few, scratch / "warm", "--max-points", 700)
     yield "`agreement`, 50 people × 20 clusters", ("agreement", few), ""
     many = simulated("many", crowd(500))
     yield "`agreement`, 500 people × 20 clusters", ("agreement", many), "5 s"
@@ -94,6 +95,8 @@ def main():
         functions(with_two_levels(simulated_study(*size)))
         for size in [(2, 200, 12), (4, 20_000, 80)]
     )
+    for call in small.values():
+        call()  # so that no timing includes an import or a kernel's loading
     print("Each call's fastest time on a simulated study, with two groups and two levels.")
     print_markdown(
         ["call", "2 sets × 200 points × 6 people", "4 sets × 20,000 points × 40 people"],
