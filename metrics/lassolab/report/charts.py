@@ -106,7 +106,7 @@ def draw_ranking(ranking: pd.DataFrame, *, narrow: bool = False) -> Scene:
     first, last = math.floor(10 * np.nanmin(values)), math.ceil(10 * np.nanmax(values))
 
     def x(ce: float) -> float:
-        return float(scale(ce, (first / 10, last / 10), layout.plot))
+        return scale(ce, (first / 10, last / 10), layout.plot)
 
     def y(row: float) -> float:
         centred = _TOP + 2 + (row + 0.5) * layout.row + layout.drop * 0.7

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Self, TypeAlias
+from functools import cached_property
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -60,7 +61,7 @@ class Chart:
             rows = rows.assign(value=np.minimum(values, infinity))
         return cls(rows, max([2, *curves["k"]]), float(low), float(high), infinity)
 
-    @property
+    @cached_property
     def span(self) -> tuple[float, float]:
         """The lowest and the highest value drawn, the gap statistic's error bars included."""
         if self.rows.empty:
@@ -68,12 +69,16 @@ class Chart:
         values, errors = self.rows["value"], self.rows["error"].replace(np.inf, 0).fillna(0)
         return float((values - errors).min()), float((values + errors).max())
 
+    @cached_property
+    def _records(self) -> list[Any]:
+        return list(self.rows.itertuples())
+
     def marks(self, place: Placer, target: int | None, room: tuple[float, float]) -> Iterator[Mark]:
         """The band of the k to hit, over the values in ``room``; each curve; and each choice."""
         if target is not None and target <= self.last_k:
             (left, y), (right, other_y) = place(target - 0.3, room[0]), place(target + 0.3, room[1])
             yield Box(left, min(y, other_y), right - left, abs(other_y - y), RULE)
-        rows = list(self.rows.itertuples())
+        rows = self._records
         for algorithm, colour in COLOURS.items():
             own = [row for row in rows if row.algorithm == algorithm]
             if own:
@@ -108,23 +113,33 @@ def describe_target(found: IndexExperiment, name: str) -> str:
     return f"{words} (tied with {', '.join(tied)})" if tied else words
 
 
-def add_curves(scene: Scene, found: IndexExperiment, name: str) -> None:
-    """Draw one set's curves below what is there, with the k to hit marked."""
-    curves = found.curves[found.curves["set"] == name]
-    in_a_row = min(len(found.indices), 2 if scene.width < _NARROW else 4)
-    step = (scene.width + 14) / in_a_row
-    for at, index in enumerate(found.indices.values()):
-        row, column = divmod(at, in_a_row)
-        x, top = 1 + column * step, scene.height + 20 + row * _ROW
-        across = x + _LABELS, x + step - 22
-        scene.add(
-            Text(x, top - 8, index.title, 12.5, bold=True),
-            Text(across[1], top - 8, how_it_chooses(index), 11.5, MUTED, "end"),
-        )
-        chart = Chart.of(curves[curves["index"] == index.name])
-        scene.add(*_framed(chart, found.target(name)[1], across, top))
-    scene.height += math.ceil(len(found.indices) / in_a_row) * _ROW + 16
-    _add_key(scene, found.algorithms, describe_target(found, name))
+class SetCharts:
+    """One set's curves, with the k to hit marked. A report draws them at several widths."""
+
+    def __init__(self, found: IndexExperiment, name: str) -> None:
+        curves = found.curves[found.curves["set"] == name]
+        self.name, self._algorithms = name, found.algorithms
+        self._target, self._reference = found.target(name)[1], describe_target(found, name)
+        self._charts = [
+            (index, Chart.of(curves[curves["index"] == index.name]))
+            for index in found.indices.values()
+        ]
+
+    def add_to(self, scene: Scene) -> None:
+        """Draw them below what is there."""
+        in_a_row = min(len(self._charts), 2 if scene.width < _NARROW else 4)
+        step = (scene.width + 14) / in_a_row
+        for at, (index, chart) in enumerate(self._charts):
+            row, column = divmod(at, in_a_row)
+            x, top = 1 + column * step, scene.height + 20 + row * _ROW
+            across = x + _LABELS, x + step - 22
+            scene.add(
+                Text(x, top - 8, index.title, 12.5, bold=True),
+                Text(across[1], top - 8, how_it_chooses(index), 11.5, MUTED, "end"),
+                *_framed(chart, self._target, across, top),
+            )
+        scene.height += math.ceil(len(self._charts) / in_a_row) * _ROW + 16
+        _add_key(scene, self._algorithms, self._reference)
 
 
 def _framed(
@@ -137,7 +152,7 @@ def _framed(
     room = low - margin, high + margin
 
     def place(k: float, value: float) -> tuple[float, float]:
-        return float(scale(k, (1, chart.last_k), across)), float(scale(value, room, (bottom, top)))
+        return scale(k, (1, chart.last_k), across), scale(value, room, (bottom, top))
 
     yield from chart.marks(place, target, room)
     yield Line([(left, top), (left, bottom), (right, bottom)], MUTED, 0.75)

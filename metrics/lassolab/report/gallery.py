@@ -141,6 +141,7 @@ def _methods(findings: Findings, name: str, before: int) -> Iterator[Panel]:
     if not methods or (before + len(methods)) % COLUMNS:
         methods.append(FLOORS[-1])
     errors = findings.errors_on(name)
+    lowest = errors[methods].min()
     for method in methods:
         outcome = findings.scores.outcomes[name][method]
         marks = FITTED if outcome.fitted else ""
@@ -150,7 +151,7 @@ def _methods(findings: Findings, name: str, before: int) -> Iterator[Panel]:
         if (found := outcome.clustering) is not None:
             overlap = " (overlap)" if found.overlaps else ""
             panel.caption = f"k = {len(found):,}{overlap} · CE {errors[method]:.2f}"
-            panel.labels, panel.best = found.to_labels(), errors[method] == errors[methods].min()
+            panel.labels, panel.best = found.to_labels(), errors[method] == lowest
         yield panel
 
 

@@ -120,20 +120,23 @@ class Saver:
 
     def _set(self, number: int, name: str, stem: str) -> SavedSet:
         findings, gallery = self.findings, draw_gallery(self.findings, name)
-        strip = self._figure(strips.draw_strip(findings, name, gallery), f"{SET_FIGURES}/{stem}")
+        is_scored = name in findings.scores.outcomes
+        set_charts = curves.SetCharts(findings.indices, name) if is_scored else None
+        scene = strips.draw_strip(findings, name, gallery, set_charts)
+        strip = self._figure(scene, f"{SET_FIGURES}/{stem}")
         saved = self._panels(gallery, name, number)._replace(strip=strip)
         if (found := findings.agreement.sets.get(name)) and len(found.answers) > 1:
             histogram = self._svg(strips.draw_histogram(found), f"{PICTURES}/{number}-k")
             saved = saved._replace(histogram=histogram, most_common=strips.most_common(found))
-        if name in findings.scores.outcomes:
-            wide, narrow = (self._curves(name, number, width) for width in (WIDTH, NARROW))
+        if set_charts is not None:
+            wide, narrow = (self._curves(set_charts, number, width) for width in (WIDTH, NARROW))
             marks = strips.key_to_marks(gallery.rows[METHODS])
             saved = saved._replace(curves=wide._replace(narrow=narrow), marks=marks)
         return saved
 
-    def _curves(self, name: str, number: int, width: int) -> SavedFigure:
-        scene = Scene(f"{name}: each validity index against k", width)
-        curves.add_curves(scene, self.findings.indices, name)
+    def _curves(self, set_charts: curves.SetCharts, number: int, width: int) -> SavedFigure:
+        scene = Scene(f"{set_charts.name}: each validity index against k", width)
+        set_charts.add_to(scene)
         return self._svg(scene, f"{PICTURES}/{number}-indices-{width}")
 
     def _panels(self, gallery: Gallery, name: str, number: int) -> SavedSet:

@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from lassolab.core import Floats, Points
+from lassolab.core import Points
 
 INK = "#1f2733"
 MUTED = "#5d6775"
@@ -97,13 +97,18 @@ class Bitmap:
     pixels: NDArray[np.uint8]
     palette: NDArray[np.uint8]
 
-    @cached_property
+    @property  # not cached: before Python 3.12, all threads would wait for one lock
     def png(self) -> bytes:
         """The picture as a file."""
         image, file = Image.fromarray(self.pixels), io.BytesIO()
         image.putpalette(self.palette.tobytes())
         image.save(file, "png", compress_level=4)
         return file.getvalue()
+
+    @cached_property
+    def halved(self) -> "Bitmap":
+        """The picture with every second row and column."""
+        return Bitmap(self.pixels[::2, ::2], self.palette)
 
 
 Picture: TypeAlias = Markers | Bitmap
@@ -135,12 +140,11 @@ class Scene:
         self.marks.extend(marks)
 
 
-def scale(values: float | Floats, span: Sequence[float], onto: Sequence[float]) -> Floats:
-    """Map values from one range onto another. An empty range maps to the middle."""
+def scale(value: float, span: Sequence[float], onto: Sequence[float]) -> float:
+    """Map a value from one range onto another. An empty range maps to the middle."""
     low, high = span
-    shares = (np.asarray(values) - (low + high) / 2) / (high - low or 1) + 0.5
-    mapped: Floats = onto[0] + shares * (onto[1] - onto[0])
-    return mapped
+    share = (value - (low + high) / 2) / (high - low or 1) + 0.5
+    return onto[0] + share * (onto[1] - onto[0])
 
 
 def printable(text: str) -> str:

@@ -17,6 +17,7 @@ from lassolab.report.scene import (
     MUTED,
     RULE,
     WIDTH,
+    Bitmap,
     Box,
     Line,
     Mark,
@@ -38,7 +39,9 @@ _BAR = "#a3adbb"
 _MARKS = {FITTED: "fitted to this set, which flatters it", TOLD_K: "told the number of clusters"}
 
 
-def draw_strip(findings: Findings, name: str, gallery: Gallery) -> Scene:
+def draw_strip(
+    findings: Findings, name: str, gallery: Gallery, charts: curves.SetCharts | None
+) -> Scene:
     """Lay a set's gallery out under its name."""
     scene = Scene(f"{name}: people's and methods' clusters, and validity indices by k", WIDTH, 30)
     scene.add(Text(1, 17, fit(name, WIDTH - 2, 17), 17, bold=True))
@@ -54,9 +57,9 @@ def draw_strip(findings: Findings, name: str, gallery: Gallery) -> Scene:
             scene.add(*_words(HISTOGRAM, x, scene.height, most_common(found)))
             scene.add(*_histogram(found, x, scene.height + _HEAD))
         scene.height += math.ceil(len(panels) / COLUMNS) * _ROW
-    if name in findings.scores.outcomes:
+    if charts is not None:
         _add_heading(scene, INDICES)
-        curves.add_curves(scene, findings.indices, name)
+        charts.add_to(scene)
     return scene
 
 
@@ -89,7 +92,9 @@ def _add_heading(scene: Scene, heading: str) -> None:
 
 
 def _panel(panel: Panel, x: float, y: float) -> Iterator[Mark]:
-    if panel.picture is not None:
+    if isinstance(panel.picture, Bitmap):  # still over 400 dots to the inch
+        yield Placed(x, y + _HEAD, _SIDE, panel.picture.halved)
+    elif panel.picture is not None:
         yield Placed(x, y + _HEAD, _SIDE, panel.picture)
     yield Box(x, y + _HEAD, _SIDE, _SIDE, edge=ACCENT if panel.best else RULE)
     yield from _words(panel, x, y, "0" if panel.contested else panel.caption)
