@@ -34,3 +34,8 @@ def test_a_ranking_has_each_methods_error_beside_its_name(tmp_path):
     errors = {names[int(row)]: ce for ce, row in dots}
     assert [errors["kmeans:k=people †"], errors["floor: kmeans:k=2"]] == [0.125, 0.375]
     plot_ranking(ranking.query("role == 'method'"), ax).figure.savefig(tmp_path / "methods.png")
+
+
+def test_no_points_are_refused_in_plain_words():
+    with pytest.raises(InputError, match="no points"):
+        plot_labeling(np.empty((0, 2)), [], Figure().subplots())

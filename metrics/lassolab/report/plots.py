@@ -40,6 +40,8 @@ def plot_labeling(
     >>> ax.figure.savefig("rings.png")
     """
     points = check_points(points, columns=2)
+    if len(points) == 0:
+        raise InputError("There are no points to draw.")
     labels, ax = check_labels(labels, n=len(points)), ax or _new_axes(4, 4)
     painter = painter_for(ax, points, size, UNASSIGNED_COLOUR)
     draw_picture(ax, painter, painter.clusters(labels))
