@@ -1,4 +1,4 @@
-"""The study file: opening, saving, and moving data. ``--full`` moves 1,000 people, not 200."""
+"""The study file: opening, saving, and moving data. ``--full`` moves 1,000 people, not 100."""
 
 import itertools
 import statistics
@@ -147,7 +147,7 @@ def spelling_numbers() -> list[list[str]]:
 
 
 def main() -> None:
-    people = PEOPLE if "--full" in sys.argv else 200
+    people = PEOPLE if "--full" in sys.argv else 100
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         print(
