@@ -1,6 +1,6 @@
 """The tables in docs/indices.md are what the product gives today.
 
-`clams` takes a minute, so it is checked only if LASSOLAB_ALL_FIGURES is set.
+`clams` and the built-in sets take minutes, so they are checked only if LASSOLAB_ALL_FIGURES is set.
 """
 
 import os
