@@ -1,10 +1,11 @@
 """Every command as a new process, start-up included: time, and peak memory.
 
-The studies are simulated. "First" is the small study with no compiled kernels at all, as after
-installing; each command pays for its own, although later ones would reuse what earlier ones made.
+The studies are simulated. "First", which ``--full`` adds, is the small study with no compiled
+kernels at all, as after installing. Each command then pays for its own.
 """
 
 import shutil
+import sys
 import tempfile
 from contextlib import chdir
 from pathlib import Path
@@ -27,6 +28,9 @@ COMMANDS = (
     "export study.db made",
     "export study.db made --format clustbench",
     "merge study.db original.db",
+    "backup study.db made.db",
+    "regroup study.db P1 b",
+    "station study.db 1 --of 2",
     "exclude study.db P1 --reason test",
     "include study.db P1",
     "rename study.db --participant P1 Q1",
@@ -40,10 +44,11 @@ COMMANDS = (
     "agreement study.db",
     "score study.db --algorithm kmeans:k=3",
     "score study.db",
+    "tune study.db --algorithm kmeans:k=2 --grid k=2,3,4,5",
     "report study.db made",
     "fit study.db made.json",
 )
-COMPILING = ("cluster", "compare", "indices", "agreement", "score", "report", "fit")
+COMPILING = ("cluster", "compare", "indices", "agreement", "score", "tune", "report", "fit")
 
 
 def prepare(folder, sets, n, people):
@@ -65,7 +70,7 @@ def run_in(folder, command, **environment):
 
 def row(scratch, command):
     first = ""
-    if command.startswith(COMPILING):
+    if command.startswith(COMPILING) and "--full" in sys.argv:
         with tempfile.TemporaryDirectory() as empty:
             first = duration(run_in(scratch / "small", command, NUMBA_CACHE_DIR=empty).seconds)
     run_in(scratch / "small", command)

@@ -27,7 +27,7 @@ def calls(n):
     paired = "f1", "entropy", "clustering_error", "rnia", "adjusted_rand", "accuracy"
     yield from ((name, partial(getattr(metrics, name), *people[:2])) for name in paired)
     yield "coverage", partial(metrics.coverage, people[0])
-    for name in ("davies_bouldin", "dunn", "silhouette_width"):
+    for name in ("davies_bouldin", "dunn", "silhouette_width", "calinski_harabasz", "dbcv"):
         yield name, partial(getattr(metrics, name), X, people[0])
     yield "all_pairs", partial(metrics.all_pairs, people)
     yield "index_sweep", partial(analysis.index_sweep, X)

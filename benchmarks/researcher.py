@@ -114,6 +114,16 @@ def actions(
         wait_until(user.window.isVisible)
         user.settle()
 
+    def share() -> None:
+        server = user.window.opened.server
+        user.click("Share by link…")
+        user.type("Port", "0")
+        user.click("Start sharing")
+        wait_until(lambda: server.link)
+        user.click("Stop sharing")
+        wait_until(lambda: not server.running)
+        user.click("Close")
+
     def cancel_export() -> None:
         user.pick("Export…", folder / "cancelled", wait=False)
         user.click("Cancel")
@@ -137,6 +147,8 @@ def actions(
     yield "exclude a person", lambda: answer("Exclude person…", "Reason", "why", "Excluded")
     yield "rename", lambda: answer("Rename…", "New name", "simulated7b", "is now")
     user.cell("simulated7b", names[3])
+    yield "correct a group", lambda: answer("Group…", "Group", "other", "is now in")
+    yield "share by link, and stop", share
     yield (
         "withdraw",
         lambda: answer("Withdraw…", "Type the code to confirm", "simulated7b", "Erased"),
@@ -156,10 +168,13 @@ def actions(
     yield "export, and cancel", cancel_export
     yield "merge a copy", lambda: pick("Merge…", station, "left out")
     yield "import a labeling", lambda: pick("Import…", "extra", "Added")
+    yield "back up", lambda: pick("Back up…", "backup.db", "Saved a copy")
+    yield "show the protocol", lambda: user.click("Protocol")
     yield "change the protocol", lambda: pick("Change the protocol…", "protocol.toml", "now follow")
     yield "show the sets", lambda: user.click("Sets")
-    yield "preview 100,000 points", lambda: pick("Add sets…", "wide.csv", "100,000 points")
-    yield "choose another column", lambda: user.choose("y", "c")
+    yield "read 100,000 points", lambda: pick("Add sets…", "wide.csv", "Choose x and y")
+    user.choose("y", "b")
+    yield "choose their columns", lambda: user.choose("x", "a")
     yield "add them", lambda: user.click("Add")
     yield "create a study", create
 
