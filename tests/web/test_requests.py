@@ -8,6 +8,7 @@ import re
 import numpy as np
 import pytest
 
+from lassolab.annotator.view import Scatter
 from lassolab.core import InputError, PointSet
 from lassolab.storage.records import ActionRow
 from lassolab.storage.rows import fetch
@@ -91,6 +92,7 @@ def test_a_browser_hears_only_of_its_own_set(serve, caplog, tmp_path):
     x = np.frombuffer(base64.b64decode(reply["trial"]["x"]), "<f4") * 12 + 5
     assert sorted(x) == pytest.approx(sorted(HEAPS[:, 0]), abs=1e-5)
     assert x != pytest.approx(HEAPS[:, 0], abs=1e-5)  # a file's order often follows its classes
+    assert x != pytest.approx(HEAPS[Scatter(HEAPS).order, 0], abs=1e-5)  # anyone could undo this
     stored = served.study.path.read_bytes()
     assert not any(text.encode() in stored for text in (client.token, "127.0.0.1"))
     assert "secret-g" not in caplog.text

@@ -25,8 +25,8 @@ class Scatter:
         In that order, measured from ``middle`` in units of ``span``, the longer side of the set.
     """
 
-    def __init__(self, points: Points) -> None:
-        self.order = np.random.default_rng(0).permutation(len(points))
+    def __init__(self, points: Points, seed: int = 0) -> None:
+        self.order = np.random.default_rng(seed).permutation(len(points))
         x, y = points.take(self.order, axis=0).T
         low, high = np.array([x.min(), y.min()]), np.array([x.max(), y.max()])
         self.middle: Floats = low / 2 + high / 2

@@ -1,5 +1,6 @@
 """From the page's messages to the events of the rules."""
 
+import hashlib
 import threading
 from dataclasses import replace
 
@@ -27,7 +28,9 @@ _CACHED_POINTS = 12 * MAX_SERVED_POINTS
 )
 def scatter_of(trial: Trial) -> Scatter:
     """A set as a trial shows it. The page knows its points by this order and these units alone."""
-    return Scatter(trial.to_view(trial.points))
+    # A file's order often follows its classes. This seed cannot be known without that order.
+    seed = int.from_bytes(hashlib.sha256(trial.points.tobytes()).digest())
+    return Scatter(trial.to_view(trial.points), seed)
 
 
 def event_of(message: messages.PageEvent, state: SessionState) -> events.Event:
