@@ -42,7 +42,7 @@ windows-test: .venv/dev
 
 docs: .venv/docs
 	$(BIN)/sphinx-build --quiet --fail-on-warning -c docs . build/site
-	@echo "Open build/site/index.html"
+	@echo "Open build/site/README.html"
 
 benchmarks: test-packages .venv/bench
 	$(BIN)/python -m benchmarks --full

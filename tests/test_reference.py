@@ -37,9 +37,11 @@ each_public = pytest.mark.parametrize("public", PUBLIC.values(), ids=PUBLIC)
 def test_parameters_are_described(public):
     if inspect.isclass(public) and issubclass(public, Exception | Enum):
         return
-    headings = re.findall(
-        r"^(\**\w+(?:, \**\w+)*)(?: : .*)?$", inspect.getdoc(public), re.MULTILINE
+    owners = public.__mro__ if inspect.isclass(public) else [public]
+    text = "\n".join(
+        inspect.getdoc(owner) or "" for owner in owners if "lassolab" in owner.__module__
     )
+    headings = re.findall(r"^(\**\w+(?:, \**\w+)*)(?: : .*)?$", text, re.MULTILINE)
     described = set(re.findall(r"\w+", " ".join(headings)))
     parameters = (
         public.__annotations__ if is_typeddict(public) else inspect.signature(public).parameters

@@ -29,6 +29,17 @@ class Study(StudyFile):
 
     Every analysis takes the keywords of `lassolab.analysis.narrow`, such as ``group="child"``.
     Those that give a table also take ``by``, as `lassolab.analysis.split` does.
+
+    Parameters
+    ----------
+    path
+        The study's file.
+
+    Examples
+    --------
+    >>> study = Study.create("trial.db", ["rings"])
+    >>> study.score("kmeans:k=3", against="designed")["k_found"].tolist()
+    [3]
     """
 
     def station(self, number: int, of: int) -> None:

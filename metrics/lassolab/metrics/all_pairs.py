@@ -35,7 +35,18 @@ class AllPairs(NamedTuple):
 
 
 def all_pairs(labelings: Sequence[ArrayLike] | Refinement) -> AllPairs:
-    """Compare every two labelings (−1 unassigned). The work grows with cells, not with points."""
+    """Compare every two labelings (−1 unassigned). The work grows with cells, not with points.
+
+    Parameters
+    ----------
+    labelings
+        Label arrays of one set's points.
+
+    Examples
+    --------
+    >>> all_pairs([[0, 0, 1, 1], [1, 1, 0, 0], [0, 0, 0, 0]]).[0].tolist()
+    [0.0, 0.0, 0.5]
+    """
     if not isinstance(labelings, Refinement):
         if len(labelings) == 0:
             return AllPairs(np.empty((0, 0)), np.empty((0, 0)))
