@@ -44,8 +44,8 @@ def all_pairs(labelings: Sequence[ArrayLike] | Refinement) -> AllPairs:
 
     Examples
     --------
-    >>> all_pairs([[0, 0, 1, 1], [1, 1, 0, 0], [0, 0, 0, 0]]).[0].tolist()
-    [0.0, 0.0, 0.5]
+    >>> all_pairs([[0, 0, 1, 1], [1, 1, 0, 0], [0, 0, 0, 0]]).adjusted_rand[0].tolist()
+    [1.0, 1.0, 0.0]
     """
     if not isinstance(labelings, Refinement):
         if len(labelings) == 0:
