@@ -1,4 +1,4 @@
-"""Redraw the scaling plots, and print the Glass table: python docs/images/draw_subspace.py
+"""Redraw the scaling plots, and rewrite the Glass table: python docs/images/draw_subspace.py
 
 It needs LASSOLAB_REFERENCE_DATA. Name a folder to keep the runs there, and to resume from it.
 """
@@ -17,6 +17,15 @@ from lassolab.study.sweep.tables import MEASURES
 
 REFERENCE = Path(os.environ["LASSOLAB_REFERENCE_DATA"], "subspace")
 SHOWN = {name: title for name, title in MEASURES.items() if name != "cpu_seconds"}
+GLASS = Path(__file__).parents[2] / "benchmarks/results/subspace-glass.md"
+HEADING = """\
+# Glass, beside the slides
+
+Written by `python docs/images/draw_subspace.py`. Each cell is the highest/lowest value over the
+full plan's settings. The slides print 1 − CE, 1 − RNIA and 1 − entropy under the plain names. They
+do not say which settings their ranges cover, so compare the highest values.
+
+"""
 FORMATS = {"clusters": ",.0f", "mean_dims": ".1f"}
 
 
@@ -28,8 +37,8 @@ def sweep(example, results, **options):
         return run_sweep(plan, data=data, results=results, workers=1, progress=progress, **options)
 
 
-def print_row(*cells):
-    print("| " + " | ".join(cells) + " |")
+def table_row(*cells):
+    return "| " + " | ".join(cells) + " |\n"
 
 
 def ends(row):
@@ -48,9 +57,10 @@ with tempfile.TemporaryDirectory() as temporary:
 
 slides = pd.read_csv(REFERENCE / "expected" / "glass_table.csv", index_col="algorithm")
 slides.columns = slides.columns.str.replace("avg_dim", "mean_dims")
-print_row("algorithm", "settings", *SHOWN.values())
-print_row(*["---"] * (2 + len(SHOWN)))
+lines = [HEADING, table_row("algorithm", "settings", *SHOWN.values())]
+lines.append(table_row(*["---"] * (2 + len(SHOWN))))
 for row in ours.to_dict("records"):
     name = row["algorithm"].upper()
-    print_row(f"**{name}**", f"{row['finished']} of {row['settings']}", *ends(row))
-    print_row("slides", "", *ends(slides.loc[name]))
+    lines.append(table_row(f"**{name}**", f"{row['finished']} of {row['settings']}", *ends(row)))
+    lines.append(table_row("slides", "", *ends(slides.loc[name])))
+GLASS.write_text("".join(lines), encoding="utf-8")
