@@ -91,6 +91,10 @@ def check_labels(points, labels, actions):
             distance = KDTree(action.vertices).query(points)[0] / action.radius
             selected = distance <= 1
             sure &= (distance <= 1) | (distance > 1.05)  # the path also runs between its vertices
+        elif action.kind == ActionKind.TRIM:
+            outside = ~Polygon(action.vertices).contains_points(points)
+            expected[outside & (expected == action.cluster)] = -1
+            continue
         elif action.kind == ActionKind.JOIN:
             selected = np.isin(expected, action.others)
         else:
