@@ -16,8 +16,8 @@ import numpy as np
 
 from benchmarks import indices_peer as peer
 from benchmarks.harness import best_seconds, duration, print_markdown, run_python
+from lassolab.algorithms.index_table import PAPER_INDICES
 from lassolab.algorithms.kmeans import kmeans_partitions
-from lassolab.algorithms.selection import PAPER_INDICES
 from lassolab.analysis import index_sweep
 from lassolab.compute.threads import thread_count
 from lassolab.metrics.geometry import standard_frame
