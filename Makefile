@@ -73,5 +73,5 @@ $(BIN)/pip:
 	@touch $@
 
 .venv/dev .venv/bench .venv/docs: pyproject.toml constraints.txt | $(BIN)/pip
-	$(INSTALL) -e '.[$(@F)]'
+	$(INSTALL) --no-compile -e '.[$(@F)]'
 	@touch $@ .venv/app
