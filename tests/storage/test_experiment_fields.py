@@ -176,9 +176,13 @@ def test_corrections_win_over_older_copies(tmp_path, lassolab):
         assert data.procedures[0].child_mode
 
 
-def test_someone_who_owes_the_last_answers_has_not_finished(tmp_path):
+def test_someone_who_owes_the_last_answers_has_not_finished(tmp_path, lassolab):
     study = new_study(tmp_path / "s.db", questions_after=[{"name": "note", "text": "?"}])
     session = answer(enrol(study, "A"))
     assert study.finishers().empty
+    said = lassolab("status", study.path).output
+    assert "(0 done)" in said
+    assert said.endswith("the questions after the sets: A\n")
     session.send(Answers({"note": "done"}))
     assert study.finishers()["participant"].tolist() == ["A"]
+    assert "(1 done)" in lassolab("status", study.path).output

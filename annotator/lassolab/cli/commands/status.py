@@ -29,10 +29,12 @@ def command(study_path: Path, finished: bool, out: Path | None) -> None:
             print_frame(table := study.finishers())
             save_frame(table, out)
             return
-        people = study.participant_progress()
+        people, owing_ids = study.participant_progress(), study.owing_answers()
+        past_the_sets = [person for person in people if person.finished == person.total]
+        owing = [person.participant for person in past_the_sets if person.id in owing_ids]
         click.echo(
             f"{study_path}: sets {len(study.sets()):,}, participants {len(people):,} "
-            f"({sum(p.finished == p.total for p in people):,} done), "
+            f"({len(past_the_sets) - len(owing):,} done), "
             f"labelings {sum(p.finished for p in people):,}"
         )
         rows = [
@@ -51,6 +53,8 @@ def command(study_path: Path, finished: bool, out: Path | None) -> None:
             print_table(("participant", "group", "finished", "of", "last", "excluded"), rows)
         else:
             click.echo(f"Start a participant with: lassolab session {study_path}")
+        if owing:
+            click.echo(f"\nYet to answer the questions after the sets: {', '.join(owing)}")
         if out is not None:
             save_frame(study.status(), out)
 
