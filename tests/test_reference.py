@@ -33,14 +33,16 @@ PUBLIC = {
 each_public = pytest.mark.parametrize("public", PUBLIC.values(), ids=PUBLIC)
 
 
+def with_bases(public):
+    owners = public.__mro__ if inspect.isclass(public) else [public]
+    return [owner for owner in owners if "lassolab" in owner.__module__]
+
+
 @each_public
 def test_parameters_are_described(public):
     if inspect.isclass(public) and issubclass(public, Exception | Enum):
         return
-    owners = public.__mro__ if inspect.isclass(public) else [public]
-    text = "\n".join(
-        inspect.getdoc(owner) or "" for owner in owners if "lassolab" in owner.__module__
-    )
+    text = "\n".join(inspect.getdoc(owner) or "" for owner in with_bases(public))
     headings = re.findall(r"^(\**\w+(?:, \**\w+)*)(?: : .*)?$", text, re.MULTILINE)
     described = set(re.findall(r"\w+", " ".join(headings)))
     parameters = (
@@ -52,7 +54,11 @@ def test_parameters_are_described(public):
 @each_public
 def test_examples_run(public, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    examples = doctest.DocTestFinder().find(public)
+    names = vars(inspect.getmodule(public))
+    bases = [each for each in with_bases(public)[1:] if each in public.__bases__]
+    private_bases = [each for each in bases if each not in PUBLIC.values()]
+    find = doctest.DocTestFinder().find
+    examples = [test for owner in (public, *private_bases) for test in find(owner, globs=names)]
     runner = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE | doctest.ELLIPSIS)
     results = [runner.run(example) for example in examples]
     assert ">>>" in public.__doc__, "it has no example"

@@ -1,13 +1,11 @@
 """Make a study's file: a new study, or a backup. An existing file is never overwritten."""
 
-import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lassolab.core import InputError
-from lassolab.core.files import PathLike, writing_file
+from lassolab.core.files import PathLike, refuse_existing, writing_file
 from lassolab.storage import Database, merging
 from lassolab.storage.records import Contents, ProtocolRow, SetRow, StudyRow, new_study_row
 
@@ -48,9 +46,3 @@ def save_new(database: Database, path: Path) -> None:
         refuse_existing(path)
         # SQLite would roll a deleted study's journal back into this one.
         path.with_name(f"{path.name}-journal").unlink(missing_ok=True)
-
-
-def refuse_existing(path: Path) -> None:
-    """Raise `InputError` if anything has this name."""
-    if os.path.lexists(path):
-        raise InputError(f"{path} already exists, and is not overwritten. Choose another name.")

@@ -11,7 +11,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from lassolab.core import InputError
-from lassolab.core.files import PathLike, writing_file
+from lassolab.core.files import PathLike, refuse_existing, writing_file
 from lassolab.formats.toml_files import check_model, read_toml
 from lassolab.study import markup
 from lassolab.study.protocol_tables import CanBeOff, Count, Factor, Level, Name, Online, Question
@@ -348,7 +348,6 @@ def write_example_protocol(path: PathLike) -> None:
     >>> list(read_protocol("example.toml").groups)
     ['adults', 'children']
     """
-    if Path(path).exists():
-        raise InputError(f"{path} already exists, and is not overwritten. Choose another name.")
+    refuse_existing(path)
     with writing_file(path) as scratch:
         scratch.write_bytes(Path(__file__).with_name("example_protocol.toml").read_bytes())

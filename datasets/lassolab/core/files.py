@@ -177,6 +177,12 @@ def is_database(path: PathLike) -> bool:
         return file.read(16) == b"SQLite format 3\0"
 
 
+def refuse_existing(path: PathLike) -> None:
+    """Raise `InputError` if anything has this name, even a broken link."""
+    if os.path.lexists(path):
+        raise InputError(f"{path} already exists, and is not overwritten. Choose another name.")
+
+
 def refuse_overwriting(source: object, target: PathLike | None) -> None:
     """Raise `InputError` if the source is a file, and the target is that very file."""
     if isinstance(source, str | os.PathLike) and target is not None:

@@ -5,8 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, model_validator
 
-from lassolab.core import InputError
-from lassolab.core.files import PathLike, writing_file
+from lassolab.core.files import PathLike, refuse_existing, writing_file
 from lassolab.core.parameters import check_parameter, one_of
 from lassolab.formats.toml_files import TomlTable, check_model, read_toml
 
@@ -135,7 +134,6 @@ def write_example_plan(name: str, path: PathLike) -> None:
     True
     """
     check_parameter("The example", name, one_of(*EXAMPLES))
-    if Path(path).exists():
-        raise InputError(f"{path} already exists, and is not overwritten. Choose another name.")
+    refuse_existing(path)
     with writing_file(path) as scratch:
         scratch.write_bytes((Path(__file__).parent / "plans" / f"{name}.toml").read_bytes())

@@ -3,7 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from lassolab.core import InputError, Progress, silent
+from lassolab.core import Progress, silent
+from lassolab.core.files import refuse_existing
 from lassolab.formats.options import UnclearFileError
 from lassolab.storage.merging import MergeSummary
 from lassolab.study import Study
@@ -21,7 +22,6 @@ def import_folder(
 
 def fetch_new_study(path: Path, name: str, *, progress: Progress = silent) -> Study:
     """Do what `lassolab fetch` does, but never to a study that is already there."""
-    if path.exists():
-        raise InputError(f"{path} already exists, and is not overwritten. Choose another name.")
+    refuse_existing(path)
     Study.fetch(path, name, progress=progress)
     return Study(path)

@@ -5,8 +5,7 @@ from typing import Any
 
 import tomli_w
 
-from lassolab.core import InputError
-from lassolab.core.files import writing_file
+from lassolab.core.files import refuse_existing, writing_file
 from lassolab.study.protocol import Protocol
 
 _NEVER_OFF = {"sets", "seed", "min", "max"}  # for these, None is the same as leaving them out
@@ -21,8 +20,7 @@ def protocol_text(protocol: Protocol, *, with_pictures: bool = False) -> str:
 
 def save_protocol(protocol: Protocol, path: Path) -> None:
     """Write a file that reads back as this protocol. An existing one is never overwritten."""
-    if path.exists():
-        raise InputError(f"{path} already exists, and is not overwritten. Choose another name.")
+    refuse_existing(path)
     with writing_file(path) as scratch:
         scratch.write_text(protocol_text(protocol, with_pictures=True), encoding="utf-8")
 
