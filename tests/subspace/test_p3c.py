@@ -36,7 +36,7 @@ def test_bins_are_closed_on_the_right_and_joined_when_adjacent():
 
 @pytest.mark.parametrize("seed", range(4))
 def test_cores_are_the_maximal_signatures_that_pass_every_poisson_test(seed, monkeypatch):
-    monkeypatch.setattr(p3c_cores, "_ROWS_A_CALL", 5)  # so that the kernel must resume
+    monkeypatch.setattr(p3c_cores, "_ROWS_PER_CALL", 5)  # so that the kernel must resume
     rng = np.random.default_rng(seed)
     dims, widths = np.array([0, 0, 1, 2, 3, 3, 4, 5, 6, 7]), rng.uniform(0.1, 0.3, 10)
     inside = rng.random((10, 300)) < widths[:, None]

@@ -15,14 +15,14 @@ _STEPS_PER_CALL = 50_000_000
 class Budget:
     """What one run has used of the limits. ``advice`` names the parameters to change.
 
-    A kernel hands control back after about ``pause`` steps, so that Ctrl-C gets through.
+    A kernel hands control back after about ``steps_per_call``, so that Ctrl-C gets through.
     """
 
     def __init__(self, algorithm: str, advice: str) -> None:
         self._algorithm = algorithm
         self._advice = advice
         self._steps = 0
-        self.pause = _STEPS_PER_CALL
+        self.steps_per_call = _STEPS_PER_CALL
 
     def spend(self, steps: int) -> None:
         """Count work. A step is about one comparison."""

@@ -160,8 +160,9 @@ def _connect_cells(old_above: Labels, above: Labels, work: Labels) -> None:
                 home = cell if axis == new_axis else old_above[cell, axis]
                 if home < 0:
                     continue
+                wanted = intervals[part] + 1 if axis == new_axis else intervals[part]
                 for other in range(first_part[home], first_part[home + 1]):
-                    if intervals[other] == intervals[part] + (axis == new_axis):
+                    if intervals[other] == wanted:
                         above[part, axis] = other
                         join(parents, part, other)
                         break

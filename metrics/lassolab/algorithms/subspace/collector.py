@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,12 +14,23 @@ from lassolab.core import Clustering, Labels
 
 
 @dataclass
-class _Shelf:
+class _Buffers:
     """The clusters of one dimensionality. A bytearray grows in place; an array would be copied."""
 
     members: bytearray = field(default_factory=bytearray)
     sizes: bytearray = field(default_factory=bytearray)
     flags: bytearray = field(default_factory=bytearray)
+
+
+class _Workspace(NamedTuple):
+    """Room to sort one subspace's objects into clusters."""
+
+    present: Bits  # all 0 between calls
+    label_of: Labels  # by object
+    cursor: Labels  # by label: where the cluster's next member goes
+    rising: Labels  # the objects, sorted
+    members: Labels  # of the clusters kept, one cluster after another
+    sizes: Labels
 
 
 class Collector:
@@ -29,43 +41,33 @@ class Collector:
         self._n_dims = n_dims
         self._budget = budget
         self._min_size = int(min_size)
-        self._shelves: defaultdict[int, _Shelf] = defaultdict(_Shelf)
+        self._by_dimensionality: defaultdict[int, _Buffers] = defaultdict(_Buffers)
         self._n_clusters = self._n_members = 0
-        self._present = np.zeros(word_count(n_objects), dtype=np.uint64)
-        self._members = np.empty(n_objects, dtype=np.int32)
-        self._sizes = np.empty(n_objects, dtype=np.int32)
-        self._scratch = np.empty((3, n_objects), dtype=np.int32)
+        present = np.zeros(word_count(n_objects), dtype=np.uint64)
+        self._work = _Workspace(present, *np.empty((5, n_objects), dtype=np.int32))
 
     def add(self, subspace: Subspace, objects: Labels, labels: Labels) -> None:
         """Add a subspace's disjoint clusters. Each object's label is from 0 to n − 1."""
-        n_clusters, n_members = _group(
-            objects,
-            labels,
-            self._min_size,
-            self._present,
-            self._scratch,
-            self._members,
-            self._sizes,
-        )
+        n_clusters, n_members = _group(objects, labels, self._min_size, self._work)
         self._n_clusters += n_clusters
         self._n_members += n_members
         self._budget.check_result(self._n_clusters, self._n_members, self._n_dims)
         flags = bytearray(self._n_dims)
         for dim in subspace:
             flags[dim] = True
-        shelf = self._shelves[len(subspace)]
-        shelf.members += self._members.data[:n_members]
-        shelf.sizes += self._sizes.data[:n_clusters]
-        shelf.flags += flags * n_clusters
+        buffers = self._by_dimensionality[len(subspace)]
+        buffers.members += self._work.members.data[:n_members]
+        buffers.sizes += self._work.sizes.data[:n_clusters]
+        buffers.flags += flags * n_clusters
 
     def result(self) -> Clustering:
         """Hand over the clusters, those with the most dimensions first."""
-        whole = _Shelf()
-        for dimensionality in sorted(self._shelves, reverse=True):
-            shelf = self._shelves.pop(dimensionality)
-            whole.members += shelf.members
-            whole.sizes += shelf.sizes
-            whole.flags += shelf.flags
+        whole = _Buffers()
+        for dimensionality in sorted(self._by_dimensionality, reverse=True):
+            buffers = self._by_dimensionality.pop(dimensionality)
+            whole.members += buffers.members
+            whole.sizes += buffers.sizes
+            whole.flags += buffers.flags
         return Clustering.from_arrays(
             np.append(0, np.cumsum(np.frombuffer(whole.sizes, dtype=np.int32))),
             np.frombuffer(whole.members, dtype=np.int32),
@@ -75,17 +77,9 @@ class Collector:
 
 
 @kernel
-def _group(
-    objects: Labels,
-    labels: Labels,
-    min_size: int,
-    present: Bits,
-    scratch: Labels,
-    members: Labels,
-    sizes: Labels,
-) -> tuple[int, int]:
+def _group(objects: Labels, labels: Labels, min_size: int, work: _Workspace) -> tuple[int, int]:
     """Write each cluster's sorted members and its size; count the clusters and the members."""
-    label_of, cursor, rising = scratch[0], scratch[1], scratch[2]
+    present, label_of, cursor, rising, members, sizes = work
     for label in labels:
         cursor[label] = 0
     for i in range(len(objects)):

@@ -15,7 +15,7 @@ from lassolab.core.limits import MAX_BASE_CLUSTERS
 from lassolab.core.parameters import Rule, number, optional, whole
 
 
-class _Base(NamedTuple):
+class _BaseCluster(NamedTuple):
     dim: int
     objects: Labels
 
@@ -132,7 +132,7 @@ class Fires(SubspaceClusterer):
         self.n_neighbors_ = self.n_neighbors or min(max(d // 2, 1), 10)
         self.min_shared_ = self.min_shared or self.n_neighbors_
 
-    def _base_clusters(self, points: Points, budget: Budget) -> list[_Base]:
+    def _base_clusters(self, points: Points, budget: Budget) -> list[_BaseCluster]:
         n, d = points.shape
         by_dim = [
             Clustering.from_labels(
@@ -142,7 +142,7 @@ class Fires(SubspaceClusterer):
         ]
         mean_size = sum(len(c.members) for c in by_dim) / max(1, sum(map(len, by_dim)))
         bases = [
-            _Base(dim, clusters.members[clusters.offsets[i] : clusters.offsets[i + 1]])
+            _BaseCluster(dim, clusters.members[clusters.offsets[i] : clusters.offsets[i + 1]])
             for dim, clusters in enumerate(by_dim)
             for i in np.flatnonzero(clusters.sizes >= mean_size * self.min_size_percent / 100)
         ]
@@ -153,7 +153,7 @@ class Fires(SubspaceClusterer):
             bases = parts
         raise budget.refusal(MAX_BASE_CLUSTERS, "base clusters")
 
-    def _groups(self, bases: list[_Base], owners: Labels, budget: Budget) -> list[Indices]:
+    def _groups(self, bases: list[_BaseCluster], owners: Labels, budget: Budget) -> list[Indices]:
         m = len(bases)
         if m < 2:
             return []
@@ -178,7 +178,7 @@ class Fires(SubspaceClusterer):
         return groups
 
 
-def _owners(bases: list[_Base], n: int, d: int) -> Labels:
+def _owners(bases: list[_BaseCluster], n: int, d: int) -> Labels:
     """The base cluster of each object in each dimension, or ``len(bases)`` if it has none."""
     owners = np.full((n, d), len(bases), dtype=np.int32)
     for i, base in enumerate(bases):
@@ -186,7 +186,7 @@ def _owners(bases: list[_Base], n: int, d: int) -> Labels:
     return owners
 
 
-def _most_similar(bases: list[_Base], owners: Labels, i: int, k: int) -> Indices:
+def _most_similar(bases: list[_BaseCluster], owners: Labels, i: int, k: int) -> Indices:
     """The ``k`` peers that share the most objects with base cluster ``i``, later ones first."""
     m = len(bases)
     shared = np.bincount(owners[bases[i].objects].ravel(), minlength=m)[:m]
@@ -196,7 +196,9 @@ def _most_similar(bases: list[_Base], owners: Labels, i: int, k: int) -> Indices
     return ranks[: -k - 1 : -1] % m
 
 
-def _split(bases: list[_Base], owners: Labels, least: float, budget: Budget) -> list[_Base]:
+def _split(
+    bases: list[_BaseCluster], owners: Labels, least: float, budget: Budget
+) -> list[_BaseCluster]:
     """Do one simultaneous round of splits."""
     parts = []
     for i, base in enumerate(bases):
@@ -206,7 +208,7 @@ def _split(bases: list[_Base], owners: Labels, least: float, budget: Budget) -> 
             inside = owners[base.objects, bases[peer].dim] == peer
             shared, rest = base.objects[inside], base.objects[~inside]
             if min(len(shared), len(rest)) >= least:
-                parts += [_Base(base.dim, shared), _Base(base.dim, rest)]
+                parts += [_BaseCluster(base.dim, shared), _BaseCluster(base.dim, rest)]
                 continue
         parts.append(base)
     return parts
@@ -227,7 +229,7 @@ def _components(links: Mask, core: Mask) -> list[Indices]:
     return components
 
 
-def _prune(group: list[_Base], n: int) -> list[_Base]:
+def _prune(group: list[_BaseCluster], n: int) -> list[_BaseCluster]:
     """Remove the member whose removal leaves the best quality, until that would lower it."""
     left = list(range(len(group)))
     depth = np.zeros(n, dtype=np.int64)  # how many of the members left hold each object

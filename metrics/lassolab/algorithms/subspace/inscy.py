@@ -145,7 +145,7 @@ def _drop_redundant(clusters: Clustering, redundancy: float, budget: Budget) -> 
     chains = _Chains(latest, np.empty(len(clusters), dtype=np.int64), holder)
     done = 0
     while done < len(clusters):
-        done, steps = _judge(arrays, redundancy, chains, kept, done, budget.pause)
+        done, steps = _judge(arrays, redundancy, chains, kept, done, budget.steps_per_call)
         budget.spend(steps)
     return Clustering.from_arrays(
         np.append(0, np.cumsum(clusters.sizes[kept])),
@@ -157,7 +157,12 @@ def _drop_redundant(clusters: Clustering, redundancy: float, budget: Budget) -> 
 
 @kernel
 def _judge(
-    clusters: _Clusters, redundancy: float, chains: _Chains, kept: Mask, cluster: int, pause: int
+    clusters: _Clusters,
+    redundancy: float,
+    chains: _Chains,
+    kept: Mask,
+    cluster: int,
+    steps_per_call: int,
 ) -> tuple[int, int]:
     """Decide on clusters from ``cluster`` on until a pause is due; give the next and the steps.
 
@@ -167,7 +172,7 @@ def _judge(
     offsets, members, subspaces = clusters
     latest, earlier, holder = chains
     steps = 0
-    while cluster < len(kept) and steps < pause:
+    while cluster < len(kept) and steps < steps_per_call:
         start, stop = offsets[cluster], offsets[cluster + 1]
         for i in range(start, stop):
             holder[members[i]] = cluster

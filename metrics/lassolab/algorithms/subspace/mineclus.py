@@ -17,14 +17,14 @@ from lassolab.core.limits import MAX_BOXES
 from lassolab.core.parameters import Rule, whole
 
 _ROUNDING = 1e-12  # variances and distances this close are equal
-_MOST_SCORE = 700.0  # its exponential is finite. Only one of 490,000 objects or more can pass it
+_MAX_Z = 700.0  # its exponential is finite. Only one of 490,000 objects or more can pass it
 
 
-class _Scores(NamedTuple):
+class _StandardScores(NamedTuple):
     """The data's standard scores z, and exp(z), from which distances need only a division."""
 
     z: Points
-    raised: Points
+    exp_z: Points
 
 
 class _Clusters(NamedTuple):
@@ -116,12 +116,12 @@ class Mineclus(SubspaceClusterer):
             clusters = _merge(scores, clusters, self.n_clusters)
         labels, centroids, subspaces = clusters
         if len(subspaces) > 1:  # a lone cluster has no radius
-            _assign_leftovers(scores.raised, labels, np.exp(centroids), subspaces)
+            _assign_leftovers(scores.exp_z, labels, np.exp(centroids), subspaces)
         for label, dims in enumerate(subspaces):
-            _widen(scores.z, np.flatnonzero(labels == label), dims)
+            _add_tight_dims(scores.z, np.flatnonzero(labels == label), dims)
         return disjoint_clusters(labels, subspaces)
 
-    def _take_boxes(self, points: Points, scores: _Scores) -> _Clusters:
+    def _take_boxes(self, points: Points, scores: _StandardScores) -> _Clusters:
         n, d = points.shape
         rng = np.random.default_rng(self.random_state)
         min_size = max(1, int(objects_in(self.min_fraction, n)))
@@ -140,10 +140,10 @@ class Mineclus(SubspaceClusterer):
                 budget = Budget("MINECLUS", "Raise min_fraction or half_width.")
                 raise budget.refusal(MAX_BOXES, "boxes to merge")
             inside = in_box(points, remaining, best.pivot[0], best.dims, self.half_width_)
-            centroid = _widen(scores.z, remaining[inside], best.dims)
-            _absorb(scores.raised, remaining, inside, np.exp(centroid), best.dims)
+            centroid = _add_tight_dims(scores.z, remaining[inside], best.dims)
+            _include_nearby(scores.exp_z, remaining, inside, np.exp(centroid), best.dims)
             members, remaining = remaining[inside], remaining[~inside]
-            _widen(scores.z, members, best.dims)
+            _add_tight_dims(scores.z, members, best.dims)
             labels[members] = len(subspaces)
             centroids.append(centroid)
             subspaces.append(best.dims)
@@ -158,18 +158,18 @@ class Mineclus(SubspaceClusterer):
         return clusters.only(strong) if strong.sum() >= self.n_clusters else clusters
 
 
-def _standard_scores(points: Points) -> _Scores:
+def _standard_scores(points: Points) -> _StandardScores:
     """Centre each column and divide it by its standard deviation. Constant ones become 0."""
     cube = unit_cube(points)
     scores = np.zeros_like(points)
     if cube.varying.any():
         spreads = cube.points.std(axis=0, ddof=1)
         scores[:, cube.varying] = (cube.points - cube.points.mean(axis=0)) / spreads
-    np.clip(scores, -_MOST_SCORE, _MOST_SCORE, out=scores)
-    return _Scores(scores, np.exp(scores))
+    np.clip(scores, -_MAX_Z, _MAX_Z, out=scores)
+    return _StandardScores(scores, np.exp(scores))
 
 
-def _merge(scores: _Scores, clusters: _Clusters, n_clusters: int) -> _Clusters:
+def _merge(scores: _StandardScores, clusters: _Clusters, n_clusters: int) -> _Clusters:
     """Merge the tightest pair, in the dimensions that it shares, until few enough are left."""
     labels, centroids, subspaces = clusters
     count, sizes = len(subspaces), clusters.sizes()
@@ -177,7 +177,7 @@ def _merge(scores: _Scores, clusters: _Clusters, n_clusters: int) -> _Clusters:
     np.add.at(sums, labels, scores.z)
     costs = np.full((count, count), np.inf)
     for cluster in range(count - 1):
-        _cost_merges(scores.raised, labels, sums, sizes, subspaces, cluster, cluster + 1, costs)
+        _cost_merges(scores.exp_z, labels, sums, sizes, subspaces, cluster, cluster + 1, costs)
     for _ in range(count - n_clusters):
         kept, gone = divmod(int(costs.argmin()), count)
         if costs[kept, gone] == np.inf:
@@ -189,13 +189,13 @@ def _merge(scores: _Scores, clusters: _Clusters, n_clusters: int) -> _Clusters:
         subspaces[kept] &= subspaces[gone]
         subspaces[gone] = False
         costs[gone] = costs[:, gone] = np.inf
-        _cost_merges(scores.raised, labels, sums, sizes, subspaces, kept, 0, costs)
+        _cost_merges(scores.exp_z, labels, sums, sizes, subspaces, kept, 0, costs)
     return clusters.only(np.count_nonzero(subspaces, axis=1) > 0)
 
 
 @kernel
 def _cost_merges(
-    raised: Points,
+    exp_z: Points,
     labels: Labels,
     sums: Floats,
     sizes: Indices,
@@ -221,7 +221,7 @@ def _cost_merges(
         start, stop = (first_other, count) if label == cluster else (label, label + 1)
         for other in range(max(start, first_other), stop):
             if n_shared[other]:
-                totals[other] += _distance(raised[member], centroids[other], shared[other])
+                totals[other] += _distance(exp_z[member], centroids[other], shared[other])
     for other in range(first_other, count):
         mean = totals[other] / (sizes[cluster] + sizes[other])
         cost = mean / n_shared[other] if n_shared[other] else np.inf
@@ -240,7 +240,7 @@ def _distance(first: Floats, second: Floats, dims: Mask) -> float:
 
 
 @kernel
-def _widen(scores: Points, members: Indices, dims: Mask) -> Floats:
+def _add_tight_dims(scores: Points, members: Indices, dims: Mask) -> Floats:
     """Add each dimension in which the members vary no more than in one of ``dims``.
 
     Returns their centroid.
@@ -266,11 +266,13 @@ def _widen(scores: Points, members: Indices, dims: Mask) -> Floats:
 
 
 @kernel
-def _absorb(raised: Points, objects: Indices, inside: Mask, centroid: Floats, dims: Mask) -> None:
+def _include_nearby(
+    exp_z: Points, objects: Indices, inside: Mask, centroid: Floats, dims: Mask
+) -> None:
     """Flag also the objects that are no farther from the centroid than a flagged one is."""
     distances, reach = np.empty(len(objects)), 0.0
     for place in range(len(objects)):
-        distances[place] = _distance(raised[objects[place]], centroid, dims)
+        distances[place] = _distance(exp_z[objects[place]], centroid, dims)
         if inside[place] and distances[place] > reach:
             reach = distances[place]
     for place in range(len(objects)):
@@ -278,7 +280,7 @@ def _absorb(raised: Points, objects: Indices, inside: Mask, centroid: Floats, di
 
 
 @kernel
-def _assign_leftovers(raised: Points, labels: Labels, centroids: Floats, subspaces: Mask) -> None:
+def _assign_leftovers(exp_z: Points, labels: Labels, centroids: Floats, subspaces: Mask) -> None:
     """Give each unassigned object to the nearest cluster whose radius reaches it."""
     count = len(centroids)
     radii = np.empty(count)
@@ -292,6 +294,6 @@ def _assign_leftovers(raised: Points, labels: Labels, centroids: Floats, subspac
         if labels[member] == UNASSIGNED:
             nearest = np.inf
             for cluster in range(count):
-                apart = _distance(raised[member], centroids[cluster], subspaces[cluster])
+                apart = _distance(exp_z[member], centroids[cluster], subspaces[cluster])
                 if apart <= radii[cluster] and apart < nearest:
                     nearest, labels[member] = apart, cluster

@@ -1,6 +1,7 @@
 """MINECLUS's search: each pivot's best subspace, found exactly by branch and bound."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,9 +13,38 @@ from lassolab.compute.jit import kernel
 from lassolab.core import Floats, Indices, Mask, Points
 from lassolab.core.limits import MAX_PIVOT_STEPS
 
-_STEPS_A_SET = 16  # the overhead of one intersection, in words
-_FORESIGHT = 2  # a ceiling is sought this many dimensions' worth below the best, to last a while
+_STEPS_PER_SET = 16  # the overhead of one intersection, in words
+# A ceiling is sought this many dimensions' worth below the best box, so that it lasts a while.
+_CEILING_MARGIN = 2
 _SMALL_INDEX = 512  # below this many objects, a new index saves less than it costs
+
+
+class _Objects(NamedTuple):
+    """The objects among which boxes are sought."""
+
+    points: Points
+    ranges: RangeIndex
+    alive: Bits  # those of the indexed objects that are in no box yet
+    half_width: float
+
+
+class _Tree(NamedTuple):
+    """The stack of the search round one pivot. All but ``path`` have a row for each depth."""
+
+    path: Indices  # the dimensions taken so far
+    path_lengths: Indices
+    members: Bits
+    branch_dims: Indices  # the dimensions that a node may add
+    branch_sizes: Indices  # and the objects that each would keep
+    n_branches: Indices
+    next_branch: Indices
+
+
+def _empty_tree(d: int, n_words: int) -> _Tree:
+    path, path_lengths, n_branches, next_branch = np.empty((4, d + 2), dtype=np.int64)
+    branch_dims, branch_sizes = np.empty((2, d + 2, d), dtype=np.int64)
+    members = np.empty((d + 2, n_words), dtype=np.uint64)
+    return _Tree(path, path_lengths, members, branch_dims, branch_sizes, n_branches, next_branch)
 
 
 class BoxSearch:
@@ -36,13 +66,14 @@ class BoxSearch:
             self._indexed = np.flatnonzero(remaining)
             self._index = index_ranges(self._points[self._indexed])
         alive = pack(remaining[self._indexed])
-        best = no_box(self._beta, self._min_size, n_remaining, self._points.shape[1])
-        done = 0
+        objects = _Objects(self._points, self._index, alive, self._half_width)
+        d = self._points.shape[1]
+        tree, best = _empty_tree(d, len(alive)), no_box(self._beta, self._min_size, n_remaining, d)
+        steps_per_call, done = self._budget.steps_per_call, 0
         while done < len(pivots):
             searched = _search_pivots(
-                self._points, self._index, alive, self._half_width, pivots[done:],
-                self._ceilings, self._budget.pause, MAX_PIVOT_STEPS, best,
-            )  # fmt: skip
+                objects, pivots[done:], self._ceilings, tree, steps_per_call, MAX_PIVOT_STEPS, best
+            )
             if searched < 0:
                 raise self._budget.refusal(MAX_PIVOT_STEPS, "steps of search round one pivot")
             done += searched
@@ -51,42 +82,38 @@ class BoxSearch:
 
 @kernel
 def _search_pivots(
-    points: Points,
-    index: RangeIndex,
-    alive: Bits,
-    half_width: float,
+    objects: _Objects,
     pivots: Indices,
     ceilings: Floats,
-    pause: int,
+    tree: _Tree,
+    steps_per_call: int,
     max_steps: int,
     best: BestBox,
 ) -> int:
     """Search pivots for a short while. Returns how many are done, or −1 if one took too long."""
+    points, ranges, alive, half_width = objects
     d, n_words = points.shape[1], len(alive)
     close = np.empty((d, n_words), dtype=np.uint64)
-    members = np.empty((d + 2, n_words), dtype=np.uint64)
     n_digits = 1
     while d >> n_digits:
         n_digits += 1
     digits = np.empty((n_digits + 1, n_words), dtype=np.uint64)
-    branches = np.empty((d + 2, 2, d), dtype=np.int64)
-    levels = np.empty((4, d + 2), dtype=np.int64)
     steps = 0
     for turn in range(len(pivots)):
         pivot = pivots[turn]
         if ceilings[pivot] <= best.quality[0]:
             continue
-        find_close(index, points[pivot], half_width, close)
+        find_close(ranges, points[pivot], half_width, close)
         _count_close_dims(close, digits)
-        size, ceiling = _keep_promising(digits, alive, best, members[1])
+        size, ceiling = _keep_promising(digits, alive, best, tree.members[1])
         if size:
-            taken = _descend(close, size, members, branches, levels, pivot, max_steps, best)
+            taken = _descend(close, size, tree, pivot, max_steps, best)
             if taken > max_steps:
                 return -1
             steps += taken
         ceilings[pivot] = min(ceiling, best.quality[0])
-        steps += d * n_digits * (n_words + _STEPS_A_SET)
-        if steps > pause:
+        steps += d * n_digits * (n_words + _STEPS_PER_SET)
+        if steps > steps_per_call:
             return turn + 1
     return len(pivots)
 
@@ -118,7 +145,7 @@ def _keep_promising(digits: Bits, alive: Bits, best: BestBox, kept: Bits) -> tup
     Returns their number, or 0 if no box can win, and a ceiling on the quality of any box.
     """
     needed, gain, n_words = best.needed, best.gain, len(alive)
-    ceiling, log_size = best.quality[0] - _FORESIGHT * gain, math.log(needed[0])
+    ceiling, log_size = best.quality[0] - _CEILING_MARGIN * gain, math.log(needed[0])
     for n_dims in range(1, len(needed)):
         if log_size + n_dims * gain <= ceiling:
             continue
@@ -143,32 +170,23 @@ def _keep_promising(digits: Bits, alive: Bits, best: BestBox, kept: Bits) -> tup
 
 
 @kernel
-def _descend(
-    close: Bits,
-    size: int,
-    members: Bits,
-    branches: Indices,
-    levels: Indices,
-    pivot: int,
-    max_steps: int,
-    best: BestBox,
-) -> int:
-    """Search depth first from the ``size`` objects in ``members[1]``, and count the steps.
+def _descend(close: Bits, size: int, tree: _Tree, pivot: int, max_steps: int, best: BestBox) -> int:
+    """Search depth first from the ``size`` objects in ``tree.members[1]``, and count the steps.
 
     A node lists the dimensions it may add, those that keep most objects first. A branch takes one
     of them, and may then add only those listed before it, which bounds its quality.
     """
     d, n_words = close.shape
     needed = best.needed
-    path, path_lengths, n_branches, next_branch = levels[0], levels[1], levels[2], levels[3]
+    path, path_lengths, members, branch_dims, branch_sizes, n_branches, next_branch = tree
     for dim in range(d):
-        branches[0, 0, dim] = dim
+        branch_dims[0, dim] = dim
     depth, n_offered, n_dims, steps = 1, d, 0, 0
     while steps <= max_steps:
-        steps += (n_offered + 1) * (n_words + _STEPS_A_SET)
+        steps += (n_offered + 1) * (n_words + _STEPS_PER_SET)
         most, listed = n_dims + n_offered, 0
         for offer in range(n_offered - 1, -1, -1):
-            dim, count = branches[depth - 1, 0, offer], 0
+            dim, count = branch_dims[depth - 1, offer], 0
             for word in range(n_words):
                 count += popcount(members[depth, word] & close[dim, word])
             if count == size:  # it costs nothing, so every best box below here has it
@@ -176,11 +194,11 @@ def _descend(
                 n_dims += 1
             elif count >= needed[most]:
                 place = listed
-                while place and branches[depth, 1, place - 1] < count:
-                    branches[depth, 0, place] = branches[depth, 0, place - 1]
-                    branches[depth, 1, place] = branches[depth, 1, place - 1]
+                while place and branch_sizes[depth, place - 1] < count:
+                    branch_dims[depth, place] = branch_dims[depth, place - 1]
+                    branch_sizes[depth, place] = branch_sizes[depth, place - 1]
                     place -= 1
-                branches[depth, 0, place], branches[depth, 1, place] = dim, count
+                branch_dims[depth, place], branch_sizes[depth, place] = dim, count
                 listed += 1
             else:
                 most -= 1
@@ -203,10 +221,10 @@ def _descend(
                     return int(steps)
                 continue
             next_branch[depth] += 1
-            size, n_dims = branches[depth, 1, n_offered], path_lengths[depth] + 1
+            size, n_dims = branch_sizes[depth, n_offered], path_lengths[depth] + 1
             if size >= needed[n_dims + n_offered]:
                 break
-        dim = path[n_dims - 1] = branches[depth, 0, n_offered]
+        dim = path[n_dims - 1] = branch_dims[depth, n_offered]
         for word in range(n_words):
             members[depth + 1, word] = members[depth, word] & close[dim, word]
         depth += 1

@@ -64,6 +64,14 @@ class _Components(NamedTuple):
     sizes: Labels
 
 
+class _Cursor(NamedTuple):
+    """How far the narrowing of a subspace's cores has come."""
+
+    row: int  # of the next core to narrow
+    n_found: int
+    top: int  # where the stack's free part starts
+
+
 def squared_radius(eps: float) -> float:
     """The largest number whose square root is at most ``eps``: the same test, without the root."""
     limit = min(eps * eps, sys.float_info.max)
@@ -113,15 +121,15 @@ class Neighbourhoods:
         if cores.top == 0:
             return self._along(dim)
         columns = self._columns[dim], self._columns[cores.only_dim]
-        found, pause = self._found, self._budget.pause
-        row, count, top = 0, 0, cores.top
-        while row < len(cores.objects):
-            self._reserve(top + len(found.objects))
-            cursor = row, count, top
-            row, count, top, steps = _narrow(
-                cores, sibling.objects, columns, self._rule, self._stack, found, cursor, pause
+        found, most_steps = self._found, self._budget.steps_per_call
+        cursor = _Cursor(row=0, n_found=0, top=cores.top)
+        while cursor.row < len(cores.objects):
+            self._reserve(cursor.top + len(found.objects))
+            cursor, steps = _narrow(
+                cores, sibling.objects, columns, self._rule, self._stack, found, cursor, most_steps
             )
             self._budget.spend(steps)
+        count, top = cursor.n_found, cursor.top
         if count < self._min_size:
             return None
         self._budget.spend(top - cores.top)
@@ -171,14 +179,13 @@ def _narrow(
     rule: _CoreRule,
     stack: _Stack,
     found: _Found,
-    cursor: tuple[int, int, int],
-    pause: int,
-) -> tuple[int, int, int, int]:
+    cursor: _Cursor,
+    steps_per_call: int,
+) -> tuple[_Cursor, int]:
     """Filter the cores' neighbour lists onto the stack, and write down those still core.
 
     ``columns`` are the one that is added, and the cores' own if they have only one. It pauses when
-    the stack may be too short for another list. ``cursor`` is the next core, the number found and
-    the stack's top, and is returned with the steps taken.
+    the stack may be too short for another list. Returns the new cursor and the steps taken.
     """
     parents, parent_spans, only_dim = cores.objects, cores.spans, cores.only_dim
     column, sorted_column = columns
@@ -187,7 +194,7 @@ def _narrow(
     objects, densities, spans = found
     row, count, top = cursor
     place = steps = 0
-    while row < len(parents) and top + len(column) <= len(neighbours) and steps < pause:
+    while row < len(parents) and top + len(column) <= len(neighbours) and steps < steps_per_call:
         core = parents[row]
         start, stop = np.uint64(parent_spans[row, 0]), np.uint64(parent_spans[row, 1])
         row += 1
@@ -208,7 +215,7 @@ def _narrow(
         steps += parent_spans[row - 1, 1] - parent_spans[row - 1, 0] + 10
         n_near = int(np.int64(end)) - top
         density = float(n_near)
-        if power and density >= min_points:
+        if power > 0 and density >= min_points:
             density = 0.0
             for i in range(np.uint64(top), end):
                 weight = 1 - squares[i] / eps / eps
@@ -218,7 +225,7 @@ def _narrow(
             spans[count, 0], spans[count, 1] = top, end
             count += 1
             top += n_near
-    return row, count, top, steps
+    return _Cursor(row, count, top), steps
 
 
 @kernel
@@ -255,11 +262,8 @@ def _connect(
     count = 0
     for row in range(len(labels)):
         if sizes[labels[row]] >= min_size:
-            objects[count], labels[count], densities[count] = (
-                objects[row],
-                labels[row],
-                densities[row],
-            )
+            objects[count], labels[count] = objects[row], labels[row]
+            densities[count] = densities[row]
             spans[count, 0], spans[count, 1] = spans[row, 0], spans[row, 1]
             count += 1
     return count

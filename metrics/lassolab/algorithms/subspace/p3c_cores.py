@@ -12,7 +12,7 @@ from lassolab.compute.jit import kernel
 from lassolab.core import Floats, Indices, Labels, Mask, Points
 from lassolab.core.limits import MAX_SIGNATURES
 
-_ROWS_A_CALL = 65_536
+_ROWS_PER_CALL = 65_536
 _ADVICE = "A cluster in m dimensions has up to 2^m. Raise poisson_exponent, or use fewer columns."
 
 
@@ -93,14 +93,14 @@ def _next_level(
     intervals: Intervals, level: _Level, first_child: Indices, log_threshold: float, room: int
 ) -> _Level:
     count, length = level.intervals.shape
-    rows = min(_ROWS_A_CALL, count * len(intervals.dims)) + len(intervals.dims)
+    rows = min(_ROWS_PER_CALL, count * len(intervals.dims)) + len(intervals.dims)
     budget = Budget("P3C", _ADVICE)
     parts, done = [], 0
     while done < count:
         shape = (rows, length + 1)
         out = _Level(np.empty(shape, np.int32), np.empty(shape, np.int32), np.empty(rows, np.int32))
         done, filled = _extend(
-            intervals, level, first_child, log_threshold, done, budget.pause, out
+            intervals, level, first_child, log_threshold, done, budget.steps_per_call, out
         )
         parts.append([array[:filled] for array in out])
         room -= filled
@@ -116,7 +116,7 @@ def _extend(
     first_child: Indices,
     log_threshold: float,
     start: int,
-    pause: int,
+    steps_per_call: int,
     out: _Level,
 ) -> tuple[int, int]:
     """Join signatures from ``start`` on with those that differ only in a later last interval.
@@ -132,7 +132,7 @@ def _extend(
     cursors = np.empty(last + 1, dtype=np.int64)
     filled, steps, previous = 0, 0, -1
     for row in range(start, len(counts)):
-        if filled + len(dims) > len(longer) or steps > pause:
+        if filled + len(dims) > len(longer) or steps > steps_per_call:
             return row, filled
         siblings_end = first_child[subsets[row, last] + 1]
         if row + 1 == siblings_end:

@@ -13,8 +13,9 @@ from lassolab.core import UNASSIGNED, Clustering, Floats, Indices, InputError, L
 from lassolab.core.limits import MAX_DISTANCES
 from lassolab.core.parameters import SEED, Rule, whole
 
-_SAMPLED, _CANDIDATES = 23, 11  # for each cluster
-_PATIENCE = 20  # tries in a row without improvement
+_SAMPLED_PER_CLUSTER = 23
+_CANDIDATES_PER_CLUSTER = 11
+_MAX_FAILURES = 20  # tries in a row without improvement
 _SMALL_CLUSTER = 0.1  # of the mean size
 _DEFAULT_DIMS = 3
 
@@ -70,8 +71,8 @@ class Proclus(SubspaceClusterer):
         self.check_shape(n, d)
         k = int(self.n_clusters)
         rng = np.random.default_rng(self.random_state)
-        sample = rng.choice(n, min(_SAMPLED * k, n), replace=False)
-        candidates = sample[_farthest_first(points[sample], min(_CANDIDATES * k, n))]
+        sample = rng.choice(n, min(_SAMPLED_PER_CLUSTER * k, n), replace=False)
+        candidates = sample[_farthest_first(points[sample], min(_CANDIDATES_PER_CLUSTER * k, n))]
         solver = _Solver(points, k, min(int(self.avg_dims), d))
         small = math.ceil(round(_SMALL_CLUSTER * (n // k), 9))
 
@@ -79,7 +80,7 @@ class Proclus(SubspaceClusterer):
         best = rng.permutation(candidates)
         least, labels = solver.solve(best[:k])
         failures = 0
-        while failures < _PATIENCE:
+        while failures < _MAX_FAILURES:
             trial = _replace_bad(best, labels, small, rng.random(k))
             cost, trial_labels = solver.solve(trial[:k])
             failures += 1
@@ -156,7 +157,7 @@ class _Solver:
 
 
 @kernel
-def _measure(columns: Floats, medoid: int, dims: Mask, distances: Floats) -> None:
+def _segmental_distances(columns: Floats, medoid: int, dims: Mask, distances: Floats) -> None:
     """Give every object's mean absolute difference from the medoid in ``dims``."""
     n, n_dims = len(distances), 0
     for member in range(n):
@@ -172,7 +173,7 @@ def _measure(columns: Floats, medoid: int, dims: Mask, distances: Floats) -> Non
 
 
 @kernel
-def _every(d: int) -> Mask:
+def _all_dims(d: int) -> Mask:
     flags = np.empty(d, dtype=np.bool_)
     for dim in range(d):
         flags[dim] = True
@@ -190,9 +191,9 @@ def _farthest_first(points: Points, count: int) -> Indices:
 
 @kernel
 def _choose_farthest(columns: Floats, nearest: Floats, chosen: Indices) -> None:
-    distances, dims = np.empty(len(nearest)), _every(len(columns))
+    distances, dims = np.empty(len(nearest)), _all_dims(len(columns))
     for turn in range(1, len(chosen)):
-        _measure(columns, chosen[turn - 1], dims, distances)
+        _segmental_distances(columns, chosen[turn - 1], dims, distances)
         distances[chosen[turn - 1]] = -1.0
         farthest = -1.0
         for member in range(len(nearest)):
@@ -214,10 +215,10 @@ def _measure_localities(
 ) -> None:
     """Update the deviations from each medoid of the objects as near it as the next medoid is."""
     n, d = points.shape
-    locality, dims = np.empty(n, dtype=np.int64), _every(d)
+    locality, dims = np.empty(n, dtype=np.int64), _all_dims(d)
     for cluster in range(len(medoids)):
         if moved[cluster]:
-            _measure(columns, medoids[cluster], dims, full[cluster])
+            _segmental_distances(columns, medoids[cluster], dims, full[cluster])
         radius = np.inf
         for other in range(len(medoids)):
             if other != cluster:
@@ -295,7 +296,7 @@ def _nearest(
         labels[member], least[member], least_full[member] = 0, np.inf, np.inf
     for cluster in range(k):
         if changed[cluster]:
-            _measure(columns, medoids[cluster], subspaces[cluster], projected[cluster])
+            _segmental_distances(columns, medoids[cluster], subspaces[cluster], projected[cluster])
         for member in range(n):
             apart, overall = projected[cluster, member], full[cluster, member]
             tied = (apart == least[member]) & (overall < least_full[member])

@@ -154,7 +154,9 @@ def _maximal_cells(items: _Items, least: Indices, budget: Budget) -> tuple[Label
             cells.resize((room, d), refcheck=False)
             sizes, order = np.resize(sizes, room), np.resize(order, room)
         results = _Results(cells, sizes, order)
-        depth, count, steps = _explore(items, least, path, results, depth, count, budget.pause)
+        depth, count, steps = _explore(
+            items, least, path, results, depth, count, budget.steps_per_call
+        )
         budget.spend(steps)
         budget.check_result(count, sizes[:count].sum(), d)
     return cells[:count], sizes[:count]
@@ -177,7 +179,7 @@ def _explore(
     results: _Results,
     depth: int,
     count: int,
-    pause: int,
+    steps_per_call: int,
 ) -> tuple[int, int, int]:
     """Go on with the search until it ends (depth −1), the results are full, or a pause is due.
 
@@ -191,7 +193,7 @@ def _explore(
         settled -= 1
     words = objects.shape[1]
     steps = 0
-    while depth >= 0 and count < len(cells) and steps < pause:
+    while depth >= 0 and count < len(cells) and steps < steps_per_call:
         position[depth] += 1
         if position[depth] == n_children[depth]:
             depth -= 1

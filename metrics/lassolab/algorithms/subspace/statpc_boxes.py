@@ -25,6 +25,16 @@ class Box(NamedTuple):
     high: Floats
 
 
+class _Growth(NamedTuple):
+    """A box as it grows from an anchor, in the dimensions of its subspace."""
+
+    low: Floats
+    high: Floats
+    distances: Floats  # squared, from each object to the box; infinite for members
+    order: Labels  # in which the objects joined
+    log_volumes: Floats  # of each stage, under its size
+
+
 class BoxGrower:
     """Finds the box that best describes an anchor's surroundings."""
 
@@ -55,10 +65,9 @@ class BoxGrower:
         distances[anchor] = np.inf
         order, log_volumes = np.empty(n, dtype=np.int32), np.full(n + 1, np.inf)
         order[0], size = anchor, 1
+        growth = _Growth(low, high, distances, order, log_volumes)
         for start, stop in batches(n, 4 * n):
-            size, done = _grow(
-                columns, weights, low, high, distances, order, log_volumes, size, stop - start
-            )
+            size, done = _grow(columns, weights, growth, size, stop - start)
             if done:
                 break
         sizes = np.flatnonzero(log_volumes <= self._largest)
@@ -95,21 +104,14 @@ def _excess(size: float, volume: float, n: int) -> float:
 
 @kernel
 def _grow(
-    columns: Floats,
-    weights: Floats,
-    low: Floats,
-    high: Floats,
-    distances: Floats,
-    order: Labels,
-    log_volumes: Floats,
-    size: int,
-    turns: int,
+    columns: Floats, weights: Floats, growth: _Growth, size: int, turns: int
 ) -> tuple[int, bool]:
     """Add the nearest object, up to ``turns`` times. Returns the size, and whether it is final.
 
-    A stage's log volume is noted under its size, unless the box holds objects yet to be added:
-    equal objects are never split. ``distances`` are squared, and infinite for members.
+    A stage's volume is noted unless the box holds objects yet to be added: equal objects are
+    never split.
     """
+    low, high, distances, order, log_volumes = growth
     d, n = columns.shape
     for _ in range(turns):
         # The running distances shortlist, and exact ones decide.
@@ -134,12 +136,8 @@ def _grow(
         order[size], distances[nearest] = nearest, np.inf
         size += 1
         for dim in range(d):
-            value, old_low, old_high, weight = (
-                columns[dim, nearest],
-                low[dim],
-                high[dim],
-                weights[dim],
-            )
+            value, weight = columns[dim, nearest], weights[dim]
+            old_low, old_high = low[dim], high[dim]
             if not old_low <= value <= old_high:
                 new_low = low[dim] = min(old_low, value)
                 new_high = high[dim] = max(old_high, value)

@@ -1,5 +1,7 @@
 """STATPC's greedy selection: a few boxes that explain the counts of all the others."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from lassolab.algorithms.subspace.budget import batches
@@ -10,7 +12,16 @@ from lassolab.core import Floats, Indices, Mask
 
 _ROUNDING = 1e-9  # of a solved count, or of the pivot of a singular system
 _QUANTILE_STEPS = 500  # roughly, for one box under one model
-_MOST_REMEMBERED = 1_000_003  # quantiles
+_MAX_CACHED_QUANTILES = 1_000_003
+
+
+class _QuantileCache(NamedTuple):
+    """A hash table of binomial quantiles, in which a new entry replaces an old one."""
+
+    alpha: float
+    keys: Indices
+    lower: Indices
+    upper: Indices
 
 
 def select_boxes(pool: list[Box], n_objects: int, alpha: float) -> list[Box]:
@@ -22,7 +33,8 @@ def select_boxes(pool: list[Box], n_objects: int, alpha: float) -> list[Box]:
     boxes = [whole_space, *pool]
     shares = overlap_shares(boxes)[0]
     sizes = np.array([len(box.members) for box in boxes])
-    remembered = np.full((min(16 * len(boxes) ** 2 + 1, _MOST_REMEMBERED), 3), -1)
+    n_slots = min(16 * len(boxes) ** 2 + 1, _MAX_CACHED_QUANTILES)
+    cache = _QuantileCache(alpha, *np.full((3, n_slots), -1))
 
     model, unexplained = np.array([0]), np.arange(1, len(boxes))
     while len(unexplained):
@@ -32,10 +44,7 @@ def select_boxes(pool: list[Box], n_objects: int, alpha: float) -> list[Box]:
         explained = np.empty((len(candidates), len(boxes)), dtype=np.bool_)
         for start, stop in batches(len(candidates), len(boxes) * (len(model) + _QUANTILE_STEPS)):
             some = slice(start, stop)
-            _explain(
-                shares, sizes, model, candidates[some], counts[some], alpha, remembered,
-                explained[some],
-            )  # fmt: skip
+            _explain(shares, sizes, model, candidates[some], counts[some], cache, explained[some])
         best = explained.sum(axis=1).argmax()
         model, unexplained = np.append(model, candidates[best]), np.flatnonzero(~explained[best])
     return [boxes[index] for index in model[1:]]
@@ -67,14 +76,14 @@ def _explain(
     model: Indices,
     candidates: Indices,
     counts: Indices,
-    alpha: float,
-    remembered: Indices,
+    cache: _QuantileCache,
     explained: Mask,
 ) -> None:
     """For the model with each candidate, flag the boxes whose sizes are within its quantiles.
 
     The model's own boxes are explained: it was solved to predict their sizes.
     """
+    alpha, keys, lower, upper = cache
     n_boxes, n_objects = len(sizes), sizes[0]
     mass = np.empty(n_objects + 2)
     for box in range(n_boxes):
@@ -87,14 +96,10 @@ def _explain(
                 if trials * chance <= alpha < 0.5:  # both quantiles are 0
                     continue
                 key = (box * n_boxes + source) * (n_objects + 1) + trials
-                slot = key % len(remembered)
-                if remembered[slot, 0] != key:
-                    lower, upper = binomial_quantiles(trials, chance, alpha, mass)
-                    remembered[slot, 0], remembered[slot, 1], remembered[slot, 2] = (
-                        key,
-                        lower,
-                        upper,
-                    )
-                least += remembered[slot, 1]
-                most += remembered[slot, 2]
+                slot = key % len(keys)
+                if keys[slot] != key:
+                    keys[slot] = key
+                    lower[slot], upper[slot] = binomial_quantiles(trials, chance, alpha, mass)
+                least += lower[slot]
+                most += upper[slot]
             explained[turn, box] = in_model or least <= sizes[box] <= most

@@ -11,6 +11,8 @@ from lassolab.core import Floats, Indices, Labels
 
 VOTE_THRESHOLDS = (2, 3, 4)  # θ: how often a dimension must occur among the fullest pairs
 
+_COUNT, _LEAST, _GREATEST = range(3)  # what is noted of each bucket
+
 _EXACT_SIZES = np.array([*range(1, 17), 20, 24, 32, 48, 64, 128, 256, 512])
 
 
@@ -44,21 +46,22 @@ def uniformity_gap(column: Floats, members: Labels, buckets: Floats) -> float:
     """
     n = len(members)
     for bucket in range(n + 1):
-        buckets[bucket, 0], buckets[bucket, 1], buckets[bucket, 2] = 0, bucket + 1, bucket
+        buckets[bucket, _COUNT] = 0
+        buckets[bucket, _LEAST], buckets[bucket, _GREATEST] = bucket + 1, bucket
     for member in members:
         value = column[member] * n
         bucket = int(value)
-        buckets[bucket, 0] += 1
-        if value < buckets[bucket, 1]:
-            buckets[bucket, 1] = value
-        if value > buckets[bucket, 2]:
-            buckets[bucket, 2] = value
+        buckets[bucket, _COUNT] += 1
+        if value < buckets[bucket, _LEAST]:
+            buckets[bucket, _LEAST] = value
+        if value > buckets[bucket, _GREATEST]:
+            buckets[bucket, _GREATEST] = value
     gap, below = 0.0, 0.0
     for bucket in range(n + 1):
-        if buckets[bucket, 0]:
-            gap = max(gap, buckets[bucket, 1] - below)
-            below += buckets[bucket, 0]
-            gap = max(gap, below - buckets[bucket, 2])
+        if buckets[bucket, _COUNT]:
+            gap = max(gap, buckets[bucket, _LEAST] - below)
+            below += buckets[bucket, _COUNT]
+            gap = max(gap, below - buckets[bucket, _GREATEST])
     return gap
 
 

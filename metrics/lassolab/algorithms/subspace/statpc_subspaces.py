@@ -41,7 +41,7 @@ class SubspaceFinder:
         for half_width in _HALF_WIDTHS:
             dims = np.empty(len(self._columns), dtype=np.bool_)
             _vote(self._index, self._points[anchor], half_width, self._top_pairs, self._close, dims)
-            size = _settle(
+            size = _add_uneven_dims(
                 self._columns, self._close, self._gaps, self._buckets, dims, self._members
             )
             if size:
@@ -83,26 +83,27 @@ def _vote(
     find_close(index, centre, half_width + _ROUNDING, close)
 
     most, listed = top[-1], 0
-    ranked = np.empty((most + 1, 3), dtype=np.int64)  # the count and the pair, fullest first
+    counts = np.empty(most + 1, dtype=np.int64)  # of the fullest pairs, falling
+    firsts, seconds = np.empty_like(counts), np.empty_like(counts)
     for first in range(d):
         for second in range(first + 1, d):
             count = 0
             for word in range(close.shape[1]):
                 count += popcount(close[first, word] & close[second, word])
             place = listed
-            while place and ranked[place - 1, 0] < count:
-                for field in range(3):
-                    ranked[place, field] = ranked[place - 1, field]
+            while place and counts[place - 1] < count:
+                counts[place] = counts[place - 1]
+                firsts[place], seconds[place] = firsts[place - 1], seconds[place - 1]
                 place -= 1
-            ranked[place, 0], ranked[place, 1], ranked[place, 2] = count, first, second
-            listed += listed < most
+            counts[place], firsts[place], seconds[place] = count, first, second
+            listed = min(listed + 1, most)
 
     most_votes, counted = 0, 0
     occurrences, votes = np.zeros(d, dtype=np.int64), np.zeros(d, dtype=np.int64)
     for ballot in range(len(top)):
         for place in range(counted, top[ballot]):
-            occurrences[ranked[place, 1]] += 1
-            occurrences[ranked[place, 2]] += 1
+            occurrences[firsts[place]] += 1
+            occurrences[seconds[place]] += 1
         counted = top[ballot]
         for dim in range(d):
             votes[dim] += occurrences[dim] >= VOTE_THRESHOLDS[ballot]
@@ -112,7 +113,7 @@ def _vote(
 
 
 @kernel
-def _settle(
+def _add_uneven_dims(
     columns: Floats, close: Bits, gaps: Floats, buckets: Floats, dims: Mask, members: Labels
 ) -> int:
     """Add the dimensions in which the box's objects are not uniform, until there are no more.
