@@ -1,15 +1,21 @@
 # `make run` and `make test` set up everything that they need, in .venv.
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+PIP ?= $(BIN)/python -m pip --disable-pip-version-check
+INSTALL := $(PIP) install --quiet -c constraints.txt
 
-.PHONY: run test lint kill-test data-test rules-test fuzz-test figures-test windows-test benchmarks docs lock app-packages test-packages
+.PHONY: run test lint prepare kill-test data-test rules-test fuzz-test figures-test windows-test benchmarks docs lock app-packages test-packages
 
 run: app-packages .venv/app
 	$(BIN)/lassolab
 
-test: test-packages lint
-	$(BIN)/pytest -n auto --dist loadfile
+# The linters leave a core free for compiling. In their own order, the long install test is not last.
+test: test-packages .venv/dev
+	@$(MAKE) --no-print-directory -j 2 lint prepare
+	$(BIN)/pytest -n auto --dist loadfile --no-loadscope-reorder
+
+prepare: .venv/dev
+	$(BIN)/lassolab prepare
 
 lint: .venv/dev node_modules/.package-lock.json
 	$(BIN)/ruff check .

@@ -4,18 +4,22 @@ By default this installs a wheel with the running Python. See docs/development.m
 """
 
 import os
+import re
+import shlex
 import subprocess
 import sys
 import zipfile
 from pathlib import Path
 
+import httpx
 import pytest
 
 from tests.window.desktop import poll, running, start_desktop
 
 ROOT = Path(__file__).parents[1]
 ROOTS = "annotator", "metrics", "storage", "datasets"
-PIP = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
+PIP = [sys.executable, "-m", "pip"]
+INSTALLER = shlex.split(os.environ.get("PIP", "")) or PIP  # as in the Makefile
 
 pytestmark = [
     pytest.mark.skipif(sys.platform != "linux", reason="needs Xvfb"),
@@ -26,7 +30,7 @@ pytestmark = [
 @pytest.fixture(scope="module")
 def wheel(tmp_path_factory):
     folder = tmp_path_factory.mktemp("wheel")
-    subprocess.run([*PIP, "wheel", "--no-deps", "--wheel-dir", folder, ROOT], check=True)
+    subprocess.run([*PIP, "wheel", "-q", "--no-deps", "--wheel-dir", folder, ROOT], check=True)
     return next(folder.glob("*.whl"))
 
 
@@ -37,12 +41,13 @@ def installed(wheel, tmp_path_factory):
     python = os.environ.get("LASSOLAB_INSTALL_PYTHON", sys.executable)
     source = os.environ.get("LASSOLAB_INSTALL_FROM", wheel)
     subprocess.run([python, "-m", "venv", "--without-pip", folder], check=True)
-    install = ["install", "--no-compile", "--constraint", ROOT / "constraints.txt", source]
-    subprocess.run([*PIP, "--python", folder, *install], check=True)
+    install = ["install", "-q", "--no-compile", "--constraint", ROOT / "constraints.txt", source]
+    into_folder = dict.fromkeys(["PIP_PYTHON", "UV_PYTHON"], str(folder))
+    subprocess.run([*INSTALLER, *install], env=os.environ | into_folder, check=True)
     package = next(folder.glob("lib/*/site-packages/lassolab"))
     subprocess.run(["chmod", "-R", "a-w", package], check=True)
     # Root writes anywhere, unless it gives that right up.
-    as_user = ["setpriv", "--bounding-set=-dac_override"] * (os.geteuid() == 0)
+    as_user = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
     yield [*as_user, folder / "bin" / "lassolab"]
     written = list(package.rglob("__pycache__"))
     subprocess.run(["chmod", "-R", "u+w", package], check=True)
@@ -60,28 +65,53 @@ def test_the_wheel_holds_every_source_file_and_nothing_else(wheel):
         assert {name for name in archive.namelist() if ".dist-info/" not in name} == source
 
 
-def test_the_main_job(installed, tmp_path):
-    (tmp_path / "tidy").mkdir()
+@pytest.fixture(scope="module")
+def outside(tmp_path_factory):
+    """Where and how commands run: away from the checkout, with a home and a screen of their own."""
+    folder = tmp_path_factory.mktemp("home")
+    with start_desktop(folder) as desktop:
+        yield {"cwd": folder, "env": desktop.environment | {"PYTHONPATH": ""}}
+
+
+@pytest.fixture
+def lassolab(installed, outside):
+    return lambda *words: subprocess.check_output([*installed, *words], text=True, **outside)
+
+
+def test_the_window_opens(installed, outside):
+    def window_is_open():
+        search = ["xdotool", "search", "--onlyvisible", "--name", "lassolab"]
+        assert app.poll() is None
+        return subprocess.run(search, capture_output=True, **outside).returncode == 0
+
+    with running(installed, **outside) as app:
+        poll(window_is_open, pause=0.2)
+
+
+def test_a_study_is_served(installed, outside, lassolab):
+    lassolab("new", "served.db")
+    serve = [*installed, "serve", "served.db", "--port", "0"]
+    with running(serve, stdout=subprocess.PIPE, text=True, **outside) as server:
+        link = re.search(r"http://127\.0\.0\.1:\S+", server.stdout.readline())[0]
+        assert "<script" in httpx.get(link, trust_env=False).text
+
+
+def test_a_public_study_is_fetched(lassolab, reference):
+    copy = reference / "data/sources/clams"
+    assert "Jeon" in lassolab("fetch", "clams", "clams.db", "--from", copy)
+
+
+def test_labelings_are_imported_scored_and_reported(lassolab, outside):
+    tidy = outside["cwd"] / "tidy"
+    tidy.mkdir()
     points = [f"s,{i},{i % 5 + 20 * (i // 10)},{i % 2}\n" for i in range(20)]
     answers = [f"s,{code},1,{i},{1 + i // 10}\n" for code in "AB" for i in range(20)]
-    (tmp_path / "tidy/points.csv").write_text("".join(["set,point,x,y\n", *points]))
+    (tidy / "points.csv").write_text("".join(["set,point,x,y\n", *points]))
     header = "set,participant,showing,point,cluster\n"
-    (tmp_path / "tidy/labelings.csv").write_text("".join([header, *answers]))
+    (tidy / "labelings.csv").write_text("".join([header, *answers]))
 
-    with start_desktop(tmp_path) as desktop:
-        outside = {"cwd": tmp_path, "env": desktop.environment | {"PYTHONPATH": ""}}
-
-        def lassolab(*arguments):
-            return subprocess.check_output([*installed, *arguments], text=True, **outside)
-
-        def window_is_open():
-            search = ["xdotool", "search", "--onlyvisible", "--name", "lassolab"]
-            assert app.poll() is None
-            return subprocess.run(search, capture_output=True, **outside).returncode == 0
-
-        with running(installed, **outside) as app:
-            poll(window_is_open, pause=0.2)
-        assert "2 labelings" in lassolab("import", "study.db", "tidy")
-        assert "perceptual" in lassolab("score", "study.db")
-        lassolab("report", "study.db", "report")
-    assert "average:k=dunn" in (tmp_path / "report/index.html").read_text("utf-8")
+    assert "2 labelings" in lassolab("import", "study.db", "tidy")
+    one_method = ["--algorithm", "kmeans:k=2"]  # each method compiles afresh here
+    assert "kmeans:k=2" in lassolab("score", "study.db", *one_method)
+    lassolab("report", "study.db", "report", *one_method)
+    assert "kmeans:k=2" in (outside["cwd"] / "report/index.html").read_text("utf-8")
