@@ -15,9 +15,8 @@ def saved(tmp_path):
     return save
 
 
-@pytest.fixture(params=["short", "long"])
+@pytest.fixture(params=["arrow", "csv"])
 def either_parser(request, monkeypatch):
-    """Long tables go through another parser, in blocks. Make it take the short ones too."""
-    if request.param == "long":
-        monkeypatch.setattr(text_rows, "SHORT_BYTES", 1)
-        monkeypatch.setattr(text_rows, "_BLOCK_BYTES", 20)
+    """Irregular tables go through the csv module. Make it take the regular ones too."""
+    if request.param == "csv":
+        monkeypatch.setattr(text_rows.TextRows, "_split_regular", lambda *_: [])

@@ -1,4 +1,4 @@
-"""The faster ways through long tables keep every check."""
+"""Long tables, which are parsed where they lie or in chunks, keep every check."""
 
 import gzip
 
@@ -7,21 +7,20 @@ import pytest
 
 from lassolab.core import InputError
 from lassolab.datasets import read_points
-from lassolab.formats import number_files, tables
+from lassolab.formats import file_bytes, tables, text_rows
 
 BODY = "".join(f"{i}.25,{-i}\n" for i in range(500))
 
 
 @pytest.fixture
-def fast_results(monkeypatch):
-    """Make every file long, and note whether the fast way took it."""
-    results, read = [], number_files.read_numbers
-    monkeypatch.setattr(number_files, "LONG_BYTES", 1)
-    monkeypatch.setattr(number_files, "_CHECKED_AT_ONCE", 100)
-    monkeypatch.setattr(
-        number_files, "read_numbers", lambda r: results.append(read(r)) or results[-1]
-    )
-    return results
+def read_whole(monkeypatch):
+    """Make every file long, and list those that had to be read into memory after all."""
+    paths, read = [], text_rows.read_utf8
+    monkeypatch.setattr(file_bytes, "_LONG_BYTES", 1)
+    monkeypatch.setattr(file_bytes, "_HEAD_BYTES", 300)
+    monkeypatch.setattr(text_rows, "_BLOCK_BYTES", 500)
+    monkeypatch.setattr(text_rows, "read_utf8", lambda path: paths.append(path) or read(path))
+    return paths
 
 
 @pytest.mark.parametrize(
@@ -30,13 +29,14 @@ def fast_results(monkeypatch):
         ("x,y\n" + BODY, True),
         ("# made today\nTitle\n\nx,y\n" + BODY.replace("\n", "\r\n"), True),
         ("x,y\n" + BODY + "\n# the end\n", False),
+        ("\ufeffx,y\n" + BODY, True),
         ('A 5" title\nx,y\n' + BODY, True),
     ],
-    ids=range(4),
+    ids=range(5),
 )
-def test_a_long_file_of_numbers(saved, fast_results, text, is_fast):
+def test_a_long_file_of_numbers(saved, read_whole, text, is_fast):
     assert read_points(saved(text)).points.tolist() == [[i + 0.25, -i] for i in range(500)]
-    assert [result is not None for result in fast_results] == [is_fast]
+    assert bool(read_whole) != is_fast
 
 
 @pytest.mark.parametrize(
@@ -50,10 +50,23 @@ def test_a_long_file_of_numbers(saved, fast_results, text, is_fast):
         ("1,2\0\0", "not UTF-8"),
     ],
 )
-def test_its_faults_are_still_named(saved, fast_results, last, message):
+def test_its_faults_are_still_named(saved, read_whole, last, message):
     with pytest.raises(InputError, match=f"line 502: .*{message}"):
         read_points(saved(f"x,y\n{BODY}{last}\n"))
-    assert len(fast_results) == 1
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [('0.5,1,"open', "a quote is never closed"), ("0.5,1,a\0\0\0b", "this is not UTF-8")],
+)
+def test_a_cell_of_text_swallows_no_rows(saved, read_whole, row, message):
+    with pytest.raises(InputError, match=f"line 502: {message}"):
+        read_points(saved("x,y,note\n" + BODY.replace("\n", ",a\n") + f"{row}\n2.5,3,b\n"))
+
+
+def test_a_row_that_is_commented_out_is_no_point(saved, read_whole):
+    rows = "".join(f"run#{i},{i}.5,0.5\n" for i in range(99))
+    assert len(read_points(saved(f"id,x,y\n{rows}# old,1.5,2.5\n")).points) == 99
 
 
 @pytest.mark.parametrize("name", ["a.csv", "a.csv.gz"])

@@ -131,11 +131,10 @@ def test_an_embedding_comes_with_its_barcodes_and_columns(h5ad):
     assert read_labels(h5ad, class_column="genes").tolist() == [0, -1, 1]
 
 
-@pytest.mark.parametrize(("name", "module"), [("a.h5ad", "h5py"), ("a.parquet", "pyarrow")])
-def test_an_absent_extra_gives_the_line_to_type(saved, monkeypatch, name, module):
-    monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(InputError, match=f"pip install {module}"):
-        read_points(saved("", name))
+def test_an_absent_extra_gives_the_line_to_type(saved, monkeypatch):
+    monkeypatch.setitem(sys.modules, "h5py", None)
+    with pytest.raises(InputError, match="pip install h5py"):
+        read_points(saved("", "a.h5ad"))
 
 
 @pytest.mark.parametrize("suffix", [".npz", ".mat", ".parquet", ".h5ad"])

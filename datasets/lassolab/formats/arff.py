@@ -11,8 +11,8 @@ from lassolab.core.files import PathLike
 from lassolab.formats.cells import escape
 from lassolab.formats.declarations import DeclaredTable
 from lassolab.formats.file_bytes import error_at, read_text, write_bytes
-from lassolab.formats.label_columns import class_column, written_names
-from lassolab.formats.table_layout import Layout, split_rows
+from lassolab.formats.label_columns import written_names
+from lassolab.formats.table_layout import CLASS_NAMES, Layout
 from lassolab.formats.table_writer import format_rows
 from lassolab.formats.tables import Table
 from lassolab.formats.text_rows import TextRows
@@ -54,15 +54,14 @@ def read_arff(path: PathLike, part: str | None = None) -> DeclaredTable:
     body = _as_csv(text[match.end() :], any("?" in values for values in classes.values()))
     if body.lstrip().startswith("{"):
         raise InputError(f"{path} is sparse ARFF. Save it with every value written out.")
-    first_lines = body.lstrip()[:100_000].splitlines()[:-1][:8]
     separator = "," if "," in body.lstrip()[:10_000].partition("\n")[0] or len(names) == 1 else " "
-    layout = Layout(names, number + 1, separator, list(split_rows(path, first_lines, separator)))
-    table = Table.of_text(TextRows(path, body.encode(), 0, layout), limits.MAX_POINTS)
+    named = next((place for place, name in enumerate(names) if name.lower() in CLASS_NAMES), None)
+    layout = Layout(names, number + 1, separator, floats=set(numeric) - {named})
+    table = Table.of_text(TextRows(path, layout, body.encode(), number), limits.MAX_POINTS)
     if len(names) - 1 in classes and (short := table.text(len(names) - 1) == "").any():
         raise table.error(
             int(short.argmax()), f'{names[-1]} is missing. Write "?" if it is unknown.'
         )
-    named = class_column(table)
     class_place = max(classes, default=None) if named is None else named
     return DeclaredTable(table, numeric, True, classes, class_place)
 

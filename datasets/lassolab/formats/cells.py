@@ -2,7 +2,7 @@
 
 import math
 import re
-from typing import Any
+from typing import NamedTuple
 
 MISSING = frozenset(
     {"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None", "?"}
@@ -21,6 +21,14 @@ _SPOILT = re.compile(
 )
 _ESCAPE = "'"
 _UNSAFE_START = re.compile(rf"{_ESCAPE}*[-+=@\s]")
+
+
+class DecimalMark(NamedTuple):
+    """What is known of a table's decimal mark."""
+
+    mark: str = "."
+    proven: bool = True  # by the separator, or by a number such as 0,5
+    given: bool = False  # by the user, so that the other mark separates thousands
 
 
 def is_number(cell: str) -> bool:
@@ -72,6 +80,20 @@ def proves_decimal(cell: str, mark: str) -> bool:
     return mark in cell and is_number(cell) and not may_group_thousands(cell)
 
 
+def doubtful_marks(numbers: list[str], decimal: DecimalMark) -> list[bool]:
+    """Which of a column's numbers have a point or comma that may be no decimal mark."""
+    marks = {mark for mark in ".," if any(mark in cell for cell in numbers)}
+    # Beside 950, 1.234 is as likely a thousand as a fraction.
+    has_whole = any(cell.lstrip("-").isdecimal() for cell in numbers)
+    if len(marks) == 2 or decimal.given or decimal.proven or not has_whole:
+        doubtful = marks - {decimal.mark}
+    else:
+        doubtful = marks
+    if len(marks) == 1 and not decimal.given:
+        doubtful = {m for m in doubtful if not any(proves_decimal(cell, m) for cell in numbers)}
+    return [any(mark in cell for mark in doubtful) for cell in numbers]
+
+
 def escape(text: str) -> str:
     """Put an apostrophe before text that a spreadsheet would run, or that a reader would trim."""
     return _ESCAPE + text if _needs_escape(text) else text
@@ -80,13 +102,6 @@ def escape(text: str) -> str:
 def unescape(cell: str) -> str:
     """Undo `escape`. Any other cell only loses the spaces round it."""
     return cell[1:] if cell.startswith(_ESCAPE) and _needs_escape(cell[1:]) else cell.strip()
-
-
-def unescape_all(column: list[Any]) -> list[str]:
-    """`unescape` for a million cells, which seldom need it."""
-    if _ESCAPE in "".join(column):
-        return list(map(unescape, column))
-    return list(map(str.strip, column))
 
 
 def spell(value: object) -> str:

@@ -6,10 +6,10 @@ import io
 import os
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
-from lassolab.core import InputError, limits
+from lassolab.core import InputError, Progress, limits
 from lassolab.core.files import PathLike, writing_file
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
@@ -18,9 +18,8 @@ _TEXT_SUFFIXES = {
     *("", *TABLE_SUFFIXES, ".tab", ".dat", ".data", ".lrn", ".cls", ".pa"),
     *(".arff", ".json", ".jsonl", ".toml", ".true"),
 }
-_HEAD_LINES = 400
-_LONGEST_HEAD_LINE = 2**16
-_LARGEST_WITH_HEAD = 2**29  # a larger file's rows are counted before they are parsed
+_HEAD_BYTES = 2**19
+_LONG_BYTES = 2**22
 _UNCHECKED_BYTES = 2**27  # of a gzipped file, held in memory before its whole size is known
 
 
@@ -70,18 +69,29 @@ def read_utf8(path: PathLike) -> bytes:
     return check_utf8(path, read_bytes(path))
 
 
-def read_head(path: PathLike, least_bytes: int) -> bytes | None:
-    """The first lines of a plain UTF-8 file of at least this size. None for any other file."""
-    with suppress(OSError):
-        if not least_bytes <= os.stat(path).st_size <= _LARGEST_WITH_HEAD:  # noqa: PTH116 - a Path is slow
-            return None
-    if _is_gzipped(path):
+def read_head(path: PathLike) -> bytes | None:
+    """The first lines of a long file that can be parsed where it lies. None for any other."""
+    size = os.path.getsize(path) if os.path.isfile(path) else 0  # noqa: PTH113, PTH202 - a Path is slow
+    if size < _LONG_BYTES or _is_gzipped(path):
         return None
+    check_size(path, size)
     with opened(path) as file:
-        lines = [file.readline(_LONGEST_HEAD_LINE) for _ in range(_HEAD_LINES)]
-    is_plain = all(line.endswith(b"\n") for line in lines) and lines[0].isascii()
-    has_comments = any(line.startswith((b"#", b"%")) for line in lines[_HEAD_LINES // 2 :])
-    return check_utf8(path, b"".join(lines)) if is_plain and not has_comments else None
+        return check_utf8(path, file.read(_HEAD_BYTES) + file.readline() + file.readline())
+
+
+def whole_rows(path: PathLike, chunk_bytes: int, progress: Progress) -> Iterator[bytes]:
+    """A text file of any length, in chunks that end at a line's end outside quotes."""
+    with opened(path) as file:
+        task, size = f"Reading {Path(path).name}", Path(path).stat().st_size
+        progress(task, 0, size)
+        while chunk := bytearray(file.read(chunk_bytes)):
+            quotes = chunk.count(b'"') if b'"' in chunk else 0  # finding none is much faster
+            while (quotes % 2 or not chunk.endswith(b"\n")) and (more := file.readline(2**20)):
+                chunk += more
+                quotes += more.count(b'"')
+                check_size(path, len(chunk))  # one row that never ends
+            yield bytes(chunk)
+            progress(task, os.lseek(file.fileno(), 0, os.SEEK_CUR), size)  # also if gzipped
 
 
 def check_utf8(path: PathLike, data: bytes, lines_above: int = 0) -> bytes:
@@ -92,7 +102,7 @@ def check_utf8(path: PathLike, data: bytes, lines_above: int = 0) -> bytes:
             data.decode()
     except UnicodeDecodeError as error:
         raise _not_utf8(path, lines_above + data.count(b"\n", 0, error.start)) from error
-    if b"\0" in data:  # a parser written in C would end the cell there
+    if b"\0" in data:  # as in UTF-16, or a damaged file
         raise _not_utf8(path, lines_above + data.count(b"\n", 0, data.index(b"\0")))
     return data
 
@@ -108,6 +118,18 @@ def check_size(path: PathLike, unpacked_bytes: int) -> None:
         raise InputError(
             f"{path} is too large: the limit is {limits.MAX_FILE_BYTES / 2**30:g} GiB, unpacked."
         )
+
+
+def check_length(source: object, n_rows: int, most: int | None) -> None:
+    """Refuse a table of more than ``most`` rows."""
+    if most is not None and n_rows > most:
+        raise InputError(f"{source} is too long: the limit is {most:,} rows.")
+
+
+def check_width(source: object, n_columns: int) -> None:
+    """Refuse a table that has too many columns."""
+    if n_columns > limits.MAX_COLUMNS:
+        raise InputError(f"{source} is too wide: the limit is {limits.MAX_COLUMNS:,} columns.")
 
 
 def error_at(path: PathLike, line: int, cause: str) -> InputError:

@@ -1,20 +1,18 @@
 """Tables whose columns have types: a DataFrame, a Parquet file, and an embedding in .h5ad."""
 
-import importlib
-import io
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from types import ModuleType
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from lassolab.core import InputError, limits
 from lassolab.core.files import PathLike
 from lassolab.formats.cells import spell
 from lassolab.formats.declarations import DeclaredTable
-from lassolab.formats.file_bytes import check_size, opened, read_bytes
+from lassolab.formats.file_bytes import check_length, check_size, check_width, opened, read_bytes
 from lassolab.formats.options import choose_part
 from lassolab.formats.tables import Table
 
@@ -23,8 +21,7 @@ OBS_ONLY = "obs"  # the part of an .h5ad file that has labels, and no embedding
 
 def typed_table(source: PathLike, names: Sequence[str], columns: Iterable[Any]) -> Table:
     """A table of arrays or Series. Numbers stay numbers, and all else becomes text."""
-    if len(names) > limits.MAX_COLUMNS:
-        raise InputError(f"{source} is too wide: the limit is {limits.MAX_COLUMNS:,} columns.")
+    check_width(source, len(names))
     return Table(source, names, [_numbers_or_text(source, column) for column in columns])
 
 
@@ -41,23 +38,28 @@ def frame_table(source: PathLike, frame: pd.DataFrame) -> DeclaredTable:
 
 def read_parquet(path: PathLike, part: str | None = None) -> DeclaredTable:
     """Read a Parquet file, with the index that pandas saved in it."""
-    arrow, parquet = (_extra(path, name, "parquet") for name in ("pyarrow", "pyarrow.parquet"))
-    source = io.BytesIO(read_bytes(path))
+    from pyarrow import parquet
+
+    source = pa.BufferReader(read_bytes(path))
     try:
         file = parquet.ParquetFile(source)
-        _check_length(path, file.metadata.num_rows)
+        check_length(path, file.metadata.num_rows, limits.MAX_POINTS)
         check_size(path, 8 * file.metadata.num_rows * file.metadata.num_columns)
         frame = file.read(use_pandas_metadata=True).to_pandas()
     except InputError:
         raise
-    except (arrow.ArrowException, OSError, ValueError, KeyError) as error:
+    except (pa.ArrowException, OSError, ValueError, KeyError) as error:
         raise InputError(f"{path} is damaged, or is not a Parquet file: {error}") from error
     return frame_table(path, frame)
 
 
 def read_h5ad(path: PathLike, part: str | None = None) -> DeclaredTable:
     """Read one embedding of an AnnData file, with ``obs``. The expression matrix is not read."""
-    h5py = _extra(path, "h5py", "h5ad")
+    try:
+        import h5py
+    except ImportError as error:
+        advice = "Type: pip install h5py"
+        raise InputError(f"Reading {path} needs h5py, the extra [h5ad]. {advice}") from error
     with opened(path) as source:
         try:
             with h5py.File(source) as file:
@@ -75,7 +77,7 @@ def _embedding(path: PathLike, file: Any, part: str | None) -> DeclaredTable:
     if part != OBS_ONLY:
         names = [name for name in obsm if getattr(obsm[name], "ndim", 0) == 2]
         name = choose_part(path, "embeddings", names, f"X_{part}" if f"X_{part}" in names else part)
-        _check_length(path, len(obsm[name]))
+        check_length(path, len(obsm[name]), limits.MAX_POINTS)
         check_size(path, 8 * obsm[name].size)
         frame = pd.DataFrame(obsm[name][()])
         frame.columns = [f"{name.removeprefix('X_')}{axis + 1}" for axis in frame.columns]
@@ -89,7 +91,7 @@ def _embedding(path: PathLike, file: Any, part: str | None) -> DeclaredTable:
 def _obs_column(path: PathLike, stored: Any) -> Any:
     """One column, in any of the encodings of AnnData's specification."""
     if hasattr(stored, "shape"):
-        _check_length(path, len(stored))
+        check_length(path, len(stored), limits.MAX_POINTS)
         return stored.asstr()[()] if stored.dtype.kind in "OS" else stored[()]
     if "codes" in stored:
         codes, categories = (_obs_column(path, stored[key]) for key in ("codes", "categories"))
@@ -99,27 +101,16 @@ def _obs_column(path: PathLike, stored: Any) -> Any:
 
 
 def _numbers_or_text(source: PathLike, column: Any) -> Any:
-    _check_length(source, len(column))
-    if column.dtype.kind in "fiu" or (column.dtype.kind == "b" and not hasattr(column, "name")):
+    check_length(source, len(column), limits.MAX_POINTS)
+    is_flags = column.dtype.kind == "b" and isinstance(column, np.ndarray)
+    if column.dtype.kind in "fiu" or is_flags:
         values = np.asarray(column)
-        return values.astype(np.uint8) if values.dtype.kind == "b" else values
-    cells = np.asarray(column, object)
-    if pd.api.types.infer_dtype(cells, skipna=False) == "string":
-        return cells
-    pairs = zip(cells.tolist(), pd.isna(cells).tolist(), strict=True)
-    return np.array(["" if is_missing else spell(cell) for cell, is_missing in pairs], object)
-
-
-def _check_length(source: PathLike, rows: int) -> None:
-    if rows > limits.MAX_POINTS:
-        raise InputError(f"{source} is too long: the limit is {limits.MAX_POINTS:,} rows.")
-
-
-def _extra(path: PathLike, module: str, extra: str) -> ModuleType:
+        wide = {"f": np.float64, "u": np.uint64}.get(values.dtype.kind, np.int64)
+        return np.asarray(values, wide)
+    if column.dtype != "str" and pd.api.types.infer_dtype(column) != "string":
+        column = pd.Series(column, dtype=object).map(spell, na_action="ignore")
     try:
-        return importlib.import_module(module)
-    except ImportError as error:
-        package = module.partition(".")[0]
-        raise InputError(
-            f"Reading {path} needs {package}, the extra [{extra}]. Type: pip install {package}"
-        ) from error
+        text = pa.chunked_array(pd.Series(column, dtype="str").array.__arrow_array__())
+    except UnicodeError as error:
+        raise InputError(f"{source} holds text that is not Unicode: {error}.") from error
+    return text.cast(pa.string()).fill_null("")

@@ -317,7 +317,7 @@ class PointTable:
     def _refuse_summaries(self) -> None:
         """Ask about rows of totals below the points, and a row of counts above them."""
         table, path = self.table, self.table.path
-        place = next((p for p in table.places if not table.is_plain(p)), None)
+        place = next((p for p in table.places if table.plain_numbers(p) is None), None)
         if self.reading.get("footer") is None and len(table.names) > 1 and place is not None:
             last = table.cells(place, slice(-_FOOTER_ROWS, None))
             for row, cell in enumerate(last, len(table) - len(last)):
@@ -343,7 +343,9 @@ class PointTable:
 
     def _is_blank(self, place: int) -> bool:
         table = self.table
-        is_filled = table.is_plain(place) or any(table.cells(place, slice(_JUDGED_ROWS)))
+        is_filled = table.plain_numbers(place) is not None or any(
+            table.cells(place, slice(_JUDGED_ROWS))
+        )
         return not (is_filled or any(table.cells(place)))  # the first set may have no ids
 
     def _all_differ(self, place: int) -> bool:

@@ -82,7 +82,8 @@ def _read_orange(path: PathLike, reading: ReadOptions) -> DeclaredTable:
     """Below its names, Orange gives each column a type, and then a role such as class or meta."""
     table = read_table(path, max_rows=limits.MAX_POINTS, **reading | {"header": 1})
     assert table.text_rows is not None
-    kinds, roles = table.text_rows.row(0).cells, dict(enumerate(table.text_rows.row(1).cells))
+    kinds, marks = ([cell.strip() for cell in table.text_rows.row(n).cells] for n in (0, 1))
+    roles = dict(enumerate(marks))
     table.keep(table.positions > 1)
     measured = [place for place, kind in enumerate(kinds) if kind in _ORANGE_NUMBERS]
     numeric = [p for p in measured if all("=" in word for word in roles.get(p, "").split())]
@@ -96,7 +97,7 @@ def _read_partition(path: PathLike, part: str | None = None) -> DeclaredTable:
     rule = re.search(rb"^-{3,}[^\S\n]*\n", data, re.M)
     start = rule.end() if rule else 0
     layout = Layout([""], data.count(b"\n", 0, start) + 1, " ", has_header=False)
-    table = Table.of_text(TextRows(path, data, start, layout), limits.MAX_POINTS)
+    table = Table.of_text(TextRows(path, layout, data), limits.MAX_POINTS)
     stated = re.findall(rb"^\s*(\d+)\s*$", data[:start], re.M)
     if len(stated) > 1 and str(len(table)).encode() not in stated:
         raise InputError(

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-import numpy as np
 import pandas as pd
-from pydantic_core import to_json
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from lassolab.core import Progress, silent, track
 from lassolab.core.files import PathLike
@@ -16,10 +16,9 @@ from lassolab.formats.file_bytes import check_suffix, file_format, write_bytes
 _CELLS_AT_ONCE = 200_000
 # Any separator that a reader might settle on, or the start of a comment.
 _NEEDS_QUOTES = re.compile(r'[",;|\t\r\n]|^[#%]')
-# In cells that each follow a NUL: whatever may call for quotes or an apostrophe.
-_NEEDS_CARE = re.compile(
-    r"""[",;|\s'#%]|\0[+=@]|\0-(?![0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?(?:\0|$))"""
-)
+# Whatever may call for quotes or an apostrophe.
+_NEEDS_CARE = r"""[",;|\t\r\n]|^[#%'+=@\pZ\pC]|[\pZ\pC]$|^-"""
+_NEGATIVE = r"^-[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?$"
 
 
 def write_table(
@@ -62,29 +61,37 @@ def format_rows(
     step = max(1, _CELLS_AT_ONCE // max(1, frame.shape[1]))
     for start in track(range(0, len(frame), step), "Writing rows", progress):
         part = frame.iloc[start : start + step]
-        columns = [
-            column.tolist() if quoted and column.dtype.kind == "O" else _cells(column)
-            for _, column in part.items()
-        ]
+        columns = [_cells(column, quoted=quoted) for _, column in part.items()]
+        lines = pc.binary_join_element_wise(*columns, separator, null_handling="replace")
         if len(columns) == 1:  # or an empty cell would be an empty line
-            columns = [[cell or '""' for cell in columns[0]]]
-        yield ("\n".join(map(separator.join, zip(*columns, strict=True))) + "\n").encode()
+            lines = pc.if_else(pc.equal(lines, ""), '""', lines)
+        text = pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "\n")[0]
+        yield text.as_buffer().to_pybytes() + b"\n"
 
 
-def _cells(column: pd.Series) -> list[str]:
-    if column.dtype == np.float64:  # the same digits as `repr` gives, several times as fast
-        listed = to_json(column.tolist(), inf_nan_mode="constants")[1:-1].decode()
-        return listed.replace("NaN", "").replace("Infinity", "inf").split(",")
-    if column.dtype == object and pd.api.types.infer_dtype(column, skipna=False) == "string":
-        texts: list[str] = column.tolist()
-        if not _NEEDS_CARE.search("\0" + "\0".join(texts)):
-            return texts
-    if column.dtype == object:  # factorizing would take 1, 1.0 and True for one value
-        column = column.map(str, na_action="ignore")
-    codes, distinct = pd.factorize(column)
-    spell = str if column.dtype.kind in "iuf" else _cell
-    cells: list[str] = np.array([*map(spell, distinct.tolist()), ""], object)[codes].tolist()
-    return cells
+def _cells(column: pd.Series, *, quoted: bool) -> pa.StringArray:
+    """A column as it is written. A missing value is null."""
+    if column.dtype.kind in "iu":
+        return _as_text(column)
+    if column.dtype.kind == "f":
+        text = _as_text(column.astype("float64"))
+        is_whole = pc.ascii_is_decimal(pc.ascii_ltrim(text, "-"))
+        return pc.if_else(is_whole, pc.binary_join_element_wise(text, ".0", ""), text)
+    text = _as_text(column.astype("str"))
+    if quoted:
+        return text
+    needs_care = pc.match_substring_regex(text, _NEEDS_CARE).fill_null(False)
+    if not needs_care.true_count:
+        return text
+    needs_care = pc.and_not_kleene(needs_care, pc.match_substring_regex(text, _NEGATIVE))
+    coded = text.filter(needs_care).dictionary_encode()
+    safe = pa.array(map(_cell, coded.dictionary.to_pylist()), pa.string())
+    return pc.replace_with_mask(text, needs_care, safe.take(coded.indices))
+
+
+def _as_text(column: pd.Series) -> pa.StringArray:
+    text = pa.array(column).cast(pa.string())
+    return text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
 
 
 def _cell(value: object) -> str:

@@ -1,39 +1,36 @@
 """The one table that every reader fills, and the reader of CSV, other separated text and .xlsx."""
 
-import math
-import os
-import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import cached_property
-from itertools import islice
-from pathlib import Path
 from typing import Any, TypeAlias, Unpack
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from lassolab.core import Floats, Indices, InputError, Mask, Progress, silent
 from lassolab.core.files import PathLike
-from lassolab.formats import cells, number_files
+from lassolab.formats import cells
+from lassolab.formats.cells import DecimalMark
 from lassolab.formats.file_bytes import (
-    check_size,
+    check_length,
     check_utf8,
     file_format,
-    opened,
     read_head,
     read_utf8,
+    whole_rows,
 )
-from lassolab.formats.number_columns import doubtful_marks, holds_numbers, plain_numbers
 from lassolab.formats.options import ReadOptions, UnclearFileError, check_options, listed
-from lassolab.formats.table_layout import Layout, column_key, find_layout, without_comments
-from lassolab.formats.text_rows import TextRows, Values, are_empty, end_of_row
+from lassolab.formats.table_layout import Layout, column_key, find_layout
+from lassolab.formats.text_rows import TextRows, is_text, may_hold
 
 Column: TypeAlias = str | int  # a name, in any letter case, or a place from 0
 
-CHUNK_BYTES = 2**25
-_LINE_END = re.compile(rb"\r\n?|\n|\Z")
-_JUDGED_CELLS = 2000  # spread over a column, to tell numbers from text
+CHUNK_BYTES = 2**22
+_JUDGED_CELLS = 200  # spread over a column, to tell numbers from text
+_MISSING = pa.array(sorted(cells.MISSING))
 
 
 def read_table(
@@ -71,23 +68,20 @@ def read_table(
     (['007', '7'], [6.5, 8.0])
     """
     check_options(reading)
-    is_workbook = file_format(path) == ".xlsx"
-    head = None if is_workbook else read_head(path, number_files.LONG_BYTES)
-    if is_workbook:
+    expected = required or likely
+    if file_format(path) == ".xlsx":
         from lassolab.formats.workbooks import read_sheet
 
-        data = read_sheet(path, reading.get("part")).encode()
+        content: bytes | None = read_sheet(path, reading.get("part")).encode()
+        layout = find_layout(path, content or b"", expected, reading, separator="\t")
+        if layout.decimal.mark == ".":  # as its numbers were spelt
+            layout = layout._replace(decimal=layout.decimal._replace(proven=True))
     else:
-        data = head or read_utf8(path)
-    layout = find_layout(path, data, required or likely, reading, "\t" if is_workbook else None)
-    if is_workbook and layout.decimal == ".":  # as its numbers were spelt
-        layout = replace(layout, decimal_proven=True)
-    start = start_of_line(data, layout.first_line)
-    rows = TextRows(path, None if head else data, start, _named(layout, required))
-    numbers = number_files.read_numbers(rows) if head else None
-    if numbers is None and comments and (b"#" in rows.data or b"`" in rows.data):
-        rows = replace(rows, content=without_comments(rows.data[start:]), start=0)
-    table = Table.of_text(rows, max_rows, numbers)
+        head = read_head(path)
+        content = None if head else read_utf8(path)
+        layout = find_layout(path, head or content or b"", expected, reading)
+    rows = TextRows(path, _named(layout, required), content, comments=comments)
+    table = Table.of_text(rows, max_rows)
     table.drop_last(reading.get("footer") or 0)
     return _checked(table, required)
 
@@ -95,7 +89,7 @@ def read_table(
 def read_table_chunks(
     path: PathLike, required: Sequence[str], *, progress: Progress = silent
 ) -> "Iterator[Table]":
-    """Read a text table of any length, about 32 MB of rows at a time.
+    """Read a text table of any length, about 4 MB of rows at a time.
 
     Parameters
     ----------
@@ -112,52 +106,27 @@ def read_table_chunks(
     [[0.5, 1.5]]
     """
     layout, lines_above = None, 0
-    for chunk in _whole_rows(path, progress):
-        data, start = check_utf8(path, chunk, lines_above), 0
+    for chunk in whole_rows(path, CHUNK_BYTES, progress):
+        text = check_utf8(path, chunk, lines_above)
         if layout is None:
-            layout = _named(find_layout(path, data, required, {}), required)
-            start = start_of_line(data, layout.first_line)
+            layout = _named(find_layout(path, text, required, {}), required)
         else:
-            layout = replace(layout, first_line=lines_above + 1)
-        yield _checked(Table.of_text(TextRows(path, data, start, layout)), required)
-        lines_above += data.count(b"\n")
-
-
-def start_of_line(data: bytes, line: int) -> int:
-    """The place in UTF-8 text at which a line, counted from 1, starts."""
-    ends = islice(_LINE_END.finditer(data), line - 1)
-    return max((end.end() for end in ends), default=0)
-
-
-def _whole_rows(path: PathLike, progress: Progress) -> Iterator[bytes]:
-    with opened(path) as file:
-        task, size = f"Reading {Path(path).name}", Path(path).stat().st_size
-        progress(task, 0, size)
-        data = file.read(CHUNK_BYTES)
-        while more := file.read(CHUNK_BYTES // 32 + 1):
-            data += more
-            check_size(path, len(data))  # one row that never ends
-            if end := end_of_row(data, 0, len(data) - len(more)):
-                yield data[:end]
-                progress(task, os.lseek(file.fileno(), 0, os.SEEK_CUR), size)  # also if gzipped
-                data = data[end:] + file.read(CHUNK_BYTES)
-        yield data
+            layout = layout._replace(first_line=lines_above + 1)
+        yield _checked(Table.of_text(TextRows(path, layout, text, lines_above)), required)
+        lines_above += text.count(b"\n")
+    if layout is None:
+        raise InputError(f"{path} is empty.")
 
 
 def _named(layout: Layout, required: Sequence[str]) -> Layout:
     fits = len(required) - len(layout.names) in {0, 1}  # the last column may start with empty cells
-    return (
-        replace(layout, names=required) if required and fits and not layout.has_header else layout
-    )
+    is_unnamed = required and fits and not layout.has_header
+    return layout._replace(names=required) if is_unnamed else layout
 
 
 def _checked(table: "Table", required: Sequence[str]) -> "Table":
-    if (
-        required
-        and not table.has_header
-        and len(table)
-        and not any(map(table.is_numeric, table.places))
-    ):
+    is_unnamed = required and len(table) and not table.has_header
+    if is_unnamed and not any(map(table.is_numeric, table.places)):
         # Among rows of text alone, a misspelt header would pass for a row.
         raise InputError(f"{table.path} needs a header with the columns {', '.join(required)}.")
     for name in required:
@@ -166,14 +135,14 @@ def _checked(table: "Table", required: Sequence[str]) -> "Table":
 
 
 class Table:
-    """A table whose cells get a type only when a column is asked for. Empty rows are left out.
+    """Columns of numbers or of text. Either can be asked for as the other.
 
     Attributes
     ----------
     names
         The columns' names as written; "" where there is none.
     n_positions
-        The number of rows below the header, with the empty ones.
+        The number of rows below the header, with the empty ones, which are left out.
     text_rows
         The text that it was read from, if it was.
     """
@@ -182,32 +151,27 @@ class Table:
         self,
         path: PathLike,
         names: Sequence[str],
-        columns: Sequence[Values],
+        columns: Sequence[pa.ChunkedArray | NDArray[Any]],
         text_rows: TextRows | None = None,
     ) -> None:
         self.path, self.names, self.text_rows = path, list(names), text_rows
         self.has_header = text_rows.layout.has_header if text_rows else any(names)
         self.n_positions = len(columns[0]) if columns else 0
-        self._layout = text_rows.layout if text_rows else Layout(names, 1, ",")
-        self._columns = list(columns)
+        self._decimal = text_rows.layout.decimal if text_rows else DecimalMark()
+        self._columns = [pa.chunked_array([c]) if isinstance(c, np.ndarray) else c for c in columns]
         self._texts: dict[int, pd.Categorical] = {}
         self._numbers: dict[int, Floats | None] = {}
 
     @classmethod
-    def of_text(
-        cls, rows: TextRows, max_rows: int | None = None, columns: list[Values] | None = None
-    ) -> "Table":
-        """Parse text, unless its ``columns`` are given. More than ``max_rows`` are refused."""
-        too_long = InputError(f"{rows.path} is too long: the limit is {max_rows or 0:,} rows.")
-        is_long = columns is None and max_rows and len(rows.data) > 16 * max_rows
-        if max_rows and is_long and rows.data.count(b"\n") > 3 * max_rows:
-            raise too_long  # at once, though some lines may be empty
-        table = cls(rows.path, rows.layout.names, columns or rows.columns(), rows)
-        while len(table.names) > 1 and not table.names[-1] and are_empty(table._columns[-1]).all():
-            del table.names[-1], table._columns[-1]
-        table._drop_empty_rows()
-        if max_rows and len(table) > max_rows:
-            raise too_long
+    def of_text(cls, rows: TextRows, max_rows: int | None = None) -> "Table":
+        """Parse text, less its empty rows and spare columns. Refuse more than ``max_rows``."""
+        names, columns = list(rows.layout.names), list(rows.columns(max_rows))
+        while len(names) > 1 and not names[-1] and _empty_rows(columns[-1:]).all():
+            del names[-1], columns[-1]
+        table = cls(rows.path, names, columns, rows)
+        if (empty := _empty_rows(columns)).any():
+            table.keep(~empty)
+        check_length(rows.path, len(table), max_rows)
         return table
 
     def __len__(self) -> int:
@@ -269,7 +233,7 @@ class Table:
         """Leave out all other rows."""
         rows = np.flatnonzero(kept)
         self.positions = self.positions[rows]
-        self._columns = [values[rows] for values in self._columns]
+        self._columns = [values.take(rows) for values in self._columns]
         self._texts, self._numbers = {}, {}
 
     def drop_last(self, count: int) -> None:
@@ -278,34 +242,31 @@ class Table:
             self.keep(np.arange(len(self)) < len(self) - count)
             self.n_positions = int(self.positions.max(initial=-1)) + 1
 
+    def strings(self, column: Column) -> pa.ChunkedArray:
+        """A column as it is spelt, less the spaces round each cell. Empty cells are ""."""
+        return self._tidied(self._spelt(self.place(column)))
+
+    def cells(self, column: Column, rows: slice = slice(None)) -> list[str]:
+        """Some of `strings`, as a list."""
+        return list(self._tidied(self._spelt(self.place(column))[rows]).to_numpy())
+
     def text(self, column: Column) -> pd.Categorical:
-        """A column as it is spelt, with categories in order of appearance. Empty cells are ""."""
+        """`strings` as categories, in their order of appearance."""
         place = self.place(column)
         if place not in self._texts:
-            codes, distinct = pd.factorize(self._spelt(place), use_na_sentinel=False)
-            raw = distinct.tolist()
-            spelt = self._tidied(raw)
-            if spelt != raw:
-                recode, merged = pd.factorize(np.array(spelt, object))
-                codes, spelt = recode.take(codes), merged
-            names = pd.Index(spelt, dtype=object)
+            coded = pc.dictionary_encode(self._spelt(place).combine_chunks(), "encode")
+            # Two spellings may be one name once they are tidied.
+            merged = self._tidied(pa.chunked_array([coded.dictionary])).combine_chunks()
+            merged = merged.dictionary_encode()
+            codes = merged.indices.take(coded.indices).to_numpy()
+            names = pd.Index(merged.dictionary.to_numpy(zero_copy_only=False), dtype=object)
             self._texts[place] = pd.Categorical.from_codes(codes, names, validate=False)
         return self._texts[place]
 
-    def cells(self, column: Column, rows: slice = slice(None)) -> list[str]:
-        """A column's cells as they are spelt. Faster than `text` where nearly all differ."""
-        return self._tidied(self._spelt(self.place(column))[rows].tolist())
-
     def frame(self) -> pd.DataFrame:
         """The whole table, to be written again. What was text is spelt as it was."""
-        columns = self._columns
-        if self.text_rows:
-            spelt = self.text_rows.spelt(self.places) if any(map(holds_numbers, columns)) else None
-            columns = [values[self.positions] for values in spelt] if spelt else columns
-            columns = [np.array(self._tidied(values.tolist()), object) for values in columns]
-        frame = pd.DataFrame(
-            {p: pd.Series(columns[p], dtype=columns[p].dtype) for p in self.places}
-        )
+        columns = map(self.strings, self.places) if self.text_rows else self._columns
+        frame = pd.DataFrame(dict(enumerate(map(pd.arrays.ArrowExtensionArray, columns))))
         return frame.set_axis(self.names, axis="columns")
 
     def numbers(self, column: Column, *, allow_empty: bool = False) -> Floats:
@@ -330,19 +291,15 @@ class Table:
         return values.astype(np.int64)
 
     def plain_numbers(self, place: int) -> Floats | None:
-        """A column as numbers, if none of its cells needs a closer look. Empty ones are NaN."""
+        """A column as numbers, if none of its cells needs a closer look. Missing ones are NaN."""
         if place not in self._numbers:
-            self._numbers[place] = plain_numbers(self._columns[place], self._layout)
+            self._numbers[place] = _plain_numbers(self._columns[place], self._decimal)
         return self._numbers[place]
-
-    def is_plain(self, place: int) -> bool:
-        """Whether a column is known to hold no text."""
-        return holds_numbers(self._columns[place]) or self.plain_numbers(place) is not None
 
     def is_numeric(self, column: Column) -> bool:
         """Whether at least half of a column's filled cells are numbers, even spoilt ones."""
         place = self.place(column)
-        if self.is_plain(place):
+        if not is_text(self._columns[place]) or self.plain_numbers(place) is not None:
             return True
         spread = self.cells(place, slice(None, None, len(self) // _JUDGED_CELLS + 1))
         sample = [cell for cell in spread if cell not in cells.MISSING]
@@ -366,49 +323,62 @@ class Table:
             return InputError(f"{self.path}, row {position + 1}: {cause}")
         return InputError(f"{self.path}, line {self.text_rows.row(position).line}: {cause}")
 
-    def _drop_empty_rows(self) -> None:
-        """A column of numbers rules out nearly every row, and so those are looked at first."""
-        rows: Indices | slice = slice(None)
-        for place in sorted(self.places, key=lambda place: self._columns[place].dtype == object):
-            values = self._columns[place]
-            if values.dtype == object and self.plain_numbers(place) is not None:
-                return
-            found = np.flatnonzero(are_empty(values[rows]))
-            rows = found if isinstance(rows, slice) else rows[found]
-            if not len(rows):
-                return
-        kept = np.ones(len(self), bool)
-        kept[rows] = False
-        self.keep(kept)
+    def _spelt(self, place: int) -> pa.ChunkedArray:
+        values = self._columns[place]
+        if self.text_rows and not is_text(values):
+            values = self.text_rows.spelt[place]
+            return values if len(values) == len(self) else values.take(self.positions)
+        return values
 
-    def _spelt(self, place: int) -> Values:
-        if self.text_rows and holds_numbers(self._columns[place]):
-            self._columns[place] = self.text_rows.spelt([place])[0][self.positions]
-        return self._columns[place]
-
-    def _tidied(self, raw: list[Any]) -> list[str]:
-        if self.text_rows:
-            return cells.unescape_all(raw)
-        return raw if raw and isinstance(raw[0], str) else list(map(cells.spell, raw))
+    def _tidied(self, values: pa.ChunkedArray) -> pa.ChunkedArray:
+        if not is_text(values):
+            values = pc.if_else(values.is_null(nan_is_null=True), "", values.cast(pa.string()))
+        if self.text_rows and may_hold(values, b"'"):
+            return pa.chunked_array([list(map(cells.unescape, values.to_numpy()))], pa.string())
+        return pc.utf8_trim_whitespace(values)
 
     def _convert(self, place: int) -> Floats:
-        text = self.text(place)
+        """Read each different cell of a column by itself, and name the first that is no number."""
+        text, decimal = self.text(place), self._decimal
         spelt = text.categories.tolist()
-        layout = self._layout
-        if layout.decimal_given:
-            spelt = [cells.without_thousands(cell, layout.decimal) for cell in spelt]
-
-        def first_row(bad: list[bool]) -> int:
-            return int(np.array(bad)[text.codes].argmax())
-
+        if decimal.given:
+            spelt = [cells.without_thousands(cell, decimal.mark) for cell in spelt]
         faulty = [cell not in cells.MISSING and not cells.is_number(cell) for cell in spelt]
-        doubtful = faulty if any(faulty) else doubtful_marks(spelt, layout)
+        doubtful = faulty if any(faulty) else cells.doubtful_marks(spelt, decimal)
         if any(doubtful):
-            row = first_row(doubtful)
-            if cells.may_group_thousands(spelt[text.codes[row]]) and not layout.decimal_given:
+            row = int(np.array(doubtful)[text.codes].argmax())
+            if cells.may_group_thousands(spelt[text.codes[row]]) and not decimal.given:
                 cause = self.quote(row, place, "which may have a thousands separator")
                 raise UnclearFileError(self.path, f"{cause} Name the decimal mark.", "decimal")
             why = "which is not a number" if any(faulty) else "which has the other decimal mark"
             raise InputError(self.quote(row, place, why))
-        values = [math.nan if cell in cells.MISSING else cells.to_number(cell) for cell in spelt]
+        values = [np.nan if cell in cells.MISSING else cells.to_number(cell) for cell in spelt]
         return np.asarray(np.take(values, text.codes), dtype=np.float64)
+
+
+def _plain_numbers(values: pa.ChunkedArray, decimal: DecimalMark) -> Floats | None:
+    if is_text(values):
+        if not (decimal.mark == "." and decimal.proven) and may_hold(values, b"."):
+            return None
+        missing = pc.is_in(values, _MISSING)
+        values = pc.if_else(missing, None, values) if pc.any(missing).as_py() else values
+        try:
+            values[:_JUDGED_CELLS].cast(pa.float64())  # Arrow is slow to give up on a long column
+            values = values.cast(pa.float64())
+        except pa.ArrowInvalid:
+            return None
+        if values.null_count == len(values):
+            return None
+    return np.asarray(values.to_numpy(), np.float64)
+
+
+def _empty_rows(columns: Sequence[pa.ChunkedArray]) -> Mask:
+    empty = np.ones(len(columns[0]), bool)
+    for values in sorted(columns, key=is_text):  # numbers are quicker to rule rows out
+        if is_text(values):
+            empty &= pc.equal(pc.utf8_trim_whitespace(values), "").to_numpy()
+        else:
+            empty &= values.is_null().to_numpy() if values.null_count else False
+        if not empty.any():
+            break
+    return empty

@@ -1,207 +1,156 @@
-"""Split the rows of a text table into columns: a short one in Python, a long one with pandas."""
+"""Split the rows of a text table into columns."""
 
-import csv
 import io
-from collections.abc import Iterator, Sequence
+import os
+import re
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import islice, zip_longest
-from typing import Any, TypeAlias
 
-import numpy as np
-import pandas as pd
-from numpy.typing import NDArray
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv as arrow_csv
 
-from lassolab.compute.threads import thread_map
-from lassolab.core import InputError
+from lassolab.core import InputError, limits
 from lassolab.core.files import PathLike
-from lassolab.formats import cells
-from lassolab.formats.file_bytes import check_size, error_at, read_utf8
-from lassolab.formats.table_layout import Layout, Row, split_rows
+from lassolab.formats.file_bytes import check_length, check_size, error_at, read_utf8
+from lassolab.formats.options import UnclearFileError
+from lassolab.formats.table_layout import ROW_NAMES, Layout, Row, split_rows
 
-Values: TypeAlias = "NDArray[Any] | pd.Categorical"  # numbers, or the cells as they are spelt
-
-SHORT_BYTES = 2**16  # below this, a call to pandas costs more than it saves
-_BLOCK_BYTES = 2**21  # parsed at once, on one core
-_BYTES_A_CELL = 4  # once parsed, when short rows are filled up
+_BLOCK_BYTES = 2**22  # that one core parses at a time
+_ROWS_AT_ONCE = 2**12
+_BYTES_A_CELL = 4  # at least, once parsed
+_COMMENT_OR_QUOTED = re.compile(rb'("[^"]*")|(?<![^\r\n])(?:#(?=[#\s])|```)[^\r\n]*')
 
 
 @dataclass(frozen=True)
 class TextRows:
-    """The rows in ``data[start:]``, which begin on the layout's first line.
+    """The rows of a text table.
 
-    Without ``content``, the file is read if its text is needed.
+    Arrow splits a regular table. One with uneven rows, odd quotes or a fault goes to
+    `split_rows`, which is slower but knows the line of each row.
+
+    Attributes
+    ----------
+    content
+        The file's text, below ``lines_above``. Without it, the file is read where it lies.
+    comments
+        Whether a line that starts with "# ", "##" or a code fence is no row.
     """
 
     path: PathLike
-    content: bytes | None
-    start: int
     layout: Layout
+    content: bytes | None = None
+    lines_above: int = 0
+    comments: bool = False
+
+    def columns(self, max_rows: int | None = None) -> list[pa.ChunkedArray]:
+        """Every column, with a cell for each row. Those with fractions may be floats already."""
+        size = os.path.getsize(self.path) if self.content is None else len(self.content)  # noqa: PTH202
+        bytes_a_row = len(self.layout.names) * _BYTES_A_CELL
+        if size * bytes_a_row > limits.MAX_FILE_BYTES:  # short rows could fill the memory
+            n_lines = max(self._text.count(b"\n"), self._text.count(b"\r"))
+            check_size(self.path, n_lines * bytes_a_row)
+            check_length(self.path, n_lines // 3, max_rows)  # some lines may be empty
+        if self.content is not None:
+            return self._split_regular(pa.py_buffer(self._text), self.layout.floats) or self.spelt
+        with pa.memory_map(os.fspath(self.path)) as file:
+            columns = self._split_regular(file, self.layout.floats)
+        return columns if columns and not _may_start_comments(columns[0]) else self.spelt
 
     @cached_property
-    def data(self) -> bytes:
-        """The UTF-8 text."""
-        return read_utf8(self.path) if self.content is None else self.content
+    def spelt(self) -> list[pa.ChunkedArray]:
+        """Every column as text."""
+        return self._split_regular(pa.py_buffer(self._text), ()) or self._split_irregular()
 
-    def columns(self) -> list[Values]:
-        """Every column, with a value for each row, be it empty or not."""
-        if len(self.data) - self.start < SHORT_BYTES:
-            return self._split_even_rows() or self._split_in_python()
-        return self._split_with_pandas(self.likely_types())
-
-    def spelt(self, places: Sequence[int]) -> list[Values]:
-        """The cells of columns that `columns` may have given as numbers."""
-        types = [object if p in places else kind for p, kind in enumerate(self.likely_types())]
-        columns = self._split_with_pandas(types)
-        return [columns[place] for place in places]
+    def lines(self) -> Iterator[str]:
+        """The lines below the header, with their ends."""
+        lines = io.TextIOWrapper(io.BytesIO(self._text), "utf-8", newline="")
+        return islice(lines, self._header_lines, None)
 
     def row(self, position: int) -> Row:
         """A row as it is spelt. This reads all the rows above it."""
         return next(islice(self._rows(), position, None))
 
-    def lines(self) -> Iterator[str]:
-        """The lines, with their ends."""
-        source = io.BytesIO(self.data)
-        source.seek(self.start)
-        return io.TextIOWrapper(source, "utf-8", newline="")
+    @cached_property
+    def _text(self) -> bytes:
+        text = read_utf8(self.path) if self.content is None else self.content
+        has_comments = self.comments and (b"#" in text or b"`" in text)
+        return _COMMENT_OR_QUOTED.sub(rb"\1", text) if has_comments else text
+
+    @property
+    def _header_lines(self) -> int:
+        return self.layout.first_line - 1 - self.lines_above
 
     def _rows(self) -> Iterator[Row]:
         return split_rows(self.path, self.lines(), self.layout.separator, self.layout.first_line)
 
-    def _split_even_rows(self) -> list[Values] | None:
-        """Rows without quotes that all have every cell need only `str.split`. Else None."""
-        text, separator = self.data[self.start :].decode(), self.layout.separator
-        text = text.replace("\r\n", "\n") if "\r" in text else text
-        if (
-            '"' in text
-            or "\r" in text
-            or not text.endswith("\n")
-            or (separator == " " and "\t" in text)
-        ):
-            return None
-        *parts, _ = text.replace("\n", f"{separator}\n{separator}").split(separator)
-        step, n_rows = len(self.layout.names) + 1, text.count("\n")  # each row ends in a "\n"
-        if parts[step - 1 :: step] != ["\n"] * n_rows or (separator == " " and "" in parts):
-            return None
-        return [np.fromiter(parts[place::step], object, n_rows) for place in range(step - 1)]
-
-    def _split_in_python(self) -> list[Values]:
-        text, separator = self.data[self.start :].decode(), self.layout.separator
-        if separator == " ":
-            text = text.replace("\t", " ")
-        # An open quote would swallow the rest of the file, and so it would this last row.
-        lines = io.StringIO(text + ("" if text[-1:] in "\r\n" else "\n") + "end", newline="")
+    def _split_regular(self, source: object, floats: Collection[int]) -> list[pa.ChunkedArray]:
+        """The columns, or none at all if the table is not regular."""
+        layout = self.layout
+        types = {
+            str(place): pa.float64() if place in floats else pa.string()
+            for place in range(len(layout.names))
+        }
+        is_long = self.content is None or len(self.content) > _BLOCK_BYTES
         try:
-            rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
-        except csv.Error as error:
-            raise self._misshapen() from error
-        if rows.pop() != ["end"]:
-            raise self._misshapen()
-        width = len(self.layout.names)
-        check_size(
-            self.path, len(rows) * max(width, max(map(len, rows), default=0)) * _BYTES_A_CELL
-        )
-        columns = list(zip_longest(*rows, fillvalue=""))
-        if any("".join(spare).strip() for spare in columns[width:]):
-            raise self._misshapen()
-        columns += [("",) * len(rows)] * (width - len(columns))
-        return [np.fromiter(column, object, len(rows)) for column in columns[:width]]
+            table = arrow_csv.read_csv(
+                source,
+                arrow_csv.ReadOptions(
+                    use_threads=is_long,
+                    block_size=_BLOCK_BYTES,
+                    skip_rows=self._header_lines,
+                    column_names=list(types),
+                ),
+                arrow_csv.ParseOptions(delimiter=layout.separator, ignore_empty_lines=False),
+                arrow_csv.ConvertOptions(
+                    column_types=types, null_values=[""], decimal_point=layout.decimal.mark
+                ),
+            )
+        except pa.ArrowInvalid:
+            return []
+        # Such a cell may have swallowed rows, by an open quote or a zeroed stretch of the disk.
+        suspects = b'\0\r\n"\t' if layout.separator == " " else b'\0\r\n"'
+        columns: list[pa.ChunkedArray] = table.columns
+        return [] if any(may_hold(column, suspects) for column in columns) else columns
 
-    def likely_types(self) -> list[Any]:
-        """Few different values parse fastest as categories, and many as floats or plain text."""
-        sample = [row.cells for row in self.layout.sample]
-        types: list[Any] = []
-        for place in range(max([len(self.layout.names), *(r.width for r in self.layout.sample)])):
-            seen = {row[place] for row in sample if place < len(row)} - {""}
-            varied = len(seen) == len(sample) > 0
-            if seen and all(map(cells.is_number, seen)):
-                fractions = any(self.layout.decimal in cell for cell in seen)
-                types.append(float if varied or fractions else "category")
-            else:
-                types.append(object if varied else "category")
-        return types
+    def _split_irregular(self) -> list[pa.ChunkedArray]:
+        """A short row ends in empty cells."""
+        width, rows = len(self.layout.names), self._rows()
+        chunks: list[list[pa.Array]] = [[] for _ in range(width)]
+        while some := list(islice(rows, _ROWS_AT_ONCE)):
+            columns = list(zip_longest(*(row.cells for row in some), fillvalue=""))
+            if len(columns) > width:
+                raise self._too_wide(next(row for row in some if len(row.cells) > width))
+            for chunk, cells in zip_longest(chunks, columns, fillvalue=("",) * len(some)):
+                chunk.append(pa.array(cells, pa.string()))  # type: ignore[union-attr]
+        return [pa.chunked_array(chunk, pa.string()) for chunk in chunks]
 
-    def _split_with_pandas(self, types: list[Any]) -> list[Values]:
-        try:
-            blocks = thread_map(partial(self._parse, types), list(self._blocks()))
-        except pd.errors.ParserError:  # Python's reader takes spare empty cells, or names the fault
-            return self._split_in_python()
-        by_column = list(zip(*blocks, strict=True))
-        # Some cell is no number, which matters only if its column is asked for.
-        found = [
-            object if kind is float and any(part.dtype != np.float64 for part in parts) else kind
-            for kind, parts in zip(types, by_column, strict=True)
-        ]
-        if found != types:
-            return self._split_with_pandas(found)
-        columns = [
-            pd.api.types.union_categoricals(parts) if kind == "category" else np.concatenate(parts)
-            for kind, parts in zip(types, by_column, strict=True)
-        ]
-        width = len(self.layout.names)
-        if not all(are_empty(spare).all() for spare in columns[width:]):
-            raise self._misshapen()
-        return columns[:width]
-
-    def _blocks(self) -> Iterator[slice]:
-        start = self.start
-        while start < len(self.data):
-            end = end_of_row(self.data, start, start + _BLOCK_BYTES) or len(self.data)
-            yield slice(start, end)
-            start = end
-
-    def _parse(self, types: list[Any], block: slice) -> list[Values]:
-        separator = self.layout.separator
-        # A first row of ours fixes the width, and makes whole numbers floats.
-        guide = separator.join("0e0" if kind is float else "text" for kind in types)
-        rows = b"".join([guide.encode(), b"\n", memoryview(self.data)[block]])
-        if len(types) > 8:  # short rows are filled up, and so a small file could fill the memory
-            share = (len(self.data) - self.start) / (block.stop - block.start)
-            check_size(self.path, int(rows.count(b"\n") * share) * len(types) * _BYTES_A_CELL)
-        frame = pd.read_csv(
-            io.BytesIO(rows),
-            sep=r"\s+" if separator == " " else separator,
-            decimal=self.layout.decimal,
-            header=None,
-            dtype={place: kind for place, kind in enumerate(types) if kind is not float} or None,
-            keep_default_na=False,
-            na_values={place: [""] for place, kind in enumerate(types) if kind is float},
-            skipinitialspace=b" " in rows,  # which costs a sixth of the time
-            skip_blank_lines=False,
-            low_memory=False,  # in pieces, pandas overlooks a long row at the start of one
-        )
-        return [
-            column.array[1:] if kind == "category" else column.to_numpy()[1:]
-            for kind, (_, column) in zip(types, frame.items(), strict=True)
-        ]
-
-    def _misshapen(self) -> InputError:
-        line, width = self.layout.first_line, len(self.layout.names)
-        for line, filled, n_cells in self._rows():
-            if len(filled) > width:
-                cause = f"there are {n_cells} cells, but the table has {width} columns."
-                if self.layout.separator == ",":
-                    cause += " If commas are decimal marks, say --decimal comma."
-                return error_at(self.path, line, cause)
-        return error_at(self.path, line, "a quote is never closed.")
+    def _too_wide(self, row: Row) -> InputError:
+        layout, width = self.layout, len(self.layout.names)
+        cause = f"there are {row.width} cells, but the table has {width} columns."
+        if layout.separator == ",":
+            cause += " If commas are decimal marks, say --decimal comma."
+        error = error_at(self.path, row.line, cause)
+        if not layout.may_have_row_names:
+            return error
+        cause = f"{error} The first cells may be R's row names, which have no header."
+        return UnclearFileError(self.path, cause, "id_column", [ROW_NAMES])
 
 
-def end_of_row(data: bytes, start: int, earliest: int) -> int:
-    """The place after the first line end from ``earliest`` that is outside quotes, or else 0."""
-    quotes = 0
-    while end := data.find(b"\n", earliest) + 1:
-        if data.find(b'"', start, end) >= 0:  # much faster than counting none
-            quotes += data.count(b'"', start, end)
-        if quotes % 2 == 0:
-            return end
-        start, earliest = end, data.find(b'"', end) % (len(data) + 1)
-    return 0
+def may_hold(column: pa.ChunkedArray, characters: bytes) -> bool:
+    """Whether any of these ASCII characters is in a column's text, or in rows cut off from it."""
+    if not is_text(column):
+        return False
+    texts = (bytes(chunk.buffers()[-1] or b"") for chunk in column.chunks)
+    return any(character in text for text in texts for character in characters)
 
 
-def are_empty(values: Values) -> NDArray[np.bool_]:
-    """Which of a column's cells hold nothing but spaces."""
-    if isinstance(values, pd.Categorical):
-        return np.asarray(are_empty(values.categories.to_numpy(object)).take(values.codes))
-    if values.dtype == object:
-        return np.array([not cell.strip() for cell in values.tolist()], bool)
-    return np.isnan(values)
+def is_text(column: pa.ChunkedArray) -> bool:
+    """Whether a column holds cells as they are spelt, and not numbers."""
+    return bool(pa.types.is_string(column.type))
+
+
+def _may_start_comments(column: pa.ChunkedArray) -> bool:
+    return may_hold(column, b"#") and pc.any(pc.starts_with(column, "#")).as_py()
