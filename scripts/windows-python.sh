@@ -41,11 +41,16 @@ cp py/Library/bin/icu{uc,dt}"$icu".dll py/
 x86_64-w64-mingw32-objdump -p "$packages/PySide6/Qt6Core.dll" | grep -ioE '\bucnv_\w+' | sort -u |
     sed "s/.*/& = icuuc$icu.&_$icu/" | forward icuuc.dll
 
+# Off screen, Qt finds none of Windows' fonts, and would lay out wide boxes in place of letters.
+mkdir -p fonts
+cp "$packages"/matplotlib/mpl-data/fonts/ttf/DejaVuSans{,-Bold}.ttf fonts/
+
 # Compiled code is kept apart from Linux's. Qt can open no real window under Wine.
 cat > python <<END
 #!/bin/sh
 export NUMBA_CACHE_DIR="Z:$dir/numba" PYTHONPYCACHEPREFIX="Z:$dir/bytecode" QT_QPA_PLATFORM=offscreen
 export WINEPREFIX="$dir/prefix" WINEDLLOVERRIDES="ucrtbase=n,b" WINEDEBUG=-all
+export QT_QPA_FONTDIR="Z:$dir/fonts"
 exec wine "$dir/py/python.exe" "\$@"
 END
 chmod +x python

@@ -113,10 +113,9 @@ def test_someone_withdrawn_as_half_a_bare_folder_is_gone_from_both(easy, tmp_pat
     whole = bare_labelings(station, tmp_path / "whole")
     main.withdraw("P01")
     if easy:  # it could as well be another station's P01
-        with pytest.raises(ConflictError, match="withdraw them there by this id"):
+        with pytest.raises(ConflictError, match="only easy answers"):
             main.merge(station.path)
-        station.withdraw(id_of(station, "P01"))
-    assert station.merge(main.path).erased == (not easy)
+    assert station.merge(main.path, trust_codes=easy).erased == 1
     main.merge(station.path)
     for study in (main, station):
         assert study.import_folder(whole).blocked == 1
@@ -252,10 +251,66 @@ def test_a_withdrawn_persons_answers_do_not_join_their_namesakes(namesakes, tmp_
     assert len(answers(north)) == 1
 
 
-def test_joining_on_a_code_and_an_easy_answer_is_named(namesakes, tmp_path):
-    north, south = namesakes
-    said = str(north.import_folder(bare_labelings(south, tmp_path / "bare")))
-    assert "only the code and easy answers" in said
+@pytest.mark.parametrize("incoming", ["longer", "shorter"])
+@pytest.mark.parametrize("they_are", ["one", "two"])
+def test_the_user_says_whether_a_code_and_an_easy_answer_are_one_person(
+    incoming, they_are, namesakes, tmp_path, lassolab
+):
+    study, other = namesakes if incoming == "longer" else reversed(namesakes)
+    bare, before = bare_labelings(other, tmp_path / "bare"), study.path.read_bytes()
+    refusal = lassolab("import", study.path, bare, ok=False).stderr
+    assert all(each in refusal for each in ("only easy answers", "rename", "--trust-codes"))
+    assert study.path.read_bytes() == before
+    if they_are == "one":
+        lassolab("import", study.path, bare, "--trust-codes")
+        assert (codes(study), len(answers(study))) == (["P01"], 3)
+    else:
+        study.rename_participant("P01", "ours")
+        assert "count as two people" in str(study.import_folder(bare, trust_codes=True))
+        assert (codes(study), len(answers(study))) == (["P01", "ours"], 4)
+        assert not any(study.import_folder(bare))
+
+
+@pytest.fixture
+def easy_p01s(tmp_path):
+    """North's P01 gave three easy answers and withdrew. Returns north, and south, as yet empty."""
+    north = new_study(tmp_path / "north.db", blob_sets())
+    south = copy_of(north, tmp_path / "south.db")
+    answer_obviously(enrol(north, "P01"))
+    north.withdraw("P01")
+    return north, south
+
+
+def test_some_of_a_withdrawn_persons_easy_answers_block_no_one_unasked(easy_p01s, tmp_path):
+    north, south = easy_p01s
+    answer_obviously(enrol(south, "P01"), 2)
+    bare = bare_labelings(south, tmp_path / "bare")
+    with pytest.raises(ConflictError, match="only easy answers"):
+        north.import_folder(bare)
+    assert north.import_folder(bare, trust_codes=True).blocked == 1
+
+
+@pytest.mark.parametrize("trials", [2, 3])
+def test_easy_answers_never_erase_an_imported_namesake_unasked(trials, easy_p01s, tmp_path):
+    north, south = easy_p01s
+    answer_obviously(enrol(south, "P01"), trials)
+    StudyFile.import_into(tmp_path / "main.db", bare := bare_labelings(south, tmp_path / "bare"))
+    main = StudyFile(tmp_path / "main.db")
+    if trials == 3:  # this could be the withdrawn person's own folder
+        assert north.import_folder(bare).blocked == 1
+    for study, other in ((main, north), (north, main)):
+        with pytest.raises(ConflictError, match="only easy answers"):
+            study.merge(other.path)
+    main.rename_participant("P01", "P01-south")
+    main.merge(north.path)
+    north.merge(main.path)
+    assert len(answers(main)) == len(answers(north)) == trials
+
+
+def test_easy_answers_come_back_from_their_own_export_unasked(tmp_path):
+    study = new_study(tmp_path / "s.db", blob_sets())
+    answer_obviously(enrol(study, "P01"))
+    assert not any(study.import_folder(bare_labelings(study, tmp_path / "bare")))
 
 
 def test_the_same_code_with_other_answers_is_someone_else(study, tmp_path):

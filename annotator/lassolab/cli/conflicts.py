@@ -3,11 +3,20 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import click
+
 _REMEDIES = {
     "participant": "To change a code: lassolab rename STUDY --participant OLD NEW",
     "set": "To change a set's name: lassolab rename STUDY --set OLD NEW",
     "keep_first": "To keep the earlier answer, add --keep-first.",
+    "trust_codes": "If every such pair is one person, add --trust-codes.",
 }
+
+trust_codes_option = click.option(
+    "--trust-codes",
+    is_flag=True,
+    help="Take two records for one person where only a code and easy answers say so.",
+)
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from lassolab.core import Axes, Progress, StudyData, silent
 from lassolab.core.files import PathLike, refuse_existing
 from lassolab.formats.options import ReadOptions
 from lassolab.storage import merging
-from lassolab.storage.merging import MergeSummary
+from lassolab.storage.merging import MergeOptions, MergeSummary
 from lassolab.storage.records import Contents
 from lassolab.study.file_methods.design import DesignMethods
 from lassolab.study.file_methods.moving import MovingMethods
@@ -116,6 +116,7 @@ class StudyFile(DesignMethods, ViewingMethods, MovingMethods, PeopleMethods):
         raters: Sequence[str] | None = None,
         axes: Axes | None = None,
         keep_first: bool = False,
+        trust_codes: bool = False,
         progress: Progress = silent,
         **options: Unpack[ReadOptions],
     ) -> MergeSummary:
@@ -125,7 +126,7 @@ class StudyFile(DesignMethods, ViewingMethods, MovingMethods, PeopleMethods):
         ----------
         path
             The study's file.
-        folder, raters, axes, keep_first, progress, **options
+        folder, raters, axes, keep_first, trust_codes, progress, **options
             As for `import_folder`.
 
         Examples
@@ -137,8 +138,9 @@ class StudyFile(DesignMethods, ViewingMethods, MovingMethods, PeopleMethods):
         """
         from lassolab.study.exchange.importing import read_folder
 
+        choices = MergeOptions(keep_first, trust_codes, append_sets=True)
         with read_folder(Path(folder), options, progress, raters, axes) as contents:
-            return cls._take_in(Path(path), contents, keep_first, progress)
+            return cls._take_in(Path(path), contents, choices, progress)
 
     @classmethod
     def import_data(
@@ -147,6 +149,7 @@ class StudyFile(DesignMethods, ViewingMethods, MovingMethods, PeopleMethods):
         data: StudyData,
         *,
         keep_first: bool = False,
+        trust_codes: bool = False,
         progress: Progress = silent,
     ) -> MergeSummary:
         """Take in sets, answers and credits as `import_into` does, from plain values.
@@ -157,7 +160,7 @@ class StudyFile(DesignMethods, ViewingMethods, MovingMethods, PeopleMethods):
             The study's file. It is made if there is none.
         data
             As `load` returns it.
-        keep_first, progress
+        keep_first, trust_codes, progress
             As for `merge`.
 
         Examples
@@ -170,7 +173,8 @@ class StudyFile(DesignMethods, ViewingMethods, MovingMethods, PeopleMethods):
         """
         from lassolab.study.exchange.importing import contents_of
 
-        return cls._take_in(Path(path), contents_of(data), keep_first, progress)
+        choices = MergeOptions(keep_first, trust_codes, append_sets=True)
+        return cls._take_in(Path(path), contents_of(data), choices, progress)
 
     @classmethod
     def fetch(
@@ -203,11 +207,11 @@ class StudyFile(DesignMethods, ViewingMethods, MovingMethods, PeopleMethods):
 
     @classmethod
     def _take_in(
-        cls, path: Path, contents: Contents, keep_first: bool, progress: Progress
+        cls, path: Path, contents: Contents, choices: MergeOptions, progress: Progress
     ) -> MergeSummary:
         if os.path.lexists(path):
             with cls(path) as study:
-                return study._import(contents, keep_first, progress)
+                return merging.merge_and_repair(study.database, [contents], choices, progress)
         with creating(path, contents.sets, None, contents.study) as database:
             summary = merging.merge_contents(database, [contents], progress=progress)
         return summary._replace(sets=sum(not row.practice for row in contents.sets))

@@ -35,15 +35,18 @@ class Combination:
         What the user should know of the result.
     """
 
-    def __init__(self, ours: Contents, others: Sequence[Contents], *, keep_first: bool) -> None:
+    def __init__(
+        self, ours: Contents, others: Sequence[Contents], *, keep_first: bool, trust_codes: bool
+    ) -> None:
         self.sets = {row.id: row for row in ours.sets}
         self.people = {row.id: row for row in ours.participants}
         self.trials = {row.key: row for row in ours.trials}
         self.logs: dict[TrialKey, LogSource] = {}
         self.events: list[EventRow] = []
         self.doubles: dict[str, str] = {}
-        self.withdrawals = Withdrawals()
+        self.withdrawals = Withdrawals(trust_codes=trust_codes)
         self._ours = ours
+        self._doubtful: list[Double] = []
         self._origin = dict.fromkeys((*self.sets, *self.people), ours.source)
         self._sources = {key: {0} for key, row in self.trials.items() if row.finished}
         self._rules = Reconciler(self.sets, self.people, self._origin, keep_first=keep_first)
@@ -52,7 +55,8 @@ class Combination:
         for number, other in enumerate(others, start=1):
             self._fold(other, number)
         if any(other.participants or other.withdrawn for other in others):
-            self._drop_withdrawn()
+            self._drop_withdrawn([ours, *(other for other in others if other.study)])
+        self._ask_about_namesakes()
         self._check_names()
         self.conflicts = [c for c in self._rules.conflicts if self._is_kept(c.participant)]
         notes = [note.text for note in self._rules.clashes if self._is_kept(note.participant)]
@@ -84,9 +88,11 @@ class Combination:
 
     def _doubles(self) -> list[Double]:
         if not any(map(is_derived, self.people)):
+            self._doubtful = []
             return []
         answers = Answers(self.trials.values(), self.sets)
-        return find_doubles(self.people, self._sources, answers, self.withdrawals)
+        sure, self._doubtful = find_doubles(self.people, self._sources, answers, self.withdrawals)
+        return sure
 
     def _fold_trial(self, theirs: TrialRow, log: LogSource) -> None:
         key = theirs.key
@@ -145,14 +151,8 @@ class Combination:
         originals = {each.copy: each.original for each in doubles}
         self.doubles = {old: originals.get(new, new) for old, new in self.doubles.items()}
         self.doubles |= originals
-        for copy, original, is_guess in doubles:
+        for copy, original in doubles:
             person, origin = self.people.pop(copy), self._origin[copy]
-            if is_guess:
-                text = (
-                    f"{person.code!r} in {origin} and in {self._origin[original]} now count as one "
-                    "person, though only the code and easy answers say so."
-                )
-                self._rules.clashes.append(Conflict(text, participant=original))
             self.people[original] = self._rules.person(self.people[original], person, origin)
             if copy in self.withdrawals:
                 self.withdrawals.add(original)
@@ -163,9 +163,11 @@ class Combination:
             if old in self._sources:
                 self._sources.setdefault(new, set()).update(self._sources.pop(old))
 
-    def _drop_withdrawn(self) -> None:
-        self.withdrawals.recognise(self.people, self.sets, Answers(self.trials.values(), self.sets))
-        for each in [each for each in self.people if each in self.withdrawals]:
+    def _drop_withdrawn(self, studies: list[Contents]) -> None:
+        stored = {row.id for study in studies for row in study.participants}
+        answers = Answers(self.trials.values(), self.sets)
+        self.withdrawals.recognise(self.people, self.sets, answers, stored)
+        for each in self.people.keys() & {*self.withdrawals.traces, *self.withdrawals.repeats}:
             del self.people[each]
         for key in [key for key in self.trials if key.participant not in self.people]:
             del self.trials[key]
@@ -177,12 +179,7 @@ class Combination:
     def _doubt(self, person: str, *, must_settle: bool) -> None:
         who = f"{self.people[person].code!r} ({person}) in {self._origin[person]}"
         if must_settle:
-            text = (
-                f"{who} has the code of someone who was withdrawn, but only easy answers in common "
-                "with them. If it is the same person, withdraw them there by this id, or delete "
-                "their rows from the folder. If not, give them another code."
-            )
-            self._rules.conflicts.append(Conflict(text, "participant"))
+            self._ask(f"{who} has the code of someone who was withdrawn")
         else:
             text = (
                 f"{who} was kept, but shares a code and answers with someone who was withdrawn. "
@@ -190,13 +187,34 @@ class Combination:
             )
             self._rules.clashes.append(Conflict(text))
 
+    def _ask_about_namesakes(self) -> None:
+        """Two who have had one code stay two, once the user has given either another."""
+        self._doubtful = [pair for pair in self._doubtful if self.people.keys() >= set(pair)]
+        for copy, original in self._doubtful:
+            who = f"{self.people[copy].code!r} in {self._origin[copy]}"
+            other = f"{self.people[original].code!r} in {self._origin[original]}"
+            if self.people[copy].code == self.people[original].code:
+                self._ask(f"{who} may be {other}")
+            elif self._origin[copy] != self._origin[original]:
+                text = f"{who} and {other} have had one code and agree, but count as two people."
+                self._rules.clashes.append(Conflict(text))
+
+    def _ask(self, doubt: str) -> None:
+        text = (
+            f"{doubt}, but they have only easy answers in common. If they are two people, give "
+            "them another code. If they are one, you can choose to trust the codes."
+        )
+        self._rules.conflicts += [Conflict(text, "participant"), Conflict(text, "trust_codes")]
+
     def _is_kept(self, person: str | None) -> bool:
         return person is None or self.doubles.get(person, person) in self.people
 
     def _check_names(self) -> None:
         holders: dict[str, str] = {}
+        asked_about = set(map(frozenset, self._doubtful))
         for person in self.people.values():
-            if (first := holders.setdefault(person.code, person.id)) != person.id:
+            first = holders.setdefault(person.code, person.id)
+            if first != person.id and {first, person.id} not in asked_about:
                 text = self._clash(f"people have the code {person.code!r}", first, person.id)
                 self._rules.conflicts.append(Conflict(text, "participant"))
         holders = {}

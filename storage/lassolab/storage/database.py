@@ -121,6 +121,11 @@ class Database:
             put(db, study)
         return database
 
+    @property
+    def is_private(self) -> bool:
+        """Whether this is a draft or a snapshot, which no other program can see."""
+        return self._private is not None
+
     def blank(self) -> Self:
         """An empty private database, which goes by this one's name in messages.
 
@@ -166,7 +171,7 @@ class Database:
         SQLite removes any other as it reads. Only under the write lock is no one using this one.
         """
         journal = Path(f"{os.path.realpath(self.path)}-journal")
-        if self._private is None and journal.exists():
+        if not self.is_private and journal.exists():
             with suppress(SaveError, OSError), self.writing("busy_timeout = 0"):
                 journal.unlink(missing_ok=True)
 

@@ -7,11 +7,12 @@ so an answer is weighed by how unlikely someone else is to give it.
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from typing import NamedTuple
+from itertools import islice
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from lassolab.core import renumber
+from lassolab.core import Labels, renumber
 from lassolab.storage.packing import unpack_labels, unpack_points
 from lassolab.storage.records import ParticipantRow, SetRow, TrialRow, digest
 
@@ -23,6 +24,9 @@ _DERIVED = re.compile(r"d[0-9a-f]{16}")  # from a person's code and answers
 _ENROLLED = re.compile(r"p[0-9a-f]{16}")  # random
 _NEAR = 1.5  # times the distance from a point's nearest neighbour to that one's own
 _MOST_POINTS_WEIGHED = 20_000
+_SHORT_HASH, _LONG_HASH = 5, 12  # hexadecimal digits in a trace: of what can be guessed, and not
+
+_Showing: TypeAlias = tuple[str, int]  # the digest of a set's points, and which showing of it
 
 
 class Fingerprint(NamedTuple):
@@ -43,35 +47,37 @@ class Answers:
 
     def __init__(self, trials: Iterable[TrialRow], sets: Mapping[str, SetRow]) -> None:
         self._sets = sets
-        self._trials: dict[str, list[TrialRow]] = defaultdict(list)
-        for trial in trials:
-            if trial.answered and trial.set in sets:
-                self._trials[trial.participant].append(trial)
-        self._prints: dict[str, dict[Fingerprint, TrialRow]] = {}
-        self._givers: dict[Fingerprint, set[str]] = defaultdict(set)
-        self._takers: dict[str, set[str]] = defaultdict(set)
+        self._by_person: dict[str, list[TrialRow]] = defaultdict(list)
+        self._by_showing: dict[_Showing, list[TrialRow]] = defaultdict(list)
+        for trial in self._answered(trials):
+            self._by_person[trial.participant].append(trial)
+            self._by_showing[self._showing(trial)].append(trial)
+        self._fingerprints: dict[str, dict[Fingerprint, TrialRow]] = {}
+        self._examples: dict[Fingerprint, TrialRow] = {}
+        self._givers: dict[Fingerprint, set[str]] = {}
+        self._by_outline: dict[_Showing, dict[int, list[TrialRow]]] = {}
         self._neighbours: dict[str, tuple[np.ndarray, np.ndarray]] = {}
 
     def of(self, person: str) -> Mapping[Fingerprint, TrialRow]:
         """A person's answers."""
-        if person not in self._prints:
-            self._prints[person] = {
-                self._print(each): each for each in self._trials.get(person, ())
-            }
-        return self._prints[person]
+        if person not in self._fingerprints:
+            own = {self._fingerprint(each): each for each in self._by_person.get(person, ())}
+            self._fingerprints[person] = own
+            self._examples |= own
+        return self._fingerprints[person]
 
     def update(self, person: str, trials: Iterable[TrialRow]) -> None:
         """Take in what a person has answered since."""
-        self._trials[person] = [each for each in trials if each.answered and each.set in self._sets]
-        self._prints.pop(person, None)
+        self._by_person[person] = self._answered(trials)
+        self._fingerprints.pop(person, None)
 
     def givers(self, answer: Fingerprint) -> set[str]:
-        """Everyone who gave this answer."""
-        if not self._givers:
-            for person in self._trials:
-                for each in self.of(person):
-                    self._givers[each].add(person)
-                    self._takers[each.trial].add(person)
+        """Everyone who gave an answer that `of` has returned."""
+        if answer not in self._givers:
+            alike = self._with_outline_of(self._examples[answer])
+            distinct = {trial.labels: trial for trial in alike}.values()
+            same = {trial.labels for trial in distinct if self._fingerprint(trial) == answer}
+            self._givers[answer] = {trial.participant for trial in alike if trial.labels in same}
         return self._givers[answer]
 
     def weight(self, person: str, answer: Fingerprint, aliases: Collection[str] = ()) -> int:
@@ -83,12 +89,15 @@ class Answers:
         same = {person, *aliases}
         trial = self.of(person)[answer]
         row = self._sets[trial.set]
-        if self.givers(answer) - same or answer == self._print(trial._replace(labels=row.labels)):
+        designed = self._fingerprint(trial._replace(labels=row.labels))
+        if answer == designed or not self.givers(answer) <= same:
             return 0
-        labels = unpack_labels(trial.labels or b"", row.n_points)
+        labels = self._labels(trial)
         points, neighbours = self._near_pairs(row)
         split = int((labels[points] != labels[neighbours]).sum())
-        unlike_others = len(self._takers[answer.trial] - same) >= 2 and labels.max() > 0
+        takers = (each.participant for each in self._by_showing[self._showing(trial)])
+        two_others = list(islice((each for each in takers if each not in same), 2))
+        unlike_others = len(two_others) == 2 and labels.max() > 0
         return min(DISTINCTIVE, split + int(unlike_others))
 
     def compare(self, one: str, other: str) -> tuple[set[Fingerprint], int]:
@@ -98,13 +107,30 @@ class Answers:
         both = {each.trial for each in first} & {each.trial for each in second}
         return shared, len(both - {each.trial for each in shared})
 
-    def _print(self, trial: TrialRow) -> Fingerprint:
-        row = self._sets[trial.set]
-        shown = f"{row.digest} {trial.showing}".encode()
+    def _answered(self, trials: Iterable[TrialRow]) -> list[TrialRow]:
+        return [trial for trial in trials if trial.answered and trial.set in self._sets]
+
+    def _showing(self, trial: TrialRow) -> _Showing:
+        return self._sets[trial.set].digest, trial.showing
+
+    def _labels(self, trial: TrialRow) -> Labels:
+        return unpack_labels(trial.labels or b"", self._sets[trial.set].n_points)
+
+    def _fingerprint(self, trial: TrialRow) -> Fingerprint:
+        shown = "{} {}".format(*self._showing(trial)).encode()
         labels = b""
         if trial.labels is not None:
-            labels = renumber(unpack_labels(trial.labels, row.n_points)).astype("<i4").tobytes()
+            labels = renumber(self._labels(trial)).astype("<i4").tobytes()
         return Fingerprint(digest(shown)[:10], digest(shown, labels))
+
+    def _with_outline_of(self, trial: TrialRow) -> list[TrialRow]:
+        """The answers that may equal this one. An outline is far quicker than a fingerprint."""
+        showing = self._showing(trial)
+        if showing not in self._by_outline:
+            self._by_outline[showing] = defaultdict(list)
+            for each in self._by_showing[showing]:
+                self._by_outline[showing][_outline(self._labels(each))].append(each)
+        return self._by_outline[showing][_outline(self._labels(trial))]
 
     def _near_pairs(self, row: SetRow) -> tuple[np.ndarray, np.ndarray]:
         if row.id not in self._neighbours:
@@ -116,6 +142,11 @@ class Answers:
             near = np.flatnonzero(distances <= _NEAR * distances[nearest])
             self._neighbours[row.id] = near, nearest[near]
         return self._neighbours[row.id]
+
+
+def _outline(labels: Labels) -> int:
+    """A hash of where the label changes from one point to the next, whatever the numbers are."""
+    return hash((labels[1:] != labels[:-1]).tobytes())
 
 
 class Traces:
@@ -142,6 +173,11 @@ class Traces:
             for labels, weight in versions.items()
         )
         return " ".join(sorted([*self._codes, *answers]))
+
+    @property
+    def n_answers(self) -> int:
+        """How many trials they are known to have answered."""
+        return len(self._answers)
 
     def add_text(self, text: str) -> None:
         """Take in another copy's traces of this person."""
@@ -177,12 +213,13 @@ class Traces:
     def _add(self, answer: Fingerprint, weight: int) -> None:
         """An answer that someone else turns out to give too weighs nothing from then on."""
         versions = self._answers[answer.trial]
-        for known in [labels for labels in versions if labels[:5] == answer.labels[:5]]:
+        short = answer.labels[:_SHORT_HASH]
+        for known in [labels for labels in versions if labels.startswith(short)]:
             weight = min(weight, versions.pop(known))
-        versions[answer.labels[: 12 if weight else 5]] = weight
+        versions[answer.labels[:_LONG_HASH] if weight else short] = weight
 
     def _hash_of(self, code: str) -> str:
-        return digest(self.owner.encode(), code.encode())[:5]
+        return digest(self.owner.encode(), code.encode())[:_SHORT_HASH]
 
 
 def is_distinctive(weights: Collection[int], differing: int) -> bool:

@@ -95,6 +95,8 @@ class MergeOptions(NamedTuple):
     ----------
     keep_first
         Of two answers to one trial, keep the earlier.
+    trust_codes
+        Take two records for one person where only a code and easy answers say so.
     append_sets
         New sets come after ours, whatever their places were, and even if they were once removed.
     protocol
@@ -102,22 +104,22 @@ class MergeOptions(NamedTuple):
     """
 
     keep_first: bool = False
+    trust_codes: bool = False
     append_sets: bool = False
     protocol: ProtocolRow | None = None
+
+
+_DEFAULTS = MergeOptions()
 
 
 def merge_contents(
     database: Database,
     others: Sequence[Contents],
-    *,
-    keep_first: bool = False,
-    append_sets: bool = False,
-    protocol: ProtocolRow | None = None,
+    options: MergeOptions = _DEFAULTS,
     progress: Progress = silent,
 ) -> MergeSummary:
-    """Combine contents with the study's, in one transaction. `MergeOptions` has the options."""
-    options = MergeOptions(keep_first, append_sets, protocol)
-    with database.writing(_SPILL_LATE) as db:
+    """Combine contents with the study's, in one transaction."""
+    with database.writing() if database.is_private else database.writing(_SPILL_LATE) as db:
         summary = merge_rows(db, str(database.path), others, options, progress)
         if summary.erased:
             commit_and_scrub(db, database)
@@ -127,23 +129,16 @@ def merge_contents(
 def merge_and_repair(
     database: Database,
     others: Sequence[Contents],
-    *,
-    keep_first: bool = False,
-    append_sets: bool = False,
+    options: MergeOptions,
     progress: Progress = silent,
 ) -> MergeSummary:
     """As `merge_contents`, but first let the others make good any damage in the study."""
     summary = MergeSummary()
 
-    def merge_into(target: Database) -> MergeSummary:
-        return merge_contents(
-            target, others, keep_first=keep_first, append_sets=append_sets, progress=progress
-        )
-
     def repair(snapshot: Database) -> Database:
         nonlocal summary
         sound, names = repaired(snapshot, others, progress)
-        summary = merge_into(sound)
+        summary = merge_contents(sound, others, options, progress)
         more = len(names) - _CONFLICTS_NAMED
         listed = names if more <= 0 else [*names[:_CONFLICTS_NAMED], f"{more:,} more"]
         note = f"Repaired from the other copy: {'; '.join(listed)}."
@@ -151,7 +146,7 @@ def merge_and_repair(
         return sound
 
     if not find_damage(database, progress):
-        return merge_into(database)
+        return merge_contents(database, others, options, progress)
     database.rewrite(repair)
     return summary
 
@@ -178,7 +173,9 @@ def merge_rows(
         ]
     else:
         others = [_without_removed_sets(db, other) for other in others]
-    combined = Combination(ours, others, keep_first=options.keep_first)
+    combined = Combination(
+        ours, others, keep_first=options.keep_first, trust_codes=options.trust_codes
+    )
     _check(combined, name)
     summary = _store(db, ours, others, combined, progress)
     if combined.doubles:
@@ -259,7 +256,8 @@ def _store(
         return combined.doubles.get(each, each)
 
     was_here = set(map(same, had_people))
-    was_answered = {(same(key[0]), *key[1:]) for key, row in had_trials.items() if row.finished}
+    finished = (key for key, row in had_trials.items() if row.finished)
+    was_answered = {key._replace(participant=same(key.participant)) for key in finished}
     new_answers = {row.key for row in trials if row.answered and row.key not in was_answered}
     new_sets = [row for row in sets if row.id not in had_sets or had_sets[row.id].practice]
     new_people = sum(row.id not in was_here for row in people)

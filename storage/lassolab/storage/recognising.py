@@ -1,9 +1,9 @@
 """Find, among people from several copies, who is there twice and who has been withdrawn."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import combinations
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from lassolab.storage.identity import (
     Answers,
@@ -23,7 +23,13 @@ class Double(NamedTuple):
 
     copy: str
     original: str
-    is_guess: bool = False  # only a code and easy answers join them, and one adds to the other
+
+
+class Doubles(NamedTuple):
+    """Pairs who are one person, and pairs for whom only a code and easy answers speak."""
+
+    sure: list[Double]
+    doubtful: list[Double]
 
 
 def find_doubles(
@@ -31,7 +37,7 @@ def find_doubles(
     sources: Mapping[TrialKey, set[int]],
     answers: Answers,
     withdrawals: "Withdrawals",
-) -> list[Double]:
+) -> Doubles:
     """Pair each copy with one original. ``sources`` has the studies and folders with each answer.
 
     Two people who stand side by side in one source are the same only if they have shared a code.
@@ -46,21 +52,8 @@ def find_doubles(
     for person in people.values():
         for code in person.codes:
             holders[code].append(person.id)
-    namesakes = []
-    for pair in {paired(*two) for ids in holders.values() for two in combinations(ids, 2)}:
-        if not is_derived(pair.copy):
-            continue
-        copy, original = people[pair.copy], people[pair.original]
-        shared, differing = answers.compare(copy.id, original.id)
-        if not shared or differing:
-            continue
-        if not any(answers.weight(copy.id, each, [original.id]) for each in shared):
-            if not _may_join_on_easy_answers(copy, original, answers, withdrawals):
-                continue
-            later = max(copy.id, original.id, key=place.__getitem__)
-            pair = pair._replace(is_guess=len(answers.of(later)) > len(shared))
-        namesakes.append((-len(shared), copy.code != original.code, pair))
-    pairs = [pair for *_, pair in sorted(namesakes)]
+    namesakes = {paired(*two) for ids in holders.values() for two in combinations(ids, 2)}
+    pairs, doubtful = _judge_namesakes(namesakes, people, answers, withdrawals)
     kinds = set(map(frozenset, sources.values()))
     if any(one.isdisjoint(other) for one, other in combinations(kinds, 2)):
         for one in sorted(filter(is_derived, people)):
@@ -69,17 +62,36 @@ def find_doubles(
     for pair in pairs:
         if pair.copy not in doubles and pair.original not in doubles:
             doubles[pair.copy] = pair
-    return [each for each in doubles.values() if each.original not in doubles]
+    return Doubles([each for each in doubles.values() if each.original not in doubles], doubtful)
 
 
-def _may_join_on_easy_answers(
-    copy: ParticipantRow, original: ParticipantRow, answers: Answers, withdrawals: "Withdrawals"
-) -> bool:
-    """One must be an earlier state of the other, and no withdrawal may pass between them."""
-    copied, own = answers.of(copy.id).keys(), answers.of(original.id).keys()
-    if copied <= own:
-        return copy.id not in withdrawals
-    return own <= copied and not any(withdrawals.may_be(each, answers) for each in (copy, original))
+def _judge_namesakes(
+    pairs: Iterable[Double],
+    people: Mapping[str, ParticipantRow],
+    answers: Answers,
+    withdrawals: "Withdrawals",
+) -> Doubles:
+    """Of pairs who have shared a code, those whose answers agree. The best matches come first."""
+    ranked, doubtful = [], []
+    for pair in sorted(pair for pair in pairs if is_derived(pair.copy)):
+        copy, original = people[pair.copy], people[pair.original]
+        shared, differing = answers.compare(copy.id, original.id)
+        if not shared or differing:
+            continue
+        if any(answers.weight(copy.id, each, [original.id]) for each in shared):
+            is_sure = True
+        elif answers.of(copy.id).keys() == answers.of(original.id).keys():
+            # Nothing tells this from a folder that is imported into the study that it came from.
+            is_sure = copy.id not in withdrawals
+        elif any(withdrawals.may_be(each, answers) for each in (copy, original)):
+            continue  # a withdrawal must not pass from one to the other: each is judged alone
+        else:
+            is_sure = withdrawals.trust_codes and copy.code == original.code
+        if is_sure:
+            ranked.append((-len(shared), copy.code != original.code, pair))
+        else:
+            doubtful.append(pair)
+    return Doubles([pair for *_, pair in sorted(ranked)], doubtful)
 
 
 def _look_alikes(
@@ -101,14 +113,24 @@ def _look_alikes(
 class Withdrawals:
     """The withdrawn ids of several copies, with their traces.
 
+    Parameters
+    ----------
+    trust_codes
+        Whether the user has said that a code with easy answers is enough to know someone by.
+
     Attributes
     ----------
+    repeats
+        People who bring just the code and the easy answers of someone withdrawn, as that one's
+        folder would. They are left out, but their ids are not withdrawn, so no copy erases anyone.
     doubts
         By id, people who may be a withdrawn one, and whether the user must settle that first.
         Only a code and easy answers speak for it, which is too little to erase anyone.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, *, trust_codes: bool) -> None:
+        self.trust_codes = trust_codes
+        self.repeats: set[str] = set()
         self.traces: dict[str, Traces] = {}
         self.doubts: dict[str, bool] = {}
 
@@ -128,9 +150,16 @@ class Withdrawals:
         )
 
     def recognise(
-        self, people: Mapping[str, ParticipantRow], sets: Mapping[str, SetRow], answers: Answers
+        self,
+        people: Mapping[str, ParticipantRow],
+        sets: Mapping[str, SetRow],
+        answers: Answers,
+        stored: Collection[str],
     ) -> None:
-        """Add the ids of those who are withdrawn people, and learn whatever else they answered."""
+        """Add the ids of those who are withdrawn people, and learn whatever else they answered.
+
+        ``stored`` has the ids of those whom a study holds. The others come from folders alone.
+        """
         self._recognise_format_1(people, sets, answers)
         found = {each: self.traces[each] for each in people if each in self}
         while True:
@@ -140,50 +169,56 @@ class Withdrawals:
                 # An enrolled person's own traces show that they have been found.
                 for known in {traces, self.traces[each]} if is_enrolled(each) else {traces}:
                     known.add_person(people[each], answers, aliases=self.traces)
-            if not (found := self._newly_recognised(people, answers)):
+            if not (found := self._newly_recognised(people, answers, stored)):
                 return
 
     def _newly_recognised(
-        self, people: Mapping[str, ParticipantRow], answers: Answers
+        self, people: Mapping[str, ParticipantRow], answers: Answers, stored: Collection[str]
     ) -> dict[str, Traces]:
         traced = [traces for traces in self.traces.values() if str(traces)]
         without_id = [traces for traces in traced if not is_enrolled(traces.owner)]
         found = {}
         for person in people.values():
             for traces in without_id if is_enrolled(person.id) else traced:
-                if person.id not in self and self._matches(person, traces, people, answers):
-                    found[person.id] = traces
+                if person.id in self:
+                    continue
+                match self._likeness(person, traces, people, answers):
+                    case "same":
+                        found[person.id] = traces
+                    case "easy" if _is_repeat(person, traces, answers) and person.id not in stored:
+                        self.repeats.add(person.id)
+                    # Giving them another code is how the user says that this is someone else.
+                    case "easy" if traces.has_code([person.code]):
+                        if self.trust_codes:
+                            found[person.id] = traces
+                        else:
+                            self.doubts[person.id] = True
+                    case "easy" | "one of two":
+                        self.doubts.setdefault(person.id, False)
         return found
 
-    def _matches(
+    def _likeness(
         self,
         person: ParticipantRow,
         traces: Traces,
         people: Mapping[str, ParticipantRow],
         answers: Answers,
-    ) -> bool:
+    ) -> Literal["same", "easy", "one of two", "other"]:
+        """How well traces fit a person. "easy" is a code, with only easy answers in common."""
         shared, differing = traces.compare(answers.of(person.id))
         if not shared:
-            return False
+            return "other"
         weights = [
             weight if all(each in self for each in answers.givers(answer) - {person.id}) else 0
             for answer, weight in shared.items()
         ]
         if is_distinctive(weights, differing):
-            return True
+            return "same"
         if differing or not traces.has_code(person.codes):
-            return False
-        has_namesake = is_enrolled(person.id) and self._has_namesake(
-            person, traces, people, answers
-        )
-        if has_namesake:
-            self.doubts.setdefault(person.id, False)
-            return False
-        if any(weights) or (is_derived(person.id) and len(shared) == len(answers.of(person.id))):
-            return True
-        # Giving them another code is how the user says that this is someone else.
-        self.doubts[person.id] = self.doubts.get(person.id) or traces.has_code([person.code])
-        return False
+            return "other"
+        if is_enrolled(person.id) and self._has_namesake(person, traces, people, answers):
+            return "one of two"
+        return "same" if any(weights) else "easy"
 
     def _has_namesake(
         self,
@@ -204,15 +239,23 @@ class Withdrawals:
         self, people: Mapping[str, ParticipantRow], sets: Mapping[str, SetRow], answers: Answers
     ) -> None:
         """Format 1 kept no traces, but the ids that a person's code and answers would be given."""
-        if any(each.startswith(_FORMAT_1_ORIGINAL) for each in self.traces):
-            for person in people.values():
-                if trials := answers.of(person.id).values():
-                    derived = derived_id(person.code, trials, sets)
-                    if _FORMAT_1_ORIGINAL + derived[1:] in self:
-                        if any(answers.weight(person.id, each) for each in answers.of(person.id)):
-                            self.add(person.id)
-                        else:
-                            self.doubts[person.id] = True
+        if not any(each.startswith(_FORMAT_1_ORIGINAL) for each in self.traces):
+            return
+        for person in people.values():
+            own = answers.of(person.id)
+            derived = derived_id(person.code, own.values(), sets)
+            if not own or _FORMAT_1_ORIGINAL + derived[1:] not in self:
+                continue
+            if self.trust_codes or any(answers.weight(person.id, each) for each in own):
+                self.add(person.id)
+            else:
+                self.doubts[person.id] = True
+
+
+def _is_repeat(person: ParticipantRow, traces: Traces, answers: Answers) -> bool:
+    """Whether someone without an id has given just the answers that the traces know of."""
+    shared, _ = traces.compare(own := answers.of(person.id))
+    return is_derived(person.id) and len(shared) == len(own) == traces.n_answers
 
 
 def _fits(person: ParticipantRow, traces: Traces, answers: Answers) -> bool:

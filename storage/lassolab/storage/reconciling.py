@@ -20,8 +20,8 @@ from lassolab.storage.records import (
 _Named = TypeVar("_Named", SetRow, ParticipantRow)
 _Excludable = TypeVar("_Excludable", ParticipantRow, TrialRow)
 
-# What settles a conflict: renaming a participant or a set, or keeping the first answer.
-Remedy: TypeAlias = Literal["participant", "set", "keep_first"]
+# What settles a conflict: renaming a participant or a set, or one of the `MergeOptions`.
+Remedy: TypeAlias = Literal["participant", "set", "keep_first", "trust_codes"]
 
 _BLANK = (None, "", "{}", "[]")
 _SET_FACTS = "separable", "tags", "ids", "original"
@@ -151,7 +151,8 @@ class Reconciler:
                 f"Clash: one copy excluded {what} and another included them, neither knowing of "
                 "the other. They are now excluded; include them again if that is wrong."
             )
-            self.clashes.append(Conflict(text, participant=ours[0]))
+            person = ours.id if isinstance(ours, ParticipantRow) else ours.participant
+            self.clashes.append(Conflict(text, participant=person))
         decided_at = max(ours.decided_at, theirs.decided_at)
         return row._replace(excluded=reasons[-1], exclusion_history=history, decided_at=decided_at)
 

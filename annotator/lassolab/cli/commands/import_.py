@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from lassolab.cli.conflicts import advising
+from lassolab.cli.conflicts import advising, trust_codes_option
 from lassolab.cli.data_options import (
     ListingCommand,
     WordList,
@@ -31,6 +31,7 @@ from lassolab.formats.options import ReadOptions
 @screen_options
 @axes_option
 @keep_first_option
+@trust_codes_option
 def command(
     study_path: Path,
     folder: Path,
@@ -38,6 +39,7 @@ def command(
     reading: ReadOptions,
     axes: Axes | None,
     keep_first: bool,
+    trust_codes: bool,
 ) -> None:
     """Read a tidy or clustbench folder, or a wide table, into a study.
 
@@ -53,6 +55,7 @@ def command(
             raters=raters or None,
             axes=axes,
             keep_first=keep_first,
+            trust_codes=trust_codes,
             progress=progress,
             **reading,
         )

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from lassolab.cli.conflicts import advising
+from lassolab.cli.conflicts import advising, trust_codes_option
 from lassolab.cli.data_options import keep_first_option
 from lassolab.cli.options import PATH, study_argument
 from lassolab.cli.output import print_note, progress_bar
@@ -14,7 +14,10 @@ from lassolab.cli.output import print_note, progress_bar
 @study_argument
 @click.argument("others", metavar="OTHER...", type=PATH, nargs=-1, required=True)
 @keep_first_option
-def command(study_path: Path, others: tuple[Path, ...], keep_first: bool) -> None:
+@trust_codes_option
+def command(
+    study_path: Path, others: tuple[Path, ...], keep_first: bool, trust_codes: bool
+) -> None:
     """Take in other stations' study files.
 
     Any order, and any number of repeats, give the same result. If two people share a code, or two
@@ -23,5 +26,7 @@ def command(study_path: Path, others: tuple[Path, ...], keep_first: bool) -> Non
     from lassolab.study.file import StudyFile
 
     with StudyFile(study_path) as study, progress_bar() as progress, advising():
-        summary = study.merge(*others, keep_first=keep_first, progress=progress)
+        summary = study.merge(
+            *others, keep_first=keep_first, trust_codes=trust_codes, progress=progress
+        )
     print_note(str(summary))

@@ -35,6 +35,7 @@ _FORMATS = {
     "Files for Weka (ARFF)": "arff",
 }
 _KEEP_FIRST = "If someone finished one set in two copies, keep their first answer"
+_TRUST_CODES = "If two records share only a code and easy answers, they are one person"
 
 
 class DataPage(QScrollArea):
@@ -47,6 +48,7 @@ class DataPage(QScrollArea):
         self._station, self._stations = number_field("Station"), number_field("Stations")
         self._undamaged = QCheckBox("If the file is damaged, export what is whole")
         self._merge_first, self._import_first = QCheckBox(_KEEP_FIRST), QCheckBox(_KEEP_FIRST)
+        self._merge_trust, self._import_trust = QCheckBox(_TRUST_CODES), QCheckBox(_TRUST_CODES)
 
         def asking(caption: str, *question: Any) -> Tool:
             return Tool(caption, partial(pick, self, *question))
@@ -87,7 +89,7 @@ class DataPage(QScrollArea):
             "Take in copies of this study from other laptops, in any order and as often as you "
             "like. If two people share a code, nothing changes until you rename one.",
             row(
-                self._merge_first,
+                column(self._merge_first, self._merge_trust, gap=4),
                 STRETCH,
                 asking("Merge…", "Choose the stations' files", "files", self._merge, STUDIES),
             ),
@@ -97,7 +99,7 @@ class DataPage(QScrollArea):
             "Take in labelings that were exported as tidy CSV or clustbench. Whatever the study "
             "already has is not added again.",
             row(
-                self._import_first,
+                column(self._import_first, self._import_trust, gap=4),
                 STRETCH,
                 asking("Import…", "Import a folder", "folder", self._import),
             ),
@@ -151,7 +153,8 @@ class DataPage(QScrollArea):
         opened.jobs.short(deal, opened.announce, owner=self)
 
     def _merge(self, *others: Path) -> None:
-        job = partial(self._opened.study.merge, *others, keep_first=self._merge_first.isChecked())
+        first, trust = self._merge_first.isChecked(), self._merge_trust.isChecked()
+        job = partial(self._opened.study.merge, *others, keep_first=first, trust_codes=trust)
         self._opened.run("Merging", job)
 
     def _import(self, folder: Path, **answers: Any) -> None:
@@ -167,8 +170,9 @@ class DataPage(QScrollArea):
 
             dialog.present(FileQuestion(result, answered))
 
-        study, keep_first = self._opened.study, self._import_first.isChecked()
-        job = partial(import_folder, study, folder, keep_first=keep_first, **answers)
+        first, trust = self._import_first.isChecked(), self._import_trust.isChecked()
+        study = self._opened.study
+        job = partial(import_folder, study, folder, keep_first=first, trust_codes=trust, **answers)
         self._opened.jobs.long("Importing", job, ended, owner=self)
 
 

@@ -7,7 +7,7 @@ from lassolab.core import Axes, InputError, Progress, silent
 from lassolab.core.files import PathLike
 from lassolab.formats.options import ReadOptions
 from lassolab.storage import curating, merging, reading
-from lassolab.storage.merging import MergeSummary
+from lassolab.storage.merging import MergeOptions, MergeSummary
 from lassolab.storage.reading import SetEntry
 from lassolab.storage.records import Contents, ParticipantRow, ProtocolRow
 from lassolab.study.file_methods.base import OpenStudy
@@ -43,7 +43,9 @@ class DesignMethods(OpenStudy):
         from lassolab.study.new_sets import gather_sets
 
         added = Contents("the new sets", gather_sets(sets, axes, attributes, progress, options))
-        return merging.merge_contents(self.database, [added], append_sets=True, progress=progress)
+        return merging.merge_contents(
+            self.database, [added], MergeOptions(append_sets=True), progress
+        )
 
     def remove_set(self, name: str) -> None:
         """Remove a set that no one has been given, and that the protocol does not name.
@@ -114,10 +116,8 @@ class DesignMethods(OpenStudy):
 
         ready, practice = prepare_protocol(protocol, reading.sets(self.database))
         added = Contents("the protocol", practice)
-        version = ProtocolRow.of(ready.to_json())
-        merging.merge_contents(
-            self.database, [added], append_sets=True, protocol=version, progress=progress
-        )
+        options = MergeOptions(append_sets=True, protocol=ProtocolRow.of(ready.to_json()))
+        merging.merge_contents(self.database, [added], options, progress)
 
     def rename_set(self, name: str, new_name: str) -> None:
         """Give a set another name, which also wins when older copies are merged.

@@ -11,8 +11,7 @@ from lassolab.core.files import PathLike, refuse_existing, remove_stale_scratch
 from lassolab.core.parameters import check_parameter, one_of
 from lassolab.formats.options import ReadOptions
 from lassolab.storage import Database, integrity, merging, repairing
-from lassolab.storage.merging import MergeSummary
-from lassolab.storage.records import Contents
+from lassolab.storage.merging import MergeOptions, MergeSummary
 from lassolab.storage.rows import HOW_TO_REPAIR
 from lassolab.study.file_methods.base import OpenStudy
 from lassolab.study.new_files import save_new
@@ -100,6 +99,7 @@ class MovingMethods(OpenStudy):
         raters: Sequence[str] | None = None,
         axes: Axes | None = None,
         keep_first: bool = False,
+        trust_codes: bool = False,
         progress: Progress = silent,
         **options: Unpack[ReadOptions],
     ) -> MergeSummary:
@@ -114,21 +114,21 @@ class MovingMethods(OpenStudy):
             axes that they saw, as in `create`.
         **options
             The keywords of `ReadOptions`. A folder takes only ``zero`` and ``letter_case``.
-        keep_first, progress
+        keep_first, trust_codes, progress
             As for `merge`.
         """
         from lassolab.study.exchange.importing import read_folder
 
+        choices = MergeOptions(keep_first, trust_codes, append_sets=True)
         with read_folder(Path(folder), options, progress, raters, axes) as contents:
-            return self._import(contents, keep_first, progress)
-
-    def _import(self, contents: Contents, keep_first: bool, progress: Progress) -> MergeSummary:
-        return merging.merge_and_repair(
-            self.database, [contents], keep_first=keep_first, append_sets=True, progress=progress
-        )
+            return merging.merge_and_repair(self.database, [contents], choices, progress)
 
     def merge(
-        self, *others: PathLike, keep_first: bool = False, progress: Progress = silent
+        self,
+        *others: PathLike,
+        keep_first: bool = False,
+        trust_codes: bool = False,
+        progress: Progress = silent,
     ) -> MergeSummary:
         """Take in other stations' files. Any order and any repeats give the same result.
 
@@ -141,6 +141,9 @@ class MovingMethods(OpenStudy):
             They stay as they are. A damaged one is refused.
         keep_first
             Of a trial that was finished in two ways, keep the earlier answer instead of refusing.
+        trust_codes
+            Where two records share only a code and easy answers, take them for one person
+            instead of refusing. This can erase one, if the other has been withdrawn.
         progress
             Is told of each stage.
 
@@ -159,6 +162,5 @@ class MovingMethods(OpenStudy):
                 )
                 for each in others
             ]
-            return merging.merge_and_repair(
-                self.database, contents, keep_first=keep_first, progress=progress
-            )
+            choices = MergeOptions(keep_first, trust_codes)
+            return merging.merge_and_repair(self.database, contents, choices, progress)
