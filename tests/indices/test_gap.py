@@ -61,3 +61,13 @@ def test_a_bad_clusterer_is_refused():
         gap_statistic(blobs(20), "kmeans")
     with pytest.raises(InputError, match="2 labels for 20 points"):
         gap_statistic(blobs(20), lambda points, k: [0, 1])
+
+
+def test_sets_of_one_size_and_shape_share_reference_sets_without_changing_a_value():
+    square = np.vstack([np.random.default_rng(0).random((58, 2)) ** 3, [(0, 0), (1, 1)]])
+    sets = [square, 7 - 3 * square, square * [1, 2], square[1:]]
+    shared = {}
+    for X in sets:
+        alone, among = (KSweep(X, shared_references=each) for each in (None, shared))
+        assert among.curve("kmeans", "gap") == alone.curve("kmeans", "gap")
+    assert len(shared) == 3

@@ -70,7 +70,13 @@ def cluster(
     """
     check_parameter("random_state", random_state, SEED)
     [(name, method)] = named_methods([algorithm]).items()
-    task = Task(check_points(X), None, designed_k, random_state, "designed", progress)
+    task = Task(
+        check_points(X),
+        designed_k=designed_k,
+        random_state=random_state,
+        against="designed",
+        progress=progress,
+    )
     limits = Limits(time_limit, memory_limit)
     if method.is_users:
         outcome = _run_in_workers({name: method}, {"X": task}, limits, None, progress)["X"][name]

@@ -3,8 +3,8 @@
 import math
 import secrets
 from collections.abc import Iterable, Sequence
-from functools import cached_property, partial
-from typing import NamedTuple
+from functools import cached_property
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,22 +13,37 @@ from lassolab.algorithms.index_table import GAP, named_index
 from lassolab.algorithms.kmeans import kmeans_partitions
 from lassolab.algorithms.linkage import Tree, average_linkage
 from lassolab.algorithms.sampling import nearest_rows, sample_rows, take_points
-from lassolab.core import Indices, InputError, Labels, Progress, check_points, limits, silent
+from lassolab.compute.slices import map_long_jobs
+from lassolab.core import (
+    Floats,
+    Indices,
+    InputError,
+    Labels,
+    Progress,
+    check_points,
+    limits,
+    silent,
+)
 from lassolab.core.parameters import SEED, check_parameter, one_of, optional, whole
 from lassolab.core.words import counted
 from lassolab.metrics.gap import (
     REFERENCE_COUNT,
+    REFERENCE_TASK,
     REFERENCES,
     Gap,
+    ReferenceBox,
+    gap_between,
     largest_k,
-    reference_sets,
-    swept_gap,
+    log_dispersions,
 )
 from lassolab.metrics.geometry import Frame, standard_frame
 from lassolab.metrics.index import Index, Value
 from lassolab.metrics.indices import Partitions
 
 ALGORITHMS = ("kmeans", "average")
+
+# For an algorithm, a largest k and a box: the log dispersions of each reference set, by its number.
+SharedReferences: TypeAlias = dict[tuple[str, int, ReferenceBox], dict[int, Floats]]
 
 _NO_SPREAD = "the reference sets have no spread"
 
@@ -62,6 +77,9 @@ class KSweep:
     sample_size : int, optional
         In a larger set, average linkage joins a sample, and each other point goes with the nearest
         of those. Indices that are not linear judge that sample.
+    shared_references : dict, optional
+        One dict for all of a study's sweeps. Sets of one size and shape of box have the same
+        reference sets, which are then clustered only once.
     """
 
     def __init__(
@@ -75,6 +93,7 @@ class KSweep:
         average: str = "clusters",
         reference: str = "box",
         sample_size: int | None = None,
+        shared_references: SharedReferences | None = None,
         progress: Progress = silent,
     ) -> None:
         check_parameter("k_max", k_max, whole(2, limits.MAX_K))
@@ -89,6 +108,7 @@ class KSweep:
         self.variants = {"scatter": scatter, "average": average}
         self._seed = secrets.randbits(32) if random_state is None else int(random_state)
         self._reference, self._progress = reference, progress
+        self._shared_references = {} if shared_references is None else shared_references
         self._sample = sample_rows(len(self.points), sample_size, self._seed)
         self._partitions: dict[tuple[str, int], Labels] = {}
         self._stacks: dict[tuple[str, bool], tuple[Partitions, slice]] = {}
@@ -189,14 +209,21 @@ class KSweep:
         points, stack = self._frame.points, self.partitions(algorithm, self._ks)
         if self._sample is not None:
             points, stack = points[self._sample], take_points(stack, self._sample)
-        return swept_gap(
-            points,
-            stack,
-            partial(self._sweep, algorithm),
-            reference_sets(points, self._reference, self._seed),
-            self.n_references,
-            self._progress,
-        )
+        box, unit = ReferenceBox.of(points, self._reference, self._seed)
+        known = self._shared_references.setdefault((algorithm, len(self._ks), box), {})
+
+        def measure(number: int, progress: Progress) -> None:
+            if number not in known:
+                frame = Frame(box.draw(number), exponent=0, resolution=0.0)
+                known[number] = log_dispersions(
+                    frame.points, self._sweep(algorithm, frame, progress)
+                )
+
+        # In an order of its own, so that sets which are swept side by side split the work.
+        numbers = np.random.default_rng().permutation(self.n_references).tolist()
+        map_long_jobs(measure, numbers, REFERENCE_TASK, self._progress)
+        expected = [known[number] + 2 * math.log(unit) for number in range(self.n_references)]
+        return gap_between(log_dispersions(points, stack), expected)
 
     def _sweep(self, algorithm: str, frame: Frame, progress: Progress) -> Labels:
         if algorithm == "kmeans":

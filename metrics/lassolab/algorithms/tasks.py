@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lassolab.algorithms.sampling import SAMPLE_SIZE
-from lassolab.algorithms.selection import KSweep
+from lassolab.algorithms.selection import KSweep, SharedReferences
 from lassolab.core import Clustering, InputError, Points, Progress, silent
 from lassolab.core.words import counted
 
@@ -26,6 +26,7 @@ class Task:
     random_state: int = 0
     against: str = "people"
     progress: Progress = field(default=silent, repr=False)
+    shared_references: SharedReferences = field(default_factory=dict, repr=False)
     _pools: dict[int, "Pool"] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
@@ -36,7 +37,12 @@ class Task:
     def new_sweep(self, **settings: Any) -> KSweep:
         """A sweep with other settings than the shared one's."""
         usual: dict[str, Any] = {"random_state": self.random_state, "sample_size": SAMPLE_SIZE}
-        return KSweep(self.points, progress=self.progress, **usual | settings)
+        return KSweep(
+            self.points,
+            shared_references=self.shared_references,
+            progress=self.progress,
+            **usual | settings,
+        )
 
     def pool(self, k_max: int) -> "Pool":
         """The broad pool of partitions, which all indices on this set share."""
@@ -50,9 +56,8 @@ class Task:
 
     def known_k(self, k: int | str) -> int:
         """Give the number that "people", "designed" or a number stands for, if the set allows."""
-        known = (
-            {"people": self.people_k, "designed": self.designed_k}[k] if isinstance(k, str) else k
-        )
+        by_word = {"people": self.people_k, "designed": self.designed_k}
+        known = by_word[k] if isinstance(k, str) else k
         if known is None:
             cause = "no person drew a cluster" if k == "people" else "there are no designed labels"
             raise InputError(f"{cause} to take k from; give k, such as k=3")

@@ -11,7 +11,7 @@ from lassolab.algorithms.builtin import was_fitted_to
 from lassolab.algorithms.index_table import GAP, PAPER_INDICES, IndexLike
 from lassolab.algorithms.own_indices import IndexWorkers
 from lassolab.algorithms.sampling import sample_note
-from lassolab.algorithms.selection import ALGORITHMS, Choice, KSweep
+from lassolab.algorithms.selection import ALGORITHMS, Choice, KSweep, SharedReferences
 from lassolab.analysis.indices import check_algorithms, check_indices, curve_frame, curve_rows
 from lassolab.analysis.indices_of_people import judge_answers, preferences
 from lassolab.analysis.narrowing import describe_time_outs, narrow, take_narrowing
@@ -219,11 +219,16 @@ class IndexExperiment:
 
     def _sweep_sets(self) -> pd.DataFrame:
         sets, progress = self.data.sets, self._progress
+        shared: SharedReferences = {}
 
         def sweep_set(name: str, report: Progress) -> list[tuple[Any, ...]]:
             if name not in self.sweeps:
                 self.sweeps[name] = KSweep(
-                    sets[name].points, random_state=self._seed, progress=report, **self._settings
+                    sets[name].points,
+                    random_state=self._seed,
+                    shared_references=shared,
+                    progress=report,
+                    **self._settings,
                 )
             return curve_rows(self.sweeps[name], self.algorithms, list(self.indices.values()))
 

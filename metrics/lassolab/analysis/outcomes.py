@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from lassolab.algorithms.catalogue import FLOORS, default_algorithms
 from lassolab.algorithms.methods import Methods, named_methods
 from lassolab.algorithms.running import run_tasks
-from lassolab.algorithms.selection import KSweep
+from lassolab.algorithms.selection import KSweep, SharedReferences
 from lassolab.algorithms.tasks import Outcome, Task
 from lassolab.analysis.narrowing import check_answered
 from lassolab.analysis.people import most_common_k
@@ -26,8 +26,6 @@ from lassolab.core import (
 )
 from lassolab.core.parameters import check_parameter, one_of
 from lassolab.core.words import counted
-
-__all__ = ["FLOORS", "Outcomes", "outcome_notes", "reference_answers", "run_methods", "set_tasks"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,11 +114,17 @@ def set_tasks(
 ) -> dict[str, Task]:
     """Give each named set's points, with the people's k and the designed k."""
     tasks = {}
+    shared: SharedReferences = {}
     for name in sets:
         point_set, answers = data.sets[name], data.answers_by_set.get(name, [])
         designed = None if point_set.labels is None else count_clusters(point_set.labels) or None
         tasks[name] = Task(
-            point_set.points, most_common_k(answers), designed, random_state, against
+            point_set.points,
+            people_k=most_common_k(answers),
+            designed_k=designed,
+            random_state=random_state,
+            against=against,
+            shared_references=shared,
         )
     return tasks
 

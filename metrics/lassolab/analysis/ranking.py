@@ -6,9 +6,10 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import pandas as pd
 
+from lassolab.algorithms.catalogue import FLOORS
 from lassolab.analysis.ceiling import BEST, CEILING
 from lassolab.analysis.narrowing import describe_time_outs
-from lassolab.analysis.outcomes import FLOORS, outcome_notes
+from lassolab.analysis.outcomes import outcome_notes
 from lassolab.analysis.scoring import MEASURES, Scores
 from lassolab.analysis.uncertainty import (
     UNDEFINED,

@@ -1,13 +1,12 @@
 """The gap statistic of Tibshirani, Walther and Hastie."""
 
 import math
-from collections.abc import Callable
-from typing import NamedTuple, TypeAlias
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lassolab.compute.slices import map_long_jobs
 from lassolab.core import (
     Floats,
     InputError,
@@ -23,15 +22,12 @@ from lassolab.core import (
 )
 from lassolab.core.box import bounding_box
 from lassolab.core.parameters import SEED, check_parameter, one_of, whole
-from lassolab.metrics.geometry import Frame, cluster_moments, standard_frame
+from lassolab.metrics.geometry import cluster_moments, standard_frame
 
 REFERENCES = one_of("box", "pca")
 REFERENCE_COUNT = whole(2, 100_000)
 
-_TASK = "Clustering reference sets"
-
-# Stacks a set's partitions for k = 1, 2, …
-Sweeper: TypeAlias = Callable[[Frame, Progress], Labels]
+REFERENCE_TASK = "Clustering reference sets"
 
 
 class Gap(NamedTuple):
@@ -114,48 +110,50 @@ def gap_statistic(
     values, errors = np.full((2, k_max), np.nan)
     if most > 0:
         draw = reference_sets(points, reference, random_state)
-        expected = [measure(draw(b)) for b in track(range(n_references), _TASK, progress)]
-        values[:most], errors[:most] = _compare(measure(points), expected)
+        numbers = track(range(n_references), REFERENCE_TASK, progress)
+        expected = [measure(draw(number)) for number in numbers]
+        values[:most], errors[:most] = gap_between(measure(points), expected)
     return Gap(read_only(values), read_only(errors))
 
 
-def swept_gap(
-    points: Points,
-    stack: Labels,
-    sweeper: Sweeper,
-    draw: Callable[[int], Points],
-    n_references: int,
-    progress: Progress = silent,
-) -> Gap:
-    """The gap statistic for a clusterer that does all k at once and is safe on many threads.
+class ReferenceBox(NamedTuple):
+    """A set's reference sets, but for their place, angle and unit, which change no partition."""
 
-    The points are in the standard frame, and so their reference sets are too.
-    """
+    n_points: int
+    sides: tuple[float, ...]  # the longest is 1
+    seed: int
 
-    def measure(number: int, progress: Progress) -> Floats:
-        sample = draw(number)
-        return log_dispersions(sample, sweeper(Frame(sample, 0, 0.0), progress))
+    @classmethod
+    def of(cls, points: Points, reference: str, seed: int) -> tuple["ReferenceBox", float]:
+        """Give the box round these points, and the length of its longest side in their unit."""
+        if reference == "pca":
+            centred = points - points.mean(axis=0)
+            points = centred @ _principal_axes(centred).T
+        low, high = bounding_box(points)
+        unit = float((high - low).max()) or 1.0
+        # Boxes that differ only by rounding must be equal.
+        sides = tuple(float(f"{side:.13g}") for side in (high - low) / unit)
+        return cls(len(points), sides, seed), unit
 
-    expected = map_long_jobs(measure, range(n_references), _TASK, progress)
-    return _compare(log_dispersions(points, stack), expected)
+    def draw(self, number: int) -> Points:
+        """Draw the reference set of this number."""
+        return _uniform(self.seed, number, (self.n_points, len(self.sides))) * self.sides
 
 
 def reference_sets(
     points: Points, reference: str = "box", random_state: int | None = 0
 ) -> Callable[[int], Points]:
-    """Make a function that draws the reference set of a given number, in any order."""
-    entropy = np.random.SeedSequence(random_state).entropy
+    """Make a function that draws the reference set of a given number, in the points' own units."""
+    seed = np.random.SeedSequence(random_state).entropy
     centre, axes = np.zeros(points.shape[1]), np.empty(0)
     if reference == "pca":
         centre = points.mean(axis=0)
-        axes = np.linalg.svd(points - centre, full_matrices=False)[2]
-        axes *= np.where(axes @ np.sqrt(np.arange(2, len(centre) + 2)) < 0, -1, 1)[:, None]
+        axes = _principal_axes(points - centre)
         points = (points - centre) @ axes.T
     low, high = bounding_box(points)
 
     def draw(number: int) -> Points:
-        random = np.random.default_rng(np.random.SeedSequence(entropy, spawn_key=[number]))
-        sample: Points = low + (high - low) * random.random(points.shape)
+        sample: Points = low + (high - low) * _uniform(seed, number, points.shape)
         return sample @ axes + centre if reference == "pca" else sample
 
     return draw
@@ -176,7 +174,20 @@ def log_dispersions(points: Points, stack: Labels) -> Floats:
     return logs
 
 
-def _compare(observed: Floats, expected: list[Floats]) -> Gap:
+def gap_between(observed: Floats, expected: list[Floats]) -> Gap:
+    """Hold a set's `log_dispersions` against those of each reference set."""
     with np.errstate(invalid="ignore"):
         errors = np.std(expected, axis=0) * math.sqrt(1 + 1 / len(expected))
         return Gap(np.mean(expected, axis=0) - observed, errors)
+
+
+def _uniform(seed: int | Sequence[int] | None, number: int, shape: tuple[int, ...]) -> Points:
+    """Each number has a stream of its own, so that reference sets can be drawn in any order."""
+    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=[number])).random(shape)
+
+
+def _principal_axes(centred: Points) -> Floats:
+    """One axis a row. Each points to the same side of a fixed direction, whatever LAPACK chose."""
+    axes = np.linalg.svd(centred, full_matrices=False)[2]
+    direction = np.sqrt(np.arange(2, centred.shape[1] + 2))
+    return np.where((axes @ direction < 0)[:, None], -axes, axes)

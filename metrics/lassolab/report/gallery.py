@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from lassolab.algorithms.catalogue import FLOORS
 from lassolab.analysis import Consensus
 from lassolab.analysis.agreement import Family, SetAgreement
-from lassolab.analysis.outcomes import FLOORS
 from lassolab.analysis.people import first_answers, tiny_clusters
 from lassolab.analysis.ranking_text import FITTED, TOLD_K
 from lassolab.analysis.variables import Variable, values_of
