@@ -178,7 +178,7 @@ def time_start(desktop, *arguments):
 
     poll(lambda: not dots_are_shown())
     start = time.perf_counter()
-    with desktop.lassolab(*arguments, PYTHONDONTWRITEBYTECODE=""):  # as when installed
+    with desktop.lassolab_from_cold(*arguments, PYTHONDONTWRITEBYTECODE=""):  # as when installed
         poll(dots_are_shown, pause=0.01)
         return time.perf_counter() - start
 

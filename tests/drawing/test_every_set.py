@@ -1,7 +1,5 @@
 """The designed clusters of all thirty sets can be drawn, and the order makes no difference."""
 
-import itertools
-
 import numpy as np
 import pytest
 
@@ -22,17 +20,22 @@ def brush_radius(points):
 def test_any_order_gives_the_designed_clusters(name):
     shown = practice_set() if name == "practice" else load(name)
     clusters = [loops_round(shown.points, shown.labels, k) for k in np.unique(shown.labels)]
-    # Orders that begin alike share those strokes, which makes swarm's 720 orders quick.
-    begun = {(): Labeling.of(shown.points)}
-    for length in range(1, len(clusters) + 1):
-        for order in itertools.permutations(range(len(clusters)), length):
-            first, *pieces = clusters[order[-1]]
-            labeling = draw(begun[order[:-1]], first)
-            for piece in pieces:
-                labeling = draw(labeling, piece, LOOP.with_tool("add"))
-            begun[order] = labeling
-    for order in itertools.permutations(range(len(clusters))):
-        assert np.array_equal(renumber(begun[order].labels), renumber(shown.labels)), order
+    # Orders that reach the same picture by the same stroke go on alike, which spares most of
+    # swarm's 720.
+    reached = [(frozenset(), Labeling.of(shown.points))]
+    for _ in clusters:
+        distinct = {}
+        for done, begun in reached:
+            for cluster in set(range(len(clusters))) - done:
+                first, *pieces = clusters[cluster]
+                labeling = draw(begun, first)
+                for piece in pieces:
+                    labeling = draw(labeling, piece, LOOP.with_tool("add"))
+                picture = renumber(labeling.labels).tobytes()
+                distinct[done, cluster, picture] = done | {cluster}, labeling
+        reached = distinct.values()
+    for _, labeling in reached:
+        assert np.array_equal(renumber(labeling.labels), renumber(shown.labels))
 
 
 @pytest.mark.parametrize("order", [(0, 1), (1, 0)])

@@ -36,9 +36,9 @@ def test_reproduces_every_real_stroke(reference):
     with gzip.open(folder / "lassos.jsonl.gz", "rt") as file:
         strokes = [json.loads(line) for line in file]
     assert len(strokes) == 4225
+    points = {name: np.array([own[i] for i in sorted(own)]) for name, own in sets.items()}
     for stroke in strokes:
-        points = [point for _, point in sorted(sets[stroke["set"]].items())]
-        found = np.flatnonzero(points_in_lasso(points, stroke["lasso"]))
+        found = np.flatnonzero(points_in_lasso(points[stroke["set"]], stroke["lasso"]))
         assert found.tolist() == sorted(stroke["inside"])
 
 

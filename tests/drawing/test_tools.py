@@ -171,9 +171,8 @@ def test_the_brush_picks_a_group_out_of_a_looped_one_and_rubs_dots_out():
     assert labeling.labels.tolist() == [-1] * 2 + [0] * 3 + [1] * 5 + [0] * 10
 
 
-@pytest.mark.parametrize(("scale", "offset"), [(1, 0), (1, 1e9), (1e-200, 0), (1e200, 0)])
 @pytest.mark.parametrize(("n_vertices", "step"), [(1, 5), (2, 5), (60, 5), (5, 40), (300, 0.1)])
-def test_the_brush_takes_the_dots_within_its_radius(scale, offset, n_vertices, step):
+def test_the_brush_takes_the_dots_within_its_radius_at_any_scale(n_vertices, step):
     rng = np.random.default_rng(n_vertices)
     points = rng.uniform(0, 100, (30_000, 2))
     path = 50 + rng.normal(0, step, (n_vertices, 2)).cumsum(0)
@@ -183,8 +182,10 @@ def test_the_brush_takes_the_dots_within_its_radius(scale, offset, n_vertices, s
         distance = np.minimum(
             distance, np.hypot(*(points - start - np.outer(share, end - start)).T)
         )
-    labeling = draw(Labeling.of(points * scale + offset), path * scale + offset, BRUSH, 4 * scale)
-    assert np.array_equal(labeling.labels == 0, distance <= 4)
+    for scale, offset in [(1, 0), (1, 1e9), (1e-200, 0), (1e200, 0)]:
+        blank = Labeling.of(points * scale + offset)
+        labeling = draw(blank, path * scale + offset, BRUSH, 4 * scale)
+        assert np.array_equal(labeling.labels == 0, distance <= 4), (scale, offset)
 
 
 def test_impossible_tools_and_actions_are_refused():

@@ -1,4 +1,7 @@
-"""A researcher who merges a station, withdraws someone, merges again and exports for the public."""
+"""A researcher who merges a station, withdraws someone, merges again, scores and exports.
+
+All the while, the window's own process must load no slow library.
+"""
 
 import sys
 
@@ -21,10 +24,16 @@ def main(path, station, code, folder):
         user.click("Data")
         user.pick("Merge…", station)
         assert "Withdrawn participants left out: 1." in user.text(), user.text()
+        for page in ("Sets", "Protocol", "Answers", "Scores"):
+            user.click(page)
+        user.type("Algorithms", "one", enter=True)
+        assert "2 people" in user.text(), user.text()
+        user.click("Data")
         user.tick("For the public")
         user.pick("Export…", folder)
     finally:
         user.window.close()
+    assert not {"pandas", "numba", "sklearn", "scipy", "matplotlib"} & set(sys.modules)
 
 
 if __name__ == "__main__":

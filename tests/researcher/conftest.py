@@ -1,5 +1,6 @@
 import pytest
 
+from tests.participation.conftest import no_disk_syncs  # noqa: F401
 from tests.researcher.people import HALVES, QUARTERS, label
 from tests.window.conftest import app, desktop, new_study  # noqa: F401
 from tests.window.heaps import HEAPS
@@ -25,21 +26,31 @@ def worker():
     shared.stop()
 
 
+class Borrowed:
+    """The shared worker, which a window that closes must not stop."""
+
+    def __init__(self, worker):
+        self.run = worker.run
+
+    def stop(self):
+        pass
+
+
 @pytest.fixture
 def research(app, worker):  # noqa: F811
     """Open the researcher's window on a study, or on none, and return its driver."""
     from PySide6.QtCore import QEvent
 
-    from lassolab.desktop.researcher.models.worker import Worker
     from lassolab.desktop.researcher.window import ResearcherWindow
     from lassolab.study import Study
     from tests.researcher.driver import Researcher
 
     users = []
 
-    def open_window(study=None):
+    def open_window(study=None, own_worker=False):
         window = ResearcherWindow(study and Study(study.path))
-        window.jobs._worker = worker
+        if not own_worker:
+            window.jobs._worker = Borrowed(worker)
         window.resize(1280, 800)
         users.append(Researcher(window))
         return users[-1]
@@ -47,7 +58,6 @@ def research(app, worker):  # noqa: F811
     yield open_window
     for user in users:
         user.settle()
-        user.window.jobs._worker = Worker()
         user.window.close()
         user.window.deleteLater()
     app.sendPostedEvents(None, QEvent.Type.DeferredDelete)

@@ -87,7 +87,11 @@ class Researcher:
         self.settle()
 
     def type(self, name, text, enter=False, wait=True):
-        self._type(self.named(name), text, enter, wait)
+        edit = self.named(name)
+        edit.selectAll()
+        QTest.keyClick(edit, Qt.Key.Key_Delete)
+        QTest.keyClicks(edit, text)
+        self._stop_typing(edit, enter, wait)
 
     def choose(self, name, item):
         chooser = self.named(name)
@@ -98,10 +102,15 @@ class Researcher:
         assert chooser.currentText() == item
 
     def pick(self, caption, *paths, wait=True):
-        """Click a button, and type the paths into its file dialog."""
+        """Click a button, and paste the paths into its file dialog."""
         self.click(caption)
-        typed = str(paths[0]) if len(paths) == 1 else " ".join(f'"{path}"' for path in paths)
-        self._type(self.front.findChild(QLineEdit, "fileNameEdit"), typed, True, wait)
+        self.paste_paths(*paths, wait=wait)
+
+    def paste_paths(self, *paths, wait=True):
+        edit = self.front.findChild(QLineEdit, "fileNameEdit")
+        edit.selectAll()
+        edit.insert(str(paths[0]) if len(paths) == 1 else " ".join(f'"{path}"' for path in paths))
+        self._stop_typing(edit, True, wait)
 
     def item(self, view, row, column=0, twice=False):
         index = view.model().index(row, column)
@@ -113,12 +122,8 @@ class Researcher:
         row = [person.participant for person in rows.people].index(code)
         self.item(self.page.grid, row, rows.overview.columns.index((name, showing)), twice)
 
-    def _type(self, edit, text, enter, wait):
-        edit.selectAll()
-        QTest.keyClick(edit, Qt.Key.Key_Delete)
-        for letter in text:
-            QTest.keyClicks(edit, letter)
-            QApplication.processEvents()
+    def _stop_typing(self, edit, enter, wait):
+        QApplication.processEvents()
         if popup := QApplication.activePopupWidget():  # the completer's
             popup.hide()
         if enter:

@@ -1,13 +1,12 @@
 """Long work from the window: making a study, moving data, scoring, and cancelling."""
 
-import os
-import time
 from functools import partial
 
 import pytest
 
 from lassolab.desktop.researcher.models.scoreboard import split_specs
 from lassolab.study import Study
+from tests.researcher.odd_jobs import dying, hanging, healthy, stalled_merge
 from tests.researcher.people import HALVES, label
 from tests.storage.simulated import copy_of, files
 from tests.window.driver import wait_until
@@ -208,26 +207,6 @@ def test_specs_are_split_where_a_person_would(text, specs):
     assert split_specs(text) == specs
 
 
-def stalled_merge(study, other, *, progress):
-    """A merge that lingers at the last moment at which it can be called off."""
-
-    def linger(task, done, total):
-        while (task, done) == ("Merging", 1):
-            progress("Nearly there", 1, 2)
-            time.sleep(0.01)
-
-    return study.merge(other, progress=linger)
-
-
-def hanging(*, progress):
-    progress("Silent", 0, 0)
-    time.sleep(600)
-
-
-def dying(*, progress):
-    os._exit(1)
-
-
 @pytest.mark.parametrize("how", ["cancel", "close"])
 def test_a_job_that_is_called_off_changes_nothing(research, study, tmp_path, how):
     label(station := copy_of(study, tmp_path / "north.db"), "Di", HALVES)
@@ -246,7 +225,7 @@ def test_a_job_that_is_called_off_changes_nothing(research, study, tmp_path, how
 
 
 def test_the_window_outlives_a_worker_that_hangs_or_dies(research, study):
-    user = research(study)
+    user = research(study, own_worker=True)
     user.window.jobs.long("Hanging", hanging, print, writes=False)
     wait_until(lambda: "Silent" in user.text())
     user.click("Cancel")
@@ -254,6 +233,6 @@ def test_the_window_outlives_a_worker_that_hangs_or_dies(research, study):
     user.window.opened.run("Dying", dying)
     user.settle()
     assert "The job was stopped" in user.text()
-    user.window.opened.run("Merging", partial(study.merge, study.path))
+    user.window.opened.run("Working", healthy)
     user.settle()
-    assert "Nothing new" in user.text()
+    assert "All is well." in user.text()

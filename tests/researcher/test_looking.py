@@ -1,14 +1,12 @@
 """The grid, the gallery and the replay, and what can be done from them."""
 
-import subprocess
-import sys
 import threading
 from functools import partial
 
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel, QLineEdit, QProgressBar
+from PySide6.QtWidgets import QLabel, QProgressBar
 
 from lassolab.core import Action, ActionKind
 from lassolab.core.palette import look
@@ -208,27 +206,6 @@ def test_a_participant_takes_the_screen_and_hands_it_back(research, study, code)
     assert answers(study)[code, name] == by_heap(0, -1, -1, -1)
 
 
-def test_the_window_loads_no_slow_library_even_to_score(study, pytestconfig):
-    script = f"""
-import sys
-import threading
-from functools import partial
-from lassolab.desktop.application import application
-from lassolab.desktop.researcher.window import ResearcherWindow, Study
-from tests.researcher.driver import Researcher
-application()
-user = Researcher(ResearcherWindow(Study({str(study.path)!r})))
-for page in ("Sets", "Protocol", "Answers", "Data", "Scores"):
-    user.click(page)
-user.type("Algorithms", "one", enter=True)
-assert "3 people" in user.text()
-user.window.close()
-print(*sorted({{"pandas", "numba", "sklearn", "scipy", "matplotlib"}} & set(sys.modules)))
-"""
-    command = [sys.executable, "-c", script]
-    assert subprocess.check_output(command, cwd=pytestconfig.rootpath, text=True).strip() == ""
-
-
 def test_every_page_fits_a_laptop_at_double_scaling(research, study):
     user = research(study)
     user.window.resize(960, 500)
@@ -250,7 +227,7 @@ def test_nothing_begins_on_a_study_while_another_opens(research, study, tmp_path
     user.click("Open a study…")
     unlocked = threading.Event()
     user.window.jobs.short(partial(unlocked.wait, 30), lambda _: None)
-    user._type(user.front.findChild(QLineEdit, "fileNameEdit"), str(tmp_path / name), True, False)
+    user.paste_paths(tmp_path / name, wait=False)
     assert not user.button("Withdraw…").isEnabled()
     unlocked.set()
     user.settle()

@@ -2,8 +2,6 @@
 
 import shutil
 import signal
-import subprocess
-import sys
 from collections import Counter
 from pathlib import Path
 
@@ -18,11 +16,7 @@ def grid_is_shown(desktop):
     return desktop.showing(theme.GO_TINT)[:400].sum() > 100  # lower down is the legend
 
 
-def test_a_whole_study_through_both_windows(desktop, new_study, tmp_path, pytestconfig):
-    def script(name, *arguments):
-        command = [sys.executable, "-m", f"tests.{name}", *map(str, arguments)]
-        subprocess.run(command, env=desktop.environment, cwd=pytestconfig.rootpath, check=True)
-
+def test_a_whole_study_through_both_windows(desktop, new_study, tmp_path):
     children = {"child_mode": True, "kiosk": True, "assent": "Will you?"}
     study = new_study({"a": HEAPS, "b": HEAPS}, groups={"adults": {}, "children": children})
     tablet = shutil.copy(study.path, tmp_path / "tablet.db")
@@ -38,7 +32,7 @@ def test_a_whole_study_through_both_windows(desktop, new_study, tmp_path, pytest
         kill(desktop, process)
 
     # The researcher resumes the adult from the grid, and gets the window back afterwards.
-    with desktop.lassolab("open", study.path) as process:
+    with desktop.lassolab_from_cold("open", study.path) as process:
         poll(lambda: grid_is_shown(desktop))
         down, across = desktop.showing(theme.GO_TINT).nonzero()
         desktop.xdotool("mousemove", across[0] + 4, down[0] + 8, "click", 1)
@@ -53,9 +47,9 @@ def test_a_whole_study_through_both_windows(desktop, new_study, tmp_path, pytest
         assert_ends_quietly(process)
 
     for code in ("Child-1", "Child-2"):
-        script("window.touching_child", tablet, code)
+        desktop.run("tests.window.touching_child", tablet, code)
     (public := tmp_path / "public").mkdir()
-    script("researcher.closing_the_study", study.path, tablet, "Child-2", public)
+    desktop.run("tests.researcher.closing_the_study", study.path, tablet, "Child-2", public)
 
     assert b"Child-2" not in study.path.read_bytes()
     given = {"Adult-1": by_heap(0, 0, 1, 1), "Child-1": by_heap(0, 1, 2, 3)}
@@ -75,5 +69,5 @@ def test_plain_lassolab_shows_the_researcher_a_study_with_data(desktop, tmp_path
     with desktop.lassolab(XDG_DATA_HOME=str(tmp_path)) as process:
         poll(lambda: grid_is_shown(desktop))
         assert desktop.xdotool("search", "--onlyvisible", "--name", "study.db").split()
-        process.terminate()
+        process.send_signal(signal.SIGTERM)
         assert process.wait(60) == 0

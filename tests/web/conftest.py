@@ -1,5 +1,5 @@
 import os
-import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
@@ -10,8 +10,10 @@ from lassolab.study.file import StudyFile
 from lassolab.study.links import study_link
 from lassolab.study.protocol import Protocol
 from lassolab.web.serving import Server, listen
+from tests.participation.conftest import no_disk_syncs, no_wait_for_locks  # noqa: F401
 from tests.web import driver
 from tests.web.studies import SETS, Client
+from tests.window.conftest import app, sit  # noqa: F401
 
 
 class Served(NamedTuple):
@@ -28,31 +30,43 @@ class Served(NamedTuple):
         return client
 
 
+@pytest.fixture(scope="module")
+def server_threads():
+    """A server takes a moment to stop, which the next test need not wait for."""
+    with ThreadPoolExecutor(8) as threads:
+        runs = []
+        yield lambda run: runs.append(threads.submit(run))
+    for run in runs:
+        run.result()
+
+
 @contextmanager
-def _running(study):
-    server, (stop, stopper) = Server(study), os.pipe()
-    with listen("127.0.0.1", 0) as listener:
-        link = study_link(study, f"http://127.0.0.1:{listener.getsockname()[1]}")
-        server.stop_at_end_of(stop)
-        thread = threading.Thread(target=server.run, args=[listener])
-        thread.start()
-        try:
-            with httpx.Client(base_url=link, trust_env=False, timeout=60, verify=False) as http:
-                yield Served(study, link, http)
-        finally:
-            os.close(stopper)
-            thread.join()
-            os.close(stop)
+def _running(study, in_thread):
+    server, listener, (stop, stopper) = Server(study), listen("127.0.0.1", 0), os.pipe()
+    link = study_link(study, f"http://127.0.0.1:{listener.getsockname()[1]}")
+
+    def run():
+        with listener:
+            server.stop_at_end_of(stop)
+            server.run(listener)
+        os.close(stop)
+
+    in_thread(run)
+    try:
+        with httpx.Client(base_url=link, trust_env=False, timeout=60, verify=False) as http:
+            yield Served(study, link, http)
+    finally:
+        os.close(stopper)
 
 
 @pytest.fixture
-def serve(tmp_path):
+def serve(tmp_path, server_threads):
     """Make a study with these settings, by default of two sets of heaps, and serve it."""
     with ExitStack() as stack:
 
         def start(point_sets=SETS, **settings):
             study = StudyFile.create(tmp_path / "study.db", point_sets, Protocol(**settings))
-            return stack.enter_context(_running(study))
+            return stack.enter_context(_running(study, server_threads))
 
         yield start
 

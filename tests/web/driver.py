@@ -12,7 +12,11 @@ from playwright.sync_api import Error, sync_playwright
 from lassolab.annotator.view import Scatter, View
 from lassolab.study.wording import WORDING
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+# The headless shell is Chromium without its own windows, and opens a tab three times as fast.
+CHROMIUM = next(
+    filter(None, map(shutil.which, ("chromium-headless-shell", "chromium", "chromium-browser"))),
+    None,
+)
 DESKTOP = {"viewport": {"width": 1120, "height": 740}}
 TABLET = {"viewport": {"width": 1024, "height": 700}, "has_touch": True, "is_mobile": True}
 PHONE = {**TABLET, "viewport": {"width": 375, "height": 667}, "device_scale_factor": 2}
@@ -23,7 +27,7 @@ _FLAGS = [
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
 ]  # fmt: skip
 _DOUBLE_PRESS_SECONDS = 0.41
-_PATIENCE_SECONDS = 60
+_TIMEOUT_SECONDS = 60
 
 
 @contextmanager
@@ -55,7 +59,7 @@ class Visitor:
 
     def until(self, expression):
         """Poll from outside, as the page's security policy forbids Playwright's own way."""
-        deadline = time.monotonic() + _PATIENCE_SECONDS
+        deadline = time.monotonic() + _TIMEOUT_SECONDS
         while not (found := self._evaluate(expression)):
             assert time.monotonic() < deadline, f"{expression} on {self.text!r}"
             self.page.wait_for_timeout(25)
@@ -112,6 +116,7 @@ class Visitor:
     def trace(self, pixels, resting=(), lift=True):
         """Go down, along a path and up. ``resting`` touches are (x, y, radius)."""
         first, *rest = np.asarray(pixels).tolist()
+        self.page.bring_to_front()  # a tab behind another takes one move a second
         if self.device == "mouse":
             self.page.mouse.move(*first)
             self.page.mouse.down()
@@ -151,7 +156,7 @@ class Visitor:
         )
 
     def sees_colours(self, points, places, wanted, **view):
-        deadline = time.monotonic() + _PATIENCE_SECONDS
+        deadline = time.monotonic() + _TIMEOUT_SECONDS
         while True:
             seen = ["#{:02x}{:02x}{:02x}".format(*c) for c in self.colours(points, places, **view)]
             if seen == wanted:

@@ -73,6 +73,9 @@ class _Page:
     def reload(self):
         self._call("browsingContext.reload", context=self._context, wait="complete")
 
+    def bring_to_front(self):
+        """There is only one tab."""
+
     def evaluate(self, expression):
         outcome = self._call(
             "script.evaluate",

@@ -1,7 +1,4 @@
-"""One person's every move. Run as a program, it makes them in the window, on a new study."""
-
-import os
-import sys
+"""One person's every move, to be made in the browser and in the window."""
 
 import numpy as np
 
@@ -41,24 +38,14 @@ def current_trial(study):
     return Station(study).find(people(study)[0].code).state.current.trial
 
 
-def in_the_window(path):
-    os.environ["QT_QPA_PLATFORM"] = "offscreen"
-    from lassolab.desktop.application import application
-    from lassolab.desktop.participant.window import ParticipantWindow
-    from tests.window.driver import Driver
-
-    application()
+def in_the_window(sit, path):
     study = StudyFile.create(path, SETS[:1], Protocol(**SETTINGS))
-    driver = Driver(ParticipantWindow(study, "P1"))
+    person = sit(study)
     for _ in range(2):
         trial = current_trial(study)
         for move in SCRIPT:
             if isinstance(move, str):
-                driver.key({"Enter": "Return", "PageUp": "PgUp"}.get(move, move))
+                person.key({"Enter": "Return", "PageUp": "PgUp"}.get(move, move))
             else:
-                driver.lasso(trial.to_view(np.array(move, float)))
-    driver.window.close()
-
-
-if __name__ == "__main__":
-    in_the_window(sys.argv[1])
+                person.lasso(trial.to_view(np.array(move, float)))
+    return study

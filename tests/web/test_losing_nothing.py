@@ -148,7 +148,9 @@ def test_the_next_child_on_a_tablet_never_lands_in_the_last_ones_work(serve, vis
     assert len(people(served.study)) == 3
 
 
-def test_a_stroke_waits_for_a_locked_file_and_a_withdrawal_ends_the_sitting(serve, visit):
+def test_a_stroke_waits_for_a_locked_file_and_a_withdrawal_ends_the_sitting(
+    serve, visit, no_wait_for_locks
+):
     served = serve()
     visitor = begin(visit(), served.link).saved()
     with closing(sqlite3.connect(served.study.path)) as browser_of_databases:

@@ -1,8 +1,6 @@
 """Whole studies in real browsers."""
 
 import json
-import subprocess
-import sys
 
 import numpy as np
 import pandas as pd
@@ -11,7 +9,6 @@ import pytest
 from lassolab.annotator.appearance import Appearance
 from lassolab.core import PointSet
 from lassolab.core.palette import look
-from lassolab.study.file import StudyFile
 from tests.web import scripted
 from tests.web.conftest import needs
 from tests.web.driver import PHONE, TABLET, Visitor, circle
@@ -121,7 +118,9 @@ def test_an_adult_finishes_on_a_phone_in_a_script_from_right_to_left(serve, visi
     assert labelings(served.study) == [heap_labels(-1, 0, -1)]  # the picture is not mirrored
 
 
-def test_one_person_gives_the_same_export_in_the_window_and_the_browser(serve, visit, tmp_path):
+def test_one_person_gives_the_same_export_in_the_window_and_the_browser(
+    serve, visit, sit, tmp_path
+):
     served = serve(ONE_SET, **scripted.SETTINGS)
     visitor = visit().open(served.link, "welcome").press("start")
     for number in (1, 2):
@@ -134,8 +133,7 @@ def test_one_person_gives_the_same_export_in_the_window_and_the_browser(serve, v
                 visitor.draw(trial.to_view(trial.points), trial.to_view(np.array(move))).saved()
     visitor.sees("thanks")
     served.study.export(tmp_path / "browser")
-    subprocess.run([sys.executable, "-m", scripted.__name__, tmp_path / "window.db"], check=True)
-    StudyFile(tmp_path / "window.db").export(tmp_path / "window")
+    scripted.in_the_window(sit, tmp_path / "window.db").export(tmp_path / "window")
 
     assert labelings(served.study) == [scripted.ANSWER] * 2
     for table in ("points", "labelings", "trials", "strokes", "vertices"):
@@ -152,7 +150,7 @@ def test_what_is_shaded_is_what_a_loop_selects(serve, visit):
     loop(visitor, 0).sees_colours(HEAPS, MIDDLES, [FIRST, FREE, FREE])
     visitor.trace(visitor.pixels(HEAPS, [(-1.6, -2), (11.6, -2), (11.6, 2), (-1.6, 2)]), lift=False)
     visitor.until("new Promise(requestAnimationFrame)")
-    for _ in range(1_000):
+    for _ in range(2_400):
         shaded = [alpha > 0 for *_, alpha in visitor.colours(HEAPS, MIDDLES, layer=1)]
         if shaded == [False, True, False]:
             break

@@ -9,6 +9,8 @@ from contextlib import contextmanager
 
 import numpy as np
 
+from tests.window.forking import forked
+
 SCREEN = 1600, 1000
 
 
@@ -59,6 +61,16 @@ class Desktop:
         self._screen = np.asarray(pixels).view("<u4").reshape(height, width)
 
     def lassolab(self, *arguments, **variables):
+        return self.python("lassolab", *arguments, **variables)
+
+    def python(self, module, *arguments, **variables):
+        return forked(module, *arguments, environment=self.environment | variables)
+
+    def run(self, module, *arguments, **variables):
+        with self.python(module, *arguments, **variables) as process:
+            assert process.wait(240) == 0, process.stderr.read().decode()
+
+    def lassolab_from_cold(self, *arguments, **variables):
         command = [sys.executable, "-m", "lassolab", *arguments]
         return running(command, env=self.environment | variables, stderr=subprocess.PIPE)
 

@@ -21,12 +21,14 @@ class Onlooker:
 
     def __init__(self, desktop):
         self.desktop = desktop
-        (left, right), (_, bottom) = poll(self._square, pause=0.1)
+        (left, right), (_, bottom) = poll(self._square, pause=0.05)
         self._scale = (right - left) / 11.35  # the heaps' extent, and a dot's width
         self._corner = np.array([left + 0.68 * self._scale, bottom - 0.68 * self._scale])
         self.await_heaps(-1, -1, -1, -1)
 
     def _square(self):
+        if not self.desktop.showing(look(-1).colour, step=3).any():
+            return None
         down, across = np.nonzero(self.desktop.showing(look(-1).colour))
         if len(down) and np.ptp(down) > 200 and abs(np.ptp(down) - np.ptp(across)) <= 2:
             return (across.min(), across.max()), (down.min(), down.max())
@@ -70,7 +72,7 @@ def kill(desktop, process):
 
 
 def assert_ends_quietly(process):
-    assert (process.communicate(timeout=60)[1], process.returncode) == (b"", 0)
+    assert (process.wait(60), process.stderr.read()) == (0, b"")
 
 
 def rows(path):
@@ -97,7 +99,7 @@ def test_draw_kill_resume_finish_export_and_score(desktop, new_study, lassolab, 
         kill(desktop, process)
     (last,) = set(THREE) - {name for _, name in answers(study)}
 
-    with desktop.lassolab(*session) as process:
+    with desktop.lassolab_from_cold(*session) as process:
         person.await_heaps(0, 1, 2, -1)
         desktop.xdotool("key", "Return", "Return")
         poll(lambda: len(answers(study)) == 3)

@@ -3,8 +3,6 @@ import json
 import os
 import random
 import sqlite3
-import subprocess
-import sys
 import time
 from contextlib import closing, contextmanager
 
@@ -13,7 +11,7 @@ import pytest
 from lassolab.annotator import replay
 from lassolab.desktop.theme import DANGER
 from lassolab.study import StudyFile
-from tests.window.desktop import poll, running
+from tests.window.desktop import poll
 from tests.window.heaps import BOTTOM, HEAPS, TOP, answers, by_heap
 from tests.window.test_desktop import Onlooker, assert_ends_quietly, await_empty
 
@@ -23,19 +21,17 @@ LOCKED_SECONDS = 30 if KILLS >= 100 else 0  # after the window has raised its al
 
 
 @pytest.mark.timeout(120 + 20 * KILLS)
-def test_a_kill_at_a_random_moment_loses_nothing_that_was_shown(desktop, new_study, pytestconfig):
+def test_a_kill_at_a_random_moment_loses_nothing_that_was_shown(desktop, new_study):
     path = new_study({f"set{i}": HEAPS for i in range(1, 20 * (KILLS + AIMED))}).path
     rng, shown = random.Random(0), []
     for seed in range(KILLS + AIMED):
-        command = [sys.executable, "-m", "tests.window.scribbler", path, seed]
-        options = {"env": desktop.environment, "cwd": pytestconfig.rootpath, "text": True}
-        with running(command, stdout=subprocess.PIPE, **options) as child:
+        with desktop.python("tests.window.scribbler", path, seed) as child:
             lines = [child.stdout.readline() for _ in range(12)]
             if seed < KILLS:
                 time.sleep(rng.uniform(0, 0.4))
             else:
                 lines.append(next(line for line in child.stdout if line != lines[-1]))
-            assert child.poll() is None
+            assert child.returncode is None
             child.kill()
             shown += [json.loads(line) for line in [*lines, *child.stdout] if line.endswith("\n")]
 

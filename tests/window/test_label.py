@@ -164,7 +164,7 @@ def test_the_command_carries_on_after_a_kill(desktop, cells, out):
         user.lasso(BOTTOM, 0, 0, -1, -1)
         process.kill()
     user.await_heaps()
-    with desktop.lassolab("label", cells, "--out", out) as process:
+    with desktop.lassolab_from_cold("label", cells, "--out", out) as process:
         user.await_heaps(0, 0, -1, -1)
         user.lasso(TOP, 0, 0, 1, 1)
         desktop.xdotool("key", "Return")

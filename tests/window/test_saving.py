@@ -1,5 +1,5 @@
 import sqlite3
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 
 import pytest
 
@@ -24,7 +24,11 @@ def locked(study):
 
 @contextmanager
 def unplugged(study):
-    away = study.path.rename(study.path.with_suffix(".away"))
+    def move_away():
+        with suppress(PermissionError):  # on Windows, while a save has the file open
+            return study.path.rename(study.path.with_suffix(".away"))
+
+    away = wait_until(move_away)
     yield
     away.rename(study.path)
 
@@ -56,7 +60,7 @@ def test_stopping_keeps_the_strokes_and_scores_nothing(sit, study, route):
 
 
 @pytest.mark.parametrize(("trouble", "cause"), [(locked, "locked"), (unplugged, "moved")])
-def test_a_failed_save_is_shown_and_retried_in_order(sit, study, trouble, cause):
+def test_a_failed_save_is_shown_and_retried_in_order(sit, study, trouble, cause, no_wait_for_locks):
     person = sit(study)
     with trouble(study):
         person.lasso(around(0), wait=False)

@@ -1,8 +1,6 @@
 """Screenshots show the dots that the protocol asks for."""
 
 import shutil
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -23,20 +21,6 @@ from tests.window.heaps import HEAPS
 INK = 255 - 0x30  # how much darker than the paper a solid unassigned dot is
 POINTS = [(0, 0), (10, 10), (10, 10)]  # one dot alone, and two in one place
 
-SCREENSHOT = """
-import sys
-import numpy as np
-from lassolab.desktop.application import application
-from lassolab.desktop.participant.window import ParticipantWindow
-from lassolab.study import StudyFile
-from tests.window.driver import Driver, pixels_of
-application()
-window = ParticipantWindow(StudyFile.open(sys.argv[1]), "P1")
-window.resize(1100, 760)
-np.save(sys.argv[2], pixels_of(Driver(window).canvas))
-window.saver.stop()
-"""
-
 
 def measure(ink):
     """The opacity, diameter and middle of the one dot in a picture."""
@@ -51,9 +35,9 @@ def test_size_and_opacity_on_screen(desktop, sit, new_study, tmp_path, scaling):
     if scaling == 1:
         picture = pixels_of(sit(study).canvas)
     else:  # Qt reads the scaling as it starts
-        command = [sys.executable, "-c", SCREENSHOT, study.path, tmp_path / "shot.npy"]
-        subprocess.run(command, env=desktop.environment | {"QT_SCALE_FACTOR": "2"}, check=True)
-        picture = np.load(tmp_path / "shot.npy")
+        shot = tmp_path / "shot.npy"
+        desktop.run("tests.window.screenshot", study.path, shot, QT_SCALE_FACTOR="2")
+        picture = np.load(shot)
     ink = 255.0 - picture[..., 0]
     is_left = np.arange(ink.shape[1]) < ink.shape[1] / 2
     opacity, diameter, here = measure(ink * is_left)
