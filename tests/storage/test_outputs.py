@@ -32,6 +32,22 @@ def copy_and_die(source, target):
 shutil.copyfile = copy_and_die
 StudyFile(study).export(folder, progress=progress)
 """
+# The same, while a new file is being written, and once some of it has left SQLite's cache.
+KILLED_COPY = """
+import os, sys
+from lassolab.storage import database
+from lassolab.study.file import StudyFile
+job, source, target = sys.argv[1:]
+database._PAGES_AT_ONCE = 5
+database._NEW_FILE_PRAGMAS += "PRAGMA cache_size = 1; PRAGMA cache_spill = 1;"
+def progress(task, done, total):
+    if task == "Writing monday.db" and os.path.getsize(target) > 20_000:
+        os._exit(9)
+if job == "backup":
+    StudyFile(source).backup(target, progress=progress)
+else:
+    StudyFile.import_into(target, source, progress=progress)
+"""
 
 
 def everything_in(folder):
@@ -187,7 +203,6 @@ def test_no_output_is_moved_out_of_a_private_folder(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "rename", lambda a, b: moved.append((a, b)) or rename(a, b))
     study = new_study(tmp_path / "s.db")
     study.export(tmp_path / "out")
-    study.backup(tmp_path / "backup.db")
     published = [source for source, target in moved if Path(target).is_relative_to(tmp_path)]
     assert private
     assert published
@@ -209,6 +224,31 @@ def test_a_new_column_is_private_and_every_column_is_in_the_codebook(
     for name, data in tables.items():
         for header in data.decode().splitlines()[0].split(","):
             assert f"\n{name},{header}," in codebook
+
+
+@pytest.mark.parametrize("job", ["backup", "import_into"])
+def test_a_killed_backup_or_import_hides_no_copy_and_can_be_redone(job, study, exported, tmp_path):
+    target = tmp_path / "stick/monday.db"
+    source = study.path if job == "backup" else exported
+    command = [sys.executable, "-c", KILLED_COPY, job, source, target]
+    assert subprocess.run(command, check=False).returncode == 9
+    assert list(target.parent.iterdir()) == [target]
+    with pytest.raises(InputError, match="cut short"):
+        StudyFile(target)
+    study.backup(target) if job == "backup" else StudyFile.import_into(target, exported)
+    assert answers(StudyFile(target)) == answers(study)
+    assert list(target.parent.iterdir()) == [target]
+
+
+def test_a_cancelled_backup_leaves_nothing(study, tmp_path, monkeypatch):
+    def cancel(task, done, total):
+        if task == "Writing monday.db":
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr("lassolab.storage.database._PAGES_AT_ONCE", 5)
+    with pytest.raises(KeyboardInterrupt):
+        study.backup(tmp_path / "monday.db", progress=cancel)
+    assert list(tmp_path.iterdir()) == [study.path]
 
 
 def test_a_backup_is_a_study_and_overwrites_nothing(study, tmp_path, lassolab):

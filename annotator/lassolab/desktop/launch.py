@@ -34,11 +34,13 @@ def open_default_study() -> None:
     """
     check_display()
     with _starting():
+        from lassolab.storage.database import discard_unfinished
         from lassolab.study.file import StudyFile
         from lassolab.study.participation.station import Station
 
     path = default_study_path()
     path.parent.mkdir(parents=True, exist_ok=True)
+    discard_unfinished(path)
     with StudyFile.open(path) if path.exists() else StudyFile.create(path) as study:
         _log.info("The study is %s", path)
         interrupted = Station(study).interrupted()

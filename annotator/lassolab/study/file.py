@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self, Unpack
 
 from lassolab.core import Axes, Progress, StudyData, silent
-from lassolab.core.files import PathLike, refuse_existing
+from lassolab.core.files import PathLike
 from lassolab.formats.options import ReadOptions
 from lassolab.storage import merging
+from lassolab.storage.database import discard_unfinished, make_way
 from lassolab.storage.merging import MergeOptions, MergeSummary
 from lassolab.storage.records import Contents
 from lassolab.study.file_methods.design import DesignMethods
@@ -99,7 +100,7 @@ class StudyFile(DesignMethods, ViewingMethods, MovingMethods, PeopleMethods):
         from lassolab.datasets import builtin
         from lassolab.study.new_sets import gather_sets
 
-        refuse_existing(path)
+        make_way(path)
         sources = map(builtin.load, builtin.NAMES) if sets is None else sets
         with creating(
             Path(path), gather_sets(sources, axes, attributes, progress, options), protocol
@@ -201,6 +202,7 @@ class StudyFile(DesignMethods, ViewingMethods, MovingMethods, PeopleMethods):
         """
         from lassolab.datasets.public import fetch
 
+        discard_unfinished(path)
         if os.path.lexists(path):
             cls(path).close()  # refuses any other file before the download
         return cls.import_data(path, fetch(name, source, progress=progress), progress=progress)
@@ -209,9 +211,10 @@ class StudyFile(DesignMethods, ViewingMethods, MovingMethods, PeopleMethods):
     def _take_in(
         cls, path: Path, contents: Contents, choices: MergeOptions, progress: Progress
     ) -> MergeSummary:
+        discard_unfinished(path)
         if os.path.lexists(path):
             with cls(path) as study:
                 return merging.merge_and_repair(study.database, [contents], choices, progress)
-        with creating(path, contents.sets, None, contents.study) as database:
+        with creating(path, contents.sets, None, contents.study, progress) as database:
             summary = merging.merge_contents(database, [contents], progress=progress)
         return summary._replace(sets=sum(not row.practice for row in contents.sets))

@@ -1,11 +1,12 @@
-"""Make a study's file: a new study, or a backup. An existing file is never overwritten."""
+"""Make a new study's file. An existing file is never overwritten."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lassolab.core.files import PathLike, refuse_existing, writing_file
+from lassolab.core import Progress, silent
+from lassolab.core.files import PathLike
 from lassolab.storage import Database, merging
 from lassolab.storage.records import Contents, ProtocolRow, SetRow, StudyRow, new_study_row
 
@@ -19,6 +20,7 @@ def creating(
     sets: list[SetRow],
     protocol: "PathLike | Protocol | None",
     like: StudyRow | None = None,
+    progress: Progress = silent,
 ) -> Iterator[Database]:
     """Yield a new study, which gets its file only if the block succeeds.
 
@@ -36,13 +38,4 @@ def creating(
     with closing(Database.draft(path, study, version)) as database:
         merging.merge_contents(database, [Contents("the new sets", sets + practice)])
         yield database
-        save_new(database, path)
-
-
-def save_new(database: Database, path: Path) -> None:
-    """Copy a study to a file that is not there yet."""
-    with writing_file(path) as scratch:
-        database.save_as(scratch, path)
-        refuse_existing(path)
-        # SQLite would roll a deleted study's journal back into this one.
-        path.with_name(f"{path.name}-journal").unlink(missing_ok=True)
+        database.save_as(path, progress)

@@ -8,13 +8,14 @@ import time
 import weakref
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Self
 
 from sqlalchemy import Connection, NullPool, QueuePool, create_engine, exc
 
-from lassolab.core import InputError
-from lassolab.core.files import PathLike
+from lassolab.core import InputError, Progress, silent
+from lassolab.core.files import PathLike, refuse_existing
 from lassolab.storage import schema
 from lassolab.storage.errors import DamageError, SaveError
 from lassolab.storage.records import ProtocolRow, StudyRow, new_study_row
@@ -25,6 +26,7 @@ LOCK_TIMEOUT_SECONDS = 20.0  # seconds to wait for another program's lock
 SAVE_BUSY_TIMEOUT = "busy_timeout = 2000"
 
 _LOCK_RETRY_SECONDS = 0.001
+_PAGES_AT_ONCE = 4096
 
 _PRAGMAS = """
 PRAGMA trusted_schema = OFF;
@@ -33,6 +35,12 @@ PRAGMA secure_delete = ON;
 """
 # No write-ahead log: a copy of the one file must hold every commit.
 _WRITING_PRAGMAS = ("journal_mode = DELETE", "synchronous = EXTRA", "fullfsync = ON")
+# A new file has nothing to go back to, and no one may look at it before it is whole.
+_NEW_FILE_PRAGMAS = """
+PRAGMA journal_mode = OFF;
+PRAGMA locking_mode = EXCLUSIVE;
+PRAGMA fullfsync = ON;
+"""
 
 _HARMLESS = re.compile(r"create (table|index|unique index) ")
 
@@ -108,7 +116,7 @@ class Database:
     def create(cls, path: Path, seed: int, protocol: ProtocolRow) -> Self:
         """Make the file of a study that has no sets yet."""
         with closing(cls.draft(path, new_study_row(protocol, seed), protocol)) as draft:
-            draft.save_as(path, path)
+            draft.save_as(path)
         return cls(path)
 
     @classmethod
@@ -126,6 +134,11 @@ class Database:
         """Whether this is a draft or a snapshot, which no other program can see."""
         return self._private is not None
 
+    @property
+    def in_batch(self) -> bool:
+        """Whether this thread is inside `batch`."""
+        return self._thread.batch is not None
+
     def blank(self) -> Self:
         """An empty private database, which goes by this one's name in messages.
 
@@ -142,15 +155,31 @@ class Database:
             _copy(source, target)
         return copy
 
-    def save_as(self, scratch: Path, path: Path) -> None:
-        """Copy the study to a new scratch file, which is to become ``path``."""
-        scratch.touch(exist_ok=False)
-        with (
-            Database(path)._explaining("save to"),
-            self.connected() as source,
-            Database(scratch).connected() as target,
-        ):
-            _copy(source, target)
+    def save_as(self, path: Path, progress: Progress = silent) -> None:
+        """Give a private study a file that is not there yet.
+
+        A scratch copy would outlive a kill, hidden and full of private data. So this writes the
+        file itself, whose header marks it as unfinished until all the rest is on the disk.
+        """
+        make_way(path)
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.touch(exist_ok=False)
+        except OSError as error:
+            raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
+        try:
+            _journal_of(path).unlink(missing_ok=True)  # of a study that has been deleted
+            new = Database(path)
+            with new._explaining("save to"), self.connected() as source, new.connected() as target:
+                driver(target).executescript(_NEW_FILE_PRAGMAS)
+                for db in (source, target):
+                    _set_application_id(db, schema.UNFINISHED_ID)
+                _copy(source, target, partial(progress, f"Writing {path.name}"))
+                for db in (source, target):
+                    _set_application_id(db, schema.APPLICATION_ID)
+        except BaseException:
+            path.unlink(missing_ok=True)
+            raise
 
     def rewrite(self, change: Callable[["Database"], "Database"]) -> None:
         """Replace the study by what a function makes of a snapshot. No one gets in between."""
@@ -170,7 +199,7 @@ class Database:
 
         SQLite removes any other as it reads. Only under the write lock is no one using this one.
         """
-        journal = Path(f"{os.path.realpath(self.path)}-journal")
+        journal = _journal_of(self.path)
         if not self.is_private and journal.exists():
             with suppress(SaveError, OSError), self.writing("busy_timeout = 0"):
                 journal.unlink(missing_ok=True)
@@ -281,18 +310,24 @@ class Database:
             raise InputError(f"There is no study at {self.path}. `lassolab new` makes one.")
         if not self.path.is_file():
             raise InputError(f"{self.path} is not a file. A study is one file.")
+        if (found := self._application_id()) == schema.UNFINISHED_ID:
+            raise InputError(
+                f"{self.path} is still being written, or that was cut short. If so, make it again."
+            )
+        if found != schema.APPLICATION_ID:
+            raise InputError(f"{self.path} is not a lassolab study, or its start is damaged.")
+
+    def _application_id(self) -> int | None:
         # "immutable" keeps SQLite from recovering another program's journal. Reading the header
         # by hand would drop the locks that this process's other threads hold on the file.
         try:
             with closing(sqlite3.connect(f"{self._uri}?mode=ro&immutable=1", uri=True)) as peek:
                 peek.execute("PRAGMA writable_schema = ON")  # allows a commit that was cut short
-                (found,) = peek.execute("PRAGMA application_id").fetchone()
+                return int(peek.execute("PRAGMA application_id").fetchone()[0])
         except sqlite3.OperationalError as error:
             raise InputError(f"Cannot read {self.path}: {error}.") from error
         except (sqlite3.DatabaseError, UnicodeDecodeError):
-            found = None
-        if found != schema.APPLICATION_ID:
-            raise InputError(f"{self.path} is not a lassolab study, or its start is damaged.")
+            return None
 
     @contextmanager
     def _explaining(self, verb: str) -> Iterator[None]:
@@ -312,6 +347,27 @@ class Database:
             raise SaveError(f"Cannot {verb} {self.path}: {cause}.") from error
 
 
+def make_way(path: PathLike) -> None:
+    """Refuse a name that is taken, unless `discard_unfinished` frees it."""
+    discard_unfinished(path)
+    refuse_existing(path)
+
+
+def discard_unfinished(path: PathLike) -> None:
+    """Delete a new study or a backup whose writing was killed."""
+    file = Database(path)
+    if not (file.path.is_file() and file._application_id() == schema.UNFINISHED_ID):
+        return
+    try:
+        with closing(file._connect()) as connection:
+            connection.execute("PRAGMA application_id")  # waits for a writer who is still alive
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+            return
+    if file._application_id() == schema.UNFINISHED_ID:
+        file.path.unlink()
+
+
 def create_tables(db: Connection) -> None:
     """Make today's tables. This skips Alembic, whose import would delay the first window."""
     schema.metadata.create_all(db, checkfirst=False)
@@ -320,7 +376,11 @@ def create_tables(db: Connection) -> None:
         "CONSTRAINT alembic_version_pkc PRIMARY KEY (version_num))"
     )
     db.exec_driver_sql("INSERT INTO alembic_version VALUES (?)", (schema.REVISION,))
-    db.exec_driver_sql(f"PRAGMA application_id = {schema.APPLICATION_ID}")
+    _set_application_id(db, schema.APPLICATION_ID)
+
+
+def _set_application_id(db: Connection, value: int) -> None:
+    driver(db).execute(f"PRAGMA application_id = {value}")
 
 
 def _lock_for_writing(db: Connection) -> None:
@@ -345,7 +405,21 @@ def _is_reserved(name: str) -> bool:
     return name.lower() in (*schema.metadata.tables, "pauses", "alembic_version")
 
 
-def _copy(source: Connection, target: Connection) -> None:
+def _journal_of(path: Path) -> Path:
+    return Path(f"{os.path.realpath(path)}-journal")
+
+
+def _copy(
+    source: Connection, target: Connection, report: Callable[[int, int], object] | None = None
+) -> None:
+    """``report`` is told the pages copied, and in all."""
+
+    def after_step(status: int, left: int, total: int) -> None:
+        if report and left:  # once all is copied, it is too late to cancel
+            report(total - left, total)
+
     # The backup itself would wait for a lock for ever. This takes the lock, or gives up in time.
     driver(source).execute("SELECT count(*) FROM sqlite_master").fetchall()
-    driver(source).backup(driver(target))
+    driver(source).backup(
+        driver(target), pages=_PAGES_AT_ONCE if report else -1, progress=after_step
+    )

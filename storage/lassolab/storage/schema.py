@@ -22,6 +22,7 @@ from sqlalchemy import (
 )
 
 APPLICATION_ID = 0x4C41534F  # "LASO", in the file's header
+UNFINISHED_ID = 0x4C41532E  # "LAS.", there until a new file is whole
 REVISION = "0002"
 
 metadata = MetaData()

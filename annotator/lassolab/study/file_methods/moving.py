@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from lassolab.core import Axes, Progress, silent
-from lassolab.core.files import PathLike, refuse_existing, remove_stale_scratch
+from lassolab.core.files import PathLike
 from lassolab.core.parameters import check_parameter, one_of
 from lassolab.formats.options import ReadOptions
 from lassolab.storage import Database, integrity, merging, repairing
+from lassolab.storage.database import make_way
 from lassolab.storage.merging import MergeOptions, MergeSummary
 from lassolab.storage.rows import HOW_TO_REPAIR
 from lassolab.study.file_methods.base import OpenStudy
-from lassolab.study.new_files import save_new
 
 if TYPE_CHECKING:
     pass
@@ -77,11 +77,10 @@ class MovingMethods(OpenStudy):
         >>> [each.name for each in StudyFile("monday.db").sets()]
         ['rings']
         """
-        refuse_existing(file)
+        make_way(file)
         with closing(self._snapshot(skip_damaged, progress)) as snapshot:
             integrity.refuse_damage(snapshot, progress, _OR_SKIP)
-            save_new(snapshot, Path(file))
-        remove_stale_scratch(Path(file).parent)
+            snapshot.save_as(Path(file), progress)
 
     def _snapshot(self, skip_damaged: bool, progress: Progress) -> Database:
         if not skip_damaged:
