@@ -100,6 +100,27 @@ def test_work_is_saved_again_when_the_file_is_replaced(then, study, tmp_path):
     assert study.damage() == []
 
 
+def test_saving_again_leaves_out_a_failed_save_and_parts_two_with_one_code(study, tmp_path):
+    station, older = Station(study), copy_of(study, tmp_path / "older.db")
+    answer(station.enrol(Enrolment("A", station.protocol())))
+    study.rename_participant("A", "first")
+
+    def fail(db, **changes):
+        raise SaveError
+
+    with station.batch():
+        answer(station.enrol(Enrolment("A", station.protocol())), seed=1)
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr("lassolab.study.participation.station.update_study", fail)
+            with pytest.raises(SaveError):
+                station.enrol(Enrolment("never stored", station.protocol()))
+    before = rows(study)["actions"]
+    shutil.copy(older.path, study.path)
+    station.restore()
+    assert rows(study)["actions"] == before
+    assert [row.participant for row in study.participant_progress()] == ["A", "A-2"]
+
+
 def test_saving_again_does_not_undo_a_withdrawal(study):
     station = Station(study)
     answer(station.enrol(Enrolment("A", station.protocol())))

@@ -7,10 +7,17 @@ import asyncio
 import json
 import os
 import random
+import shutil
+import socket
+import struct
+import sys
+import time
+from contextlib import suppress
 from urllib.parse import urlsplit
 
 import numpy as np
 import psutil
+import pytest
 from PIL import Image
 
 from benchmarks.web_people import Person, random_loops, serving
@@ -19,7 +26,7 @@ from lassolab.storage.packing import unpack_action
 from lassolab.study.file import StudyFile
 from lassolab.study.protocol import Protocol
 from lassolab.web.serving import listen, origins
-from tests.web.studies import SETS, actions, people, trials
+from tests.web.studies import SETS, act, actions, finish, heap_labels, labelings, people, trials
 
 # It spans exactly the page's units, so a stroke is stored as it is sent.
 SQUARE = np.vstack(
@@ -160,3 +167,54 @@ def test_the_command_prints_the_public_link_and_writes_its_qr_code(tmp_path, las
 def test_a_classroom_link_names_an_address_that_a_tablet_can_use():
     assert not any("0.0.0.0" in origin for origin in origins("0.0.0.0", 8000))
     assert origins("::1", 8000) == ["http://[::1]:8000"]
+
+
+def replace_by(older, study):
+    """As a sync tool does. On Windows it must wait for a moment when the file is not open."""
+    arriving = shutil.copy(older, older.with_suffix(".arriving"))
+    while True:
+        with suppress(PermissionError):
+            return arriving.replace(study.path)
+
+
+@pytest.mark.parametrize("then", ["a request", "nothing"])
+def test_work_is_saved_again_when_the_file_is_replaced(then, serve, tmp_path, monkeypatch):
+    monkeypatch.setattr("lassolab.storage.recovery._ROWS_IN_MEMORY", 3)
+    monkeypatch.setattr("lassolab.web.serving._RESTORE_SECONDS", 0 if then == "nothing" else 600)
+    served = serve()
+    study, leaver = served.study, served.enrolled()
+    leaver.send(act(0, 2))
+    study.backup(tmp_path / "older.db")
+    done, drawing = served.enrolled(), served.enrolled()
+    done.send(act(0, 0), finish(1), act(0, 1, trial=1), finish(1, trial=1))
+    study.withdraw(people(study)[0].id)
+    drawing.send(act(0, 2))
+    before = people(study), actions(study)
+    replace_by(tmp_path / "older.db", study)
+    if then == "a request":
+        drawing.send()
+    deadline = time.monotonic() + (60 if then == "nothing" else 0)
+    while (people(study), actions(study)) != before:
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+    assert sorted(labelings(study)) == [heap_labels(-1, 0, -1), heap_labels(0, -1, -1)]
+    assert study.damage() == []
+
+
+def test_a_browser_that_gives_up_while_connecting_stops_no_one_else(serve, monkeypatch):
+    if sys.platform == "win32":  # where the reset below fails an accept only if it comes in time
+        accept, failures = asyncio.IocpProactor.accept, [OSError(22, "The name is not available")]
+
+        def failing_once(proactor, listener):
+            if not failures:
+                return accept(proactor, listener)
+            (failed := asyncio.get_running_loop().create_future()).set_exception(failures.pop())
+            return failed
+
+        monkeypatch.setattr(asyncio.IocpProactor, "accept", failing_once)
+    served = serve()
+    at_once = struct.pack("hh" if sys.platform == "win32" else "ii", 1, 0)
+    for _ in range(10):
+        with socket.create_connection(("127.0.0.1", urlsplit(served.link).port)) as hasty:
+            hasty.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, at_once)
+    assert served.enrolled().send(act(0))["accepted"] == 1

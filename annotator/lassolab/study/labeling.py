@@ -270,7 +270,7 @@ class OwnLabeling:
         return partial(self._store, self._trial, action)
 
     def _store(self, trial: TrialRow, other: ActionRow | ParticipantRow | None = None) -> None:
-        with self._saved.writing(trial.participant) as db:
+        with self._saved.writing() as db:
             found = rows.fetch_one(db, TrialRow, **trial.key._asdict())
             if found is None or _progress(found) != _progress(self._stored):
                 raise ConflictError(f"Another window is working on {self.work_path}.")

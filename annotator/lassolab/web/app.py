@@ -10,6 +10,7 @@ import re
 import secrets
 import time
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from functools import partial
 from http import HTTPStatus
 from typing import TypeVar
@@ -61,7 +62,7 @@ class App:
     def __init__(self, study: StudyFile) -> None:
         self._key = reading.study(study.database).link_key
         self._desk = Desk(study)
-        self._writer = BatchWriter(study.database, self._desk.forget_everyone)
+        self._writer = BatchWriter(self._desk.batch, self._desk.forget_everyone)
         settings = study.protocol().settings()
         self._files, self._bad_link = page_files(settings), settings.say("bad_link")
         self._calls: dict[str, Callable[[Request, str], Awaitable[object]]] = {
@@ -88,6 +89,11 @@ class App:
             response = Response(status_code=HTTPStatus.FORBIDDEN)
         response.raw_headers += _HEADERS
         await response(scope, receive, send)
+
+    async def restore(self) -> None:
+        """Save everyone's work again, if the file has been replaced by an older copy."""
+        with suppress(SaveError, InputError, OverLimitError):  # a request would tell of these
+            await self._writer.run(lambda: None)  # every batch begins with that
 
     def _warn(self, message: str) -> None:
         if message not in self._warnings:

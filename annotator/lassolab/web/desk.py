@@ -4,7 +4,7 @@ import hashlib
 import threading
 import time
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
 from urllib.parse import parse_qsl
 
@@ -92,6 +92,10 @@ class Desk:
         """The state of someone who is at work, without reading the file."""
         with self._lock:
             return self._states.get(token)
+
+    def batch(self) -> AbstractContextManager[object]:
+        """The transaction in which the writer's thread calls the other methods."""
+        return self._station.batch()
 
     def forget_everyone(self) -> None:
         """Drop the states, as they may be ahead of the file."""

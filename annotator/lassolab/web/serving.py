@@ -1,11 +1,13 @@
 """Listening on a port, and the link that leads there."""
 
+import asyncio
 import errno
 import ipaddress
 import os
 import socket
 import sys
 import threading
+from pathlib import Path
 
 import psutil
 import uvicorn
@@ -18,6 +20,7 @@ from lassolab.web.connection import LimitedConnection
 _BACKLOG = 4096
 _KEEP_ALIVE_SECONDS = 130  # longer than Caddy's, or it would send on a connection that is closing
 _SHUTDOWN_SECONDS = 5
+_RESTORE_SECONDS = 5
 _OPEN_FILES = 10_240  # the most that macOS grants
 
 
@@ -42,12 +45,26 @@ def origins(host: str, port: int) -> list[str]:
     return [f"http://[{each}]:{port}" if ":" in each else f"http://{each}:{port}" for each in hosts]
 
 
+class _RestoringServer(uvicorn.Server):
+    """Notices a replaced file even if no request follows: every few seconds, and as it stops."""
+
+    def __init__(self, config: uvicorn.Config, app: App) -> None:
+        super().__init__(config)
+        self._app = app
+        config.callback_notify, config.timeout_notify = app.restore, _RESTORE_SECONDS
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().shutdown(sockets)
+        await self._app.restore()
+
+
 class Server:
     """Serves one study. Making it checks that the study can be served."""
 
     def __init__(self, study: StudyFile) -> None:
+        app = App(study)
         config = uvicorn.Config(
-            App(study),
+            app,
             http=LimitedConnection,
             ws="none",
             lifespan="off",
@@ -59,23 +76,34 @@ class Server:
             timeout_keep_alive=_KEEP_ALIVE_SECONDS,
             timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
         )
-        self._server = uvicorn.Server(config)
+        self._server = _RestoringServer(config, app)
 
     def run(self, listener: socket.socket) -> None:
         """Answer browsers until the process is interrupted."""
-        if sys.platform != "win32":  # each browser holds a connection, and the usual limit is 256
+        if sys.platform == "win32":
+            from lassolab.web.windows_loop import new_event_loop
+
+            with asyncio.Runner(loop_factory=new_event_loop) as runner:
+                runner.run(self._server.serve([listener]))
+        else:
             import resource
 
+            # Each browser holds a connection, and the usual limit is 256.
             soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
             resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, _OPEN_FILES)), hard))
-        self._server.run([listener])
+            self._server.run([listener])
 
     def stop_at_end_of(self, pipe: int) -> None:
         """Stop when a pipe closes, as it does when the program at its other end goes."""
+        # On Windows, a library that looks at stdin as it loads would wait for this read to end.
+        own = os.dup(pipe)
+        with Path(os.devnull).open("rb") as nothing:
+            os.dup2(nothing.fileno(), pipe)
 
         def wait() -> None:
-            while os.read(pipe, 1024):  # a buffered read would hold a lock while Python exits
+            while os.read(own, 1024):  # a buffered read would hold a lock while Python exits
                 pass
+            os.close(own)
             self._server.should_exit = True
 
         threading.Thread(target=wait, daemon=True).start()

@@ -8,10 +8,10 @@ import time
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from lassolab.storage import Database
 from lassolab.web.limits import MAX_WAITING_REQUESTS, OverLimitError
 
 _Result = TypeVar("_Result")
@@ -35,12 +35,16 @@ class BatchWriter:
 
     Parameters
     ----------
+    batch
+        Begins a transaction, as `Station.batch` does.
     undone
         Called on the writer's thread when a batch was not stored, to forget what its jobs did.
     """
 
-    def __init__(self, database: Database, undone: Callable[[], None]) -> None:
-        self._database, self._undone = database, undone
+    def __init__(
+        self, batch: Callable[[], AbstractContextManager[object]], undone: Callable[[], None]
+    ) -> None:
+        self._batch, self._undone = batch, undone
         self._waiting: deque[_Job] = deque()
         self._thread = ThreadPoolExecutor(1, "writer")
         self._called = False
@@ -68,7 +72,7 @@ class BatchWriter:
         """Run the first of the waiting jobs, and return those that now have their outcome."""
         jobs = []
         try:
-            with self._database.batch():
+            with self._batch():
                 deadline = time.monotonic() + _BATCH_SECONDS
                 while self._waiting:
                     jobs.append(self._waiting.popleft())

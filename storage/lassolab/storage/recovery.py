@@ -1,16 +1,15 @@
-"""Save a window's work again if the file is replaced by an older copy, as a sync tool may do."""
+"""Save a station's work again if the file is replaced by an older copy, as a sync tool may do."""
 
 import threading
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from itertools import count
-from typing import Any
 
 from sqlalchemy import Connection
 
 from lassolab.storage.database import SAVE_BUSY_TIMEOUT, Database
 from lassolab.storage.decisions import with_code
+from lassolab.storage.errors import SaveError
 from lassolab.storage.merging import MergeOptions, merge_rows
 from lassolab.storage.records import (
     PARTICIPANT_STAGES,
@@ -24,14 +23,29 @@ from lassolab.storage.records import (
     TrialRow,
     WithdrawnRow,
 )
-from lassolab.storage.rows import Row, fetch, fetch_one, key_names, key_of, recording
+from lassolab.storage.rows import (
+    TABLES,
+    AnyRow,
+    driver,
+    fetch,
+    fetch_again,
+    fetch_intact,
+    insert,
+    key_names,
+    key_of,
+    quoted,
+    recording,
+)
 
-_AnyRow = tuple[Any, ...]
 _OF_A_PERSON = ParticipantRow, TrialRow, ActionRow, EventRow
+_KEPT = ProtocolRow, SetRow, *_OF_A_PERSON
+_ROWS_IN_MEMORY = 500
 
 
 class SavedWork:
     """Remembers everything about the people for whom it has saved. Any thread may use it.
+
+    All but the newest rows are kept in a private database, so a server's memory does not grow.
 
     Parameters
     ----------
@@ -42,87 +56,152 @@ class SavedWork:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._lock = threading.RLock()
-        self._rows: dict[type, dict[_AnyRow, Any]] = {
-            kind: {} for kind in (SetRow, ProtocolRow, *_OF_A_PERSON)
-        }
-        self._latest: dict[type, _AnyRow] = {}  # a file that has these has all the earlier ones
+        self._newest: dict[type, dict[AnyRow, AnyRow]] = {kind: {} for kind in _KEPT}
+        self._older: Database | None = None
+        self._people: set[str] = set()
+        self._sets: set[str] = set()
+        self._withdrawn: list[WithdrawnRow] = []
+        self._last: dict[type, AnyRow] = {}  # a file that has these has all the earlier ones
 
     @contextmanager
-    def writing(self, participant: str) -> Iterator[Connection]:
-        """A transaction for one person's work, which begins by saving whatever has gone missing."""
-        with self._lock:
-            with self._database.writing(SAVE_BUSY_TIMEOUT) as db:
-                withdrawn = self._save_again(db) if self._is_behind(db) else []
-                with recording(db) as written:
-                    yield db
-                is_new = (participant,) not in self._rows[ParticipantRow]
-                earlier = list(self._all_about(db, participant)) if is_new else []
-            self._forget(withdrawn)
-            self._remember([*earlier, *written])
+    def writing(self) -> Iterator[Connection]:
+        """As `Database.writing`, but it begins by saving whatever has gone missing."""
+        if self._database.in_batch:
+            with self._database.writing() as db, recording(db):
+                yield db
+        else:
+            with self._remembering(self._database.writing(SAVE_BUSY_TIMEOUT)) as db:
+                yield db
+
+    def batch(self) -> AbstractContextManager[Connection]:
+        """As `Database.batch`, but it begins by saving whatever has gone missing."""
+        return self._remembering(self._database.batch())
 
     def restore(self) -> bool:
         """Save whatever has gone missing, and return whether anything had."""
+        if self._database.in_batch:  # which began with this
+            return False
         with self._lock:
             with self._database.reading() as db:
-                if not self._is_behind(db):
-                    return False
-            with self._database.writing(SAVE_BUSY_TIMEOUT) as db:
-                withdrawn = self._save_again(db)
-            self._forget(withdrawn)
-            return True
+                is_behind = self._is_behind(db)
+            if is_behind:
+                with self.writing():
+                    pass
+            return is_behind
 
-    def _all_about(self, db: Connection, participant: str) -> Iterator[_AnyRow]:
+    @contextmanager
+    def _remembering(self, transaction: AbstractContextManager[Connection]) -> Iterator[Connection]:
+        with self._lock:
+            with transaction as db:
+                if self._is_behind(db):
+                    self._save_again(db)
+                with recording(db) as written:
+                    yield db
+                new = {_owner(row) for row in written if type(row) in _OF_A_PERSON} - self._people
+                earlier = [row for person in sorted(new) for row in self._all_about(db, person)]
+            self._remember([*earlier, *written])
+
+    def _all_about(self, db: Connection, participant: str) -> Iterator[AnyRow]:
         for person in fetch(db, ParticipantRow, id=participant):
             trials = fetch(db, TrialRow, participant=participant)
-            for each in {trial.set for trial in trials}:
-                if (each,) not in self._rows[SetRow]:
-                    yield from fetch(db, SetRow, id=each)
+            for each in {trial.set for trial in trials} - self._sets:
+                yield from fetch(db, SetRow, id=each)
             yield from fetch(db, ProtocolRow, id=person.protocol)
             yield person
             yield from sorted(trials, key=lambda trial: (trial.started_at, trial.finished_at))
             yield from fetch(db, ActionRow, participant=participant)
             yield from fetch(db, EventRow, participant=participant)
 
-    def _remember(self, rows: Iterable[_AnyRow]) -> None:
+    def _remember(self, rows: Iterable[AnyRow]) -> None:
         for row in rows:
-            if (kind := type(row)) in self._rows:
-                self._rows[kind][key_of(row)] = row
+            if (kind := type(row)) in _KEPT:
+                self._newest[kind][key_of(row)] = row
             if kind in _OF_A_PERSON:
-                self._latest[kind] = row
+                self._last[kind] = row
+            if isinstance(row, SetRow):
+                self._sets.add(row.id)
+            elif isinstance(row, ParticipantRow):
+                self._people.add(row.id)
+        if sum(map(len, self._newest.values())) > _ROWS_IN_MEMORY:
+            # The save itself is on the disk. With no room for this, the rows stay in memory.
+            with suppress(SaveError):
+                self._put_aside()
 
-    def _forget(self, people: list[str]) -> None:
-        for kind in _OF_A_PERSON if people else ():
-            kept = {key: row for key, row in self._rows[kind].items() if key[0] not in people}
-            self._rows[kind] = kept
-            self._latest.pop(kind, None)
-            if kept:
-                self._latest[kind] = next(reversed(kept.values()))
+    def _put_aside(self) -> Database:
+        """Move the newest rows to the private database, and return that."""
+        if self._older is None:
+            self._older = _without_constraints(self._database.blank())
+        with self._older.writing() as db:
+            for kind in _KEPT:
+                insert(db, self._newest[kind].values(), existing="update")
+        self._newest = {kind: {} for kind in _KEPT}
+        return self._older
 
     def _is_behind(self, db: Connection) -> bool:
-        for kind, row in self._latest.items():
-            stored: Any = fetch_one(db, kind, **dict(zip(key_names(kind), row, strict=False)))
+        """Whether the file lacks something. Whoever it has withdrawn is forgotten first."""
+        if _count_withdrawn(db) != len(self._withdrawn):
+            withdrawn = {row.id: row for row in (*self._withdrawn, *fetch_intact(db, WithdrawnRow))}
+            self._forget(self._people & withdrawn.keys())
+            self._withdrawn = list(withdrawn.values())
+            if _count_withdrawn(db) < len(withdrawn):
+                return True
+        for row in self._last.values():
+            stored = fetch_again(db, row)
             if stored is None or _progress(stored) < _progress(row):
                 return True
         return False
 
-    def _save_again(self, db: Connection) -> list[str]:
-        """Merge the remembered rows into the file, and return who has been withdrawn since."""
-        people = self._of(ParticipantRow)
-        work = Contents("this window", self._of(SetRow), self._of(ProtocolRow))
-        work.participants = [_with_free_code(db, person) for person in people]
-        work.trials, work.events = self._of(TrialRow), self._of(EventRow)
-        logs = defaultdict(list)
-        for action in self._of(ActionRow):
-            logs[action.trial].append(action)
-        work.log_of = logs.__getitem__
-        merge_rows(db, str(self._database.path), [work], MergeOptions(keep_first=True))
-        return [person.id for person in people if fetch(db, WithdrawnRow, id=person.id)]
+    def _forget(self, people: set[str]) -> None:
+        if not people:
+            return
+        with self._put_aside().writing() as kept:
+            for kind in _OF_A_PERSON:
+                statement = f"DELETE FROM {TABLES[kind].name} WHERE {key_names(kind)[0]} = ?"
+                driver(kept).executemany(statement, [(each,) for each in people])
+            others = fetch(kept, ParticipantRow)
+        self._people -= people
+        self._last = {kind: row for kind, row in self._last.items() if _owner(row) not in people}
+        if others:
+            self._last[ParticipantRow] = max(others, key=lambda person: person.active_at)
 
-    def _of(self, kind: type[Row]) -> list[Row]:
-        return list(self._rows[kind].values())
+    def _save_again(self, db: Connection) -> None:
+        """Merge the remembered rows into the file."""
+        with self._put_aside().reading() as kept:
+            work = Contents(
+                "this station",
+                sets=fetch(kept, SetRow),
+                protocols=fetch(kept, ProtocolRow),
+                participants=_with_free_codes(db, fetch(kept, ParticipantRow)),
+                trials=fetch(kept, TrialRow),
+                log_of=lambda key: fetch(kept, ActionRow, **key._asdict()),
+                events=fetch(kept, EventRow),
+                withdrawn=self._withdrawn,
+            )
+            merge_rows(db, str(self._database.path), [work], MergeOptions(keep_first=True))
 
 
-def _progress(row: _AnyRow) -> _AnyRow:
+def _without_constraints(blank: Database) -> Database:
+    """Make tables in which two may have one name, as the first may since have been renamed."""
+    with blank.writing() as db:
+        for kind in _KEPT:
+            name, columns, key = TABLES[kind].name, TABLES[kind].c.keys(), key_names(kind)
+            driver(db).execute(
+                f"CREATE TABLE {name} ({quoted(columns)}, PRIMARY KEY ({quoted(key)}))"
+            )
+    return blank
+
+
+def _owner(row: AnyRow) -> str:
+    """The id of the person whom a row is about."""
+    person, *_ = key_of(row)
+    return str(person)
+
+
+def _count_withdrawn(db: Connection) -> int:
+    return int(driver(db).execute("SELECT count(*) FROM withdrawn").fetchone()[0])
+
+
+def _progress(row: AnyRow) -> AnyRow:
     """Grows with every save of a row."""
     if isinstance(row, TrialRow):
         return row.finished, row.n_actions, TRIAL_STAGES.index(row.stage), row.seconds or 0.0
@@ -131,10 +210,15 @@ def _progress(row: _AnyRow) -> _AnyRow:
     return ()
 
 
-def _with_free_code(db: Connection, person: ParticipantRow) -> ParticipantRow:
-    """The other copy may have given their code to someone else, which must not lose their work."""
-    if fetch(db, ParticipantRow, id=person.id) or not fetch(db, ParticipantRow, code=person.code):
-        return person
-    codes = (f"{person.code}-{number}" for number in count(2))
-    free = next(code for code in codes if not fetch(db, ParticipantRow, code=code))
-    return with_code(person, free)
+def _with_free_codes(db: Connection, people: list[ParticipantRow]) -> list[ParticipantRow]:
+    """The other copy may have given a code to someone else, which must not lose anyone's work."""
+    present = dict(driver(db).execute("SELECT id, code FROM participants").fetchall())
+    taken, result = set(present.values()), []
+    for person in people:
+        if person.id not in present:
+            if person.code in taken:
+                codes = (f"{person.code}-{number}" for number in count(2))
+                person = with_code(person, next(code for code in codes if code not in taken))
+            taken.add(person.code)
+        result.append(person)
+    return result

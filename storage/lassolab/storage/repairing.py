@@ -19,9 +19,7 @@ from lassolab.storage.records import (
     TrialRow,
     new_study_row,
 )
-from lassolab.storage.rows import TABLES, driver, fetch, fetch_one, insert, key_of, put
-
-_AnyRow = tuple[Any, ...]
+from lassolab.storage.rows import TABLES, AnyRow, driver, fetch, fetch_one, insert, key_of, put
 
 _ROWS_AT_ONCE = 500
 
@@ -66,9 +64,9 @@ class _Spares:
 
     def __init__(self, copies: Sequence[Contents]) -> None:
         self._copies = copies
-        self._rows: dict[tuple[type, _AnyRow], list[Any]] = {}
+        self._rows: dict[tuple[type, AnyRow], list[Any]] = {}
         for copy in copies:
-            tables: list[Sequence[_AnyRow]] = [
+            tables: list[Sequence[AnyRow]] = [
                 *(copy.protocols, copy.sets, copy.participants, copy.trials),
                 *(copy.events, copy.withdrawn, copy.credits),
             ]

@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
-from typing import Any, Literal, TypeVar, cast
+from typing import Any, Literal, TypeAlias, TypeVar, cast
 
 import msgpack
 from sqlalchemy import Boolean, Connection, Float, Integer, Table
@@ -29,7 +29,8 @@ from lassolab.storage.records import (
     WithdrawnRow,
 )
 
-Row = TypeVar("Row", bound=tuple[Any, ...])
+AnyRow: TypeAlias = tuple[Any, ...]
+Row = TypeVar("Row", bound=AnyRow)
 
 HOW_TO_REPAIR = "Merge a healthy copy into this study to repair it."
 
@@ -106,9 +107,14 @@ def fetch_one(db: Connection, kind: type[Row], /, **equal: object) -> Row | None
     return next(iter(fetch(db, kind, **equal)), None)
 
 
+def fetch_again(db: Connection, row: Row) -> Row | None:
+    """The stored row that has this one's key, if any."""
+    return fetch_one(db, type(row), **dict(zip(key_names(type(row)), key_of(row), strict=True)))
+
+
 def insert(
     db: Connection,
-    rows: Iterable[tuple[Any, ...]],
+    rows: Iterable[AnyRow],
     *,
     existing: Literal["refuse", "keep", "update"] = "refuse",
 ) -> None:
@@ -121,16 +127,19 @@ def insert(
 
 
 @contextmanager
-def recording(db: Connection) -> Iterator[list[tuple[Any, ...]]]:
-    """Yield a list that collects the rows stored in the block."""
-    db.info[_WRITTEN] = []
+def recording(db: Connection) -> Iterator[list[AnyRow]]:
+    """Yield a list of the rows stored in the block. An outer block gets them unless this fails."""
+    outer, written = db.info.get(_WRITTEN), list[AnyRow]()
+    db.info[_WRITTEN] = written
     try:
-        yield db.info[_WRITTEN]
+        yield written
     finally:
-        del db.info[_WRITTEN]
+        db.info[_WRITTEN] = outer
+    if outer is not None:
+        outer += written
 
 
-def key_of(row: tuple[Any, ...]) -> tuple[Any, ...]:
+def key_of(row: AnyRow) -> tuple[Any, ...]:
     """The values of a row's key, which are its first."""
     return row[: len(key_names(type(row)))]
 
@@ -141,7 +150,7 @@ def key_names(kind: type) -> list[str]:
     return TABLES[kind].primary_key.columns.keys()
 
 
-def put(db: Connection, row: tuple[Any, ...]) -> None:
+def put(db: Connection, row: AnyRow) -> None:
     """Store a row, in place of any that has its key."""
     insert(db, [row], existing="update")
 
@@ -180,7 +189,7 @@ def checked(kind: type[Row], stored: Iterable[Sequence[Any]]) -> tuple[list[Row]
     return whole, damaged
 
 
-def _sealed(kind: type, rows: Iterable[tuple[Any, ...]]) -> Iterable[list[Any]]:
+def _sealed(kind: type, rows: Iterable[AnyRow]) -> Iterable[list[Any]]:
     """Each row's values exactly as SQLite will give them back, and then their checksum.
 
     MessagePack has a published format, so the checksum is the same in every version of Python.

@@ -7,7 +7,6 @@ from weakref import WeakValueDictionary
 from lassolab.core import InputError
 from lassolab.storage import Connection, collecting, reading
 from lassolab.storage.collecting import Save, WithdrawnError, Work
-from lassolab.storage.database import SAVE_BUSY_TIMEOUT
 from lassolab.storage.errors import ConflictError
 from lassolab.storage.packing import pack_answers, unpack_points
 from lassolab.storage.records import (
@@ -39,7 +38,7 @@ MAX_STATIONS = 100
 
 
 class Station:
-    """Where people take part. Any thread may call it, also inside `Database.batch`.
+    """Where people take part. Any thread may call it, also inside `batch`.
 
     Each call is one short transaction. One that raises `SaveError` stored nothing, and may be
     repeated.
@@ -103,7 +102,7 @@ class Station:
     def set_aside(self, session: Session) -> None:
         """Stop offering a person as `interrupted`. Their code still resumes."""
         if not self.preview:
-            with self._writing(session.state.id) as db:
+            with self._saved.writing() as db:
                 if study_row(db).last_participant == session.state.id:
                     update_study(db, last_participant=None)
 
@@ -130,7 +129,7 @@ class Station:
         if self.online and not enrolment.token:
             raise InputError("Someone who enrols online needs a token.")
         # Dealing under the lock keeps two windows in balance.
-        with self._database.reading() if self.preview else self._writing(enrolment.id) as db:
+        with self._database.reading() if self.preview else self._saved.writing() as db:
             known = _enrolled_before(db, enrolment)
             work = collecting.work_of(db, known) if known else self._admit(db, enrolment)
             station = self._name(study_row(db))
@@ -141,7 +140,7 @@ class Station:
         if self.preview:
             return
         try:
-            with self._writing(save.person.id) as db:
+            with self._saved.writing() as db:
                 collecting.store(db, save)
                 if not self.online:
                     update_study(db, last_participant=save.person.id)
@@ -156,10 +155,9 @@ class Station:
         """
         self._saved.restore()
 
-    def _writing(self, participant: str) -> AbstractContextManager[Connection]:
-        if self.online:  # a server could not keep a thousand people's strokes in memory
-            return self._database.writing(SAVE_BUSY_TIMEOUT)
-        return self._saved.writing(participant)
+    def batch(self) -> AbstractContextManager[Connection]:
+        """Make one transaction of this thread's calls in the block, as `Database.batch` does."""
+        return self._saved.batch()
 
     def _admit(self, db: Connection, enrolment: Enrolment) -> Work:
         protocol, study = enrolment.protocol, study_row(db)
