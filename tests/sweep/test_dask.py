@@ -13,6 +13,9 @@ from distributed import Client
 from lassolab.analysis import score, tune
 from tests.analysis.studies import FOUR, answer, study
 from tests.sweep.helpers import actor_plan, family, is_running, logged, started, starts, wait_until
+from tests.systems import not_under_wine
+
+pytestmark = not_under_wine("Dask waits for ever for Windows' coarse clock to repeat a time")
 
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 

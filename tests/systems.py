@@ -1,0 +1,12 @@
+"""What a test cannot do under Wine, though it could on Windows."""
+
+import ctypes
+import sys
+
+import pytest
+
+UNDER_WINE = sys.platform == "win32" and hasattr(ctypes.windll.ntdll, "wine_get_version")
+
+
+def not_under_wine(reason):
+    return pytest.mark.skipif(UNDER_WINE, reason=f"a limit of Wine: {reason}")
