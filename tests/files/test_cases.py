@@ -174,7 +174,7 @@ def test_indices_take_the_chosen_columns(lassolab):
     assert (best["k"], best["value"]) == (2, pytest.approx(silhouette_score(P, L)))
 
 
-def test_letter_case_is_asked_about():
+def test_spelling_is_asked_about():
     with pytest.raises(UnclearFileError, match=r'line 3: cluster is "North".*--letter-case ignore'):
         read_labels("label-case.csv")
     assert (read_labels("label-case.csv", letter_case="ignore") + 1).tolist() == L

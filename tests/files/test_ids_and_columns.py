@@ -1,6 +1,7 @@
 """Which column is an id, a class or a coordinate, and how files are joined."""
 
 import pickle
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -103,7 +104,6 @@ def test_each_set_has_its_own_ids_and_classes(saved):
         "cell,type\nc,T\nb,B\na,B\nd,T\n",
         "c,7\nb,5\na,5\nd,7\n",
         "point,cluster,id\n0,1,d\n1,2,a\n2,1,c\n3,2,b\n",
-        '"","x"\n"1",4\n"2",4\n"3",5\n"4",5\n',  # row numbers, which only count
     ],
 )
 def test_files_are_joined_by_their_ids(saved, other):
@@ -223,9 +223,14 @@ def test_the_labels_of_many_sets_find_their_ids_as_points_do(saved):
     assert labels["a"].tolist() == [1, 1, 1, 0, 0, 0]
 
 
-def test_pairing_row_numbers_with_barcodes_is_announced(saved, caplog):
-    read_labels(saved(six_rows(",cluster", "{n},{cluster}")), ids=CELLS)
-    assert "paired in their order" in caplog.text
+def test_row_numbers_are_paired_with_barcodes_only_on_request(saved):
+    path = saved(six_rows(",set,cluster", "{n},a,{cluster}"))
+    sets = {"a": PointSet("a", np.array(PLACES), ids=np.array(CELLS, object))}
+    for read in partial(read_labels, path, ids=CELLS), partial(read_set_labels, path, sets):
+        with pytest.raises(UnclearFileError, match=r"do not match.* --id-column none"):
+            read()
+    assert read_labels(path, ids=CELLS, id_column="none").tolist() == [0, 0, 0, 1, 1, 1]
+    assert read_set_labels(path, sets, id_column="none")["a"].tolist() == [0, 0, 0, 1, 1, 1]
 
 
 @pytest.mark.parametrize(
@@ -236,14 +241,61 @@ def test_pairing_row_numbers_with_barcodes_is_announced(saved, caplog):
         (six_rows("C#a,C#b,mC#weight", "{x},{y},{n}.5"), "columns", ["C#a", "C#b"]),
         (six_rows("x,y", "{x},{y}") + "\n10.2,10.4\n", "footer", 1),
         (six_rows("Name;x;y", "{cell};{x};{y}") + "Gesamt;10.2;10.4\n", "footer", 1),
+        (six_rows("Name,x,y", "{cell},{x},{y}") + "Mittel,1.7,1.73\nStreuung,2,2\n", "footer", 2),
+        (six_rows("x,y", "{x},{y}") + "0.1,0.1\n3.3,3.4\n1.7,1.733\n", "footer", 3),
+        (six_rows("6 2", "{x} {y}"), "header", 1),
+        (six_rows("2 6", "{x} {y}"), "header", 1),
+        (six_rows("6", "{x} {y}"), "header", 1),
+        (six_rows("x y", "{n}7 {x} {y}"), "id_column", "column 1"),
+        (six_rows(",u,v,dataset", "{cell},{x},{y},b{cluster}"), "set_column", "none"),
     ],
-    ids=["R's row numbers", "an area", "Orange's flags", "bare totals", "totals in German"],
+    ids=lambda value: str(value).partition("\n")[0],
 )
 def test_what_may_be_no_point_or_coordinate_is_asked_about(saved, text, option, answer):
     with pytest.raises(UnclearFileError) as asked:
         read_points(saved(text))
     assert asked.value.option == option
+    assert option == "columns" or answer in asked.value.choices
     assert read_points(saved(text), **{option: answer}).points.tolist() == PLACES
+
+
+@pytest.mark.parametrize("last", ["Summe,4,7", "平均,2,3.5"])
+def test_two_rows_can_have_a_total_or_a_mean(saved, last):
+    with pytest.raises(UnclearFileError, match="line 4: this row may sum up"):
+        read_points(saved(f"name,x,y\na,1,2\nb,3,5\n{last}\n"))
+
+
+@pytest.mark.parametrize("rows", ["0,0 0,1 9,9 9,10", "1,2 2,4 3,6", "5,5 " * 9])
+def test_a_few_rows_may_add_up_by_chance(saved, rows):
+    path = saved("\n".join(["x,y", *rows.split()]))
+    assert len(read_points(path).points) == len(rows.split())
+
+
+def test_a_count_line_names_no_columns(saved):
+    path = saved("3 3\n5 1 8\n6 2 4\n9 3 1\n")
+    with pytest.raises(UnclearFileError, match="--header 1"):
+        read_points(path)
+    assert read_points(path, header=1).points.tolist() == [[5, 1, 8], [6, 2, 4], [9, 3, 1]]
+
+
+def test_a_count_above_labels_is_asked_about(saved):
+    with pytest.raises(UnclearFileError, match="--header 1"):
+        read_labels(saved("4\n1\n1\n2\n2\n"))
+
+
+@pytest.mark.parametrize("odd", ["rings.", "\uff52ings", "rings\u200b", "Rings"])
+def test_names_that_look_alike_are_asked_about(saved, odd):
+    path = saved(f"set,x,y\nrings,0,0\n{odd},1,1\nmoons,2,5\n")
+    with pytest.raises(UnclearFileError, match=r"line 3: .* --letter-case"):
+        read_sets(path)
+    assert [each.name for each in read_sets(path, letter_case="ignore")] == ["rings", "moons"]
+    assert len(read_sets(path, letter_case="keep")) == 3
+
+
+@pytest.mark.parametrize("ids", [CELLS, [f"{'é' * 70}{cell}" for cell in CELLS]])
+def test_one_repeat_among_many_ids_is_found(saved, ids):
+    with pytest.raises(UnclearFileError, match=f'line 8: id repeats the ids "{ids[2]}"'):
+        read_points(saved("id,x,y\n" + "".join(f"{name},0.5,1\n" for name in [*ids, ids[2]])))
 
 
 def test_the_default_names_of_pandas_beside_a_target_are_asked_about(saved):

@@ -7,6 +7,7 @@ import pytest
 from lassolab.core import InputError, PointSet
 from lassolab.datasets import NAMES, UnclearFileError, load, preview_axes, read_wide
 from lassolab.study import Study
+from lassolab.study.new_sets import read_attributes
 
 BLOB = np.random.default_rng(0).normal(size=(200, 2))
 WIDE = "set,x,y,Ann,007\na,0,0,5,1\na,0,1,5,-1\na,9,9,8,1\nb,1,1,8,\nb,2,3,9,\n"
@@ -56,6 +57,15 @@ def test_sets_carry_their_own_columns(lassolab, saved, tmp_path):
     with Study(tmp_path / "s.db") as study:
         found = {name: each.attributes for name, each in study.load().sets.items()}
     assert found == {"007": {"source": "mnist", "perplexity": "30"}, "b": {"source": "wine"}}
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [("30 30.0 3e1", "30 30 30"), ("30 30.0 auto", "30 30 auto"), ("007 7 7", "007 7 7")],
+)
+def test_a_number_about_sets_has_one_spelling(saved, cells, values):
+    path = saved("set,size\n" + "".join(map("{},{}\n".format, "abc", cells.split())))
+    assert [row["size"] for row in read_attributes(path, list("abc")).values()] == values.split()
 
 
 @pytest.mark.parametrize(

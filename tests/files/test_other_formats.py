@@ -75,6 +75,7 @@ def test_json_in_its_usual_shapes(saved, value):
         ('[{"x": 1, "y": 2}, {"x": 1}]', "row 2: y is missing"),
         ('{"a": [1, 2], "b": [3, 4], "c": [5, 6]}', "a column or a point"),
         ("[[1, 2, 3, 4, 5], [1, 2, 3, 4, 5]]", "transpose"),
+        ('{"a": 1, "b": 2, "a": 3}', 'the name "a" twice'),
         ("[]", "no rows"),
         ("7", "a single value"),
         ("[" * 100_000, "not valid JSON"),
@@ -84,6 +85,11 @@ def test_json_in_its_usual_shapes(saved, value):
 def test_faulty_json_is_named(saved, text, message):
     with pytest.raises(InputError, match=rf"a\.json.*{message}"):
         read_points(saved(text, "a.json"))
+
+
+def test_json_may_give_a_label_for_each_id(saved):
+    path = saved('{"7": 2, "AAAC-1": null, "007": 1}', "a.json")
+    assert read_labels(path, ids=IDS).tolist() == [0, 1, -1]
 
 
 @pytest.mark.parametrize("suffix", [".npz", ".mat"])

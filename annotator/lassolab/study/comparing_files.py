@@ -11,10 +11,8 @@ from lassolab.core import Clustering, InputError, Labels, PointSet
 from lassolab.core.files import PathLike
 from lassolab.datasets import read_points, read_true
 from lassolab.formats.file_bytes import file_format
-from lassolab.formats.frames import OBS_ONLY
-from lassolab.formats.label_files import LabelFile, read_label_file
+from lassolab.formats.label_files import LabelFile, open_label_table, read_label_file
 from lassolab.formats.options import NO_COLUMN, ReadOptions
-from lassolab.formats.table_files import open_table
 
 
 def compare_files(
@@ -74,16 +72,12 @@ def _options_by_file(paths: list[PathLike], reading: ReadOptions) -> dict[PathLi
     own = {path: reading.copy() for path in paths}
     for option in ("id_column", "class_column", "set_column"):
         if (name := reading.get(option)) not in {None, NO_COLUMN}:
-            lacking = [p for p in own if not _has_column(p, str(name), reading)]
+            lacking = [
+                p for p in own if str(name) not in open_label_table(p, [str(name)], reading).table
+            ]
             for path in lacking if len(lacking) < len(own) else ():
                 own[path][option] = None
     return own
-
-
-def _has_column(path: PathLike, name: str, reading: ReadOptions) -> bool:
-    if file_format(path) == ".h5ad":
-        reading = reading | {"part": OBS_ONLY}
-    return name in open_table(path, [name], reading).table
 
 
 def _joined(

@@ -79,7 +79,7 @@ def find_sets(
     sets = _told_apart(found)
     if attributes is None:
         return sets
-    columns = read_attributes(attributes, [each.name for each in sets])
+    columns = read_attributes(attributes, [each.name for each in sets], reading)
     return [replace(s, attributes={**s.attributes, **columns.get(s.name, {})}) for s in sets]
 
 
@@ -97,16 +97,18 @@ def read_screen_set(
     return _screen_sets(source, axes, reading, only_one=True)[0]
 
 
-def read_attributes(source: Attributes, names: Sequence[str]) -> dict[str, dict[str, str]]:
+def read_attributes(
+    source: Attributes, names: Sequence[str], reading: ReadOptions | None = None
+) -> dict[str, dict[str, str]]:
     """The researcher's own columns for each of these sets that the table lists.
 
     A set may be listed by its file's name. Rows for other sets are named, and left out.
     """
-    from lassolab.formats.set_tables import read_set_table
+    from lassolab.formats.set_tables import read_set_table, without_zero_fraction
 
     is_mapping = isinstance(source, Mapping)
     rows: Mapping[str, Mapping[str, Any]] = (
-        source if isinstance(source, Mapping) else read_set_table(source)
+        source if isinstance(source, Mapping) else read_set_table(source, reading or {})
     )
     where = source if isinstance(source, str | os.PathLike) and not is_mapping else "The attributes"
     known, columns, unknown = set(names), {}, []
@@ -118,7 +120,9 @@ def read_attributes(source: Attributes, names: Sequence[str]) -> dict[str, dict[
             raise InputError(f'{where} lists the set "{name}" twice.')
         else:
             columns[name] = {
-                str(key): str(value) for key, value in row.items() if value not in (None, "")
+                str(key): without_zero_fraction(str(value))
+                for key, value in row.items()
+                if value not in (None, "")
             }
     missing = [name for name in names if name not in columns]
     if unknown and missing:  # likely two spellings of one set
@@ -138,7 +142,7 @@ def _screen_sets(
     from lassolab.formats.point_files import chosen_sets, one_set, sets_of
     from lassolab.formats.point_table import PointTable
 
-    table = PointTable(source, reading)
+    table = PointTable.open(source, reading)
     path = table.table.path
     if (count := len(table.coordinates(most=2))) != 2:
         cause = f"{path} has {counted(count, 'coordinate')}, but a set on screen needs 2."

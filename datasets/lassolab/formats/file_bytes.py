@@ -52,15 +52,14 @@ def read_bytes(path: PathLike) -> bytes:
 @contextmanager
 def opened(path: PathLike) -> Iterator[io.BufferedIOBase]:
     """Open a file to read, unpacking it if its name ends in ``.gz``, and word what goes wrong."""
-    path = Path(path)
-    if path.is_dir():
-        raise InputError(f"{path} is a folder. Give the name of a file.")
     try:
-        with gzip.open(path) if _is_gzipped(path) else path.open("rb") as file:
+        with gzip.open(path) if _is_gzipped(path) else open(path, "rb") as file:  # noqa: PTH123
             yield file
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(f"{path} is damaged, or is not a gzip file: {error}.") from error
     except OSError as error:
+        if Path(path).is_dir():
+            raise InputError(f"{path} is a folder. Give the name of a file.") from error
         raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
 
 

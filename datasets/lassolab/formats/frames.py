@@ -20,7 +20,7 @@ OBS_ONLY = "obs"  # the part of an .h5ad file that has labels, and no embedding
 
 
 def typed_table(source: PathLike, names: Sequence[str], columns: Iterable[Any]) -> Table:
-    """A table of arrays or Series. Numbers stay numbers, and all else becomes text."""
+    """A table of numpy's or pandas' arrays. Numbers stay numbers, and all else becomes text."""
     check_width(source, len(names))
     return Table(source, names, [_numbers_or_text(source, column) for column in columns])
 
@@ -31,7 +31,9 @@ def frame_table(source: PathLike, frame: pd.DataFrame) -> DeclaredTable:
     counts = index.name is None and index.equals(pd.RangeIndex(len(frame)))
     levels = [] if counts else [index.get_level_values(i) for i in range(index.nlevels)]
     columns = [*levels, *(column for _, column in frame.items())]
-    table = typed_table(source, [spell(column.name) for column in columns], columns)
+    table = typed_table(
+        source, [spell(column.name) for column in columns], [c.array for c in columns]
+    )
     nominal = {place: () for place, column in enumerate(columns) if column.dtype == "category"}
     return DeclaredTable(table, nominal=nominal, id_place=0 if len(levels) == 1 else None)
 
@@ -102,15 +104,15 @@ def _obs_column(path: PathLike, stored: Any) -> Any:
 
 def _numbers_or_text(source: PathLike, column: Any) -> Any:
     check_length(source, len(column), limits.MAX_POINTS)
-    is_flags = column.dtype.kind == "b" and isinstance(column, np.ndarray)
+    is_flags = isinstance(column, np.ndarray) and column.dtype.kind == "b"
     if column.dtype.kind in "fiu" or is_flags:
         values = np.asarray(column)
         wide = {"f": np.float64, "u": np.uint64}.get(values.dtype.kind, np.int64)
         return np.asarray(values, wide)
     if column.dtype != "str" and pd.api.types.infer_dtype(column) != "string":
-        column = pd.Series(column, dtype=object).map(spell, na_action="ignore")
+        column = pd.Series(column, dtype=object).map(spell, na_action="ignore").array
     try:
-        text = pa.chunked_array(pd.Series(column, dtype="str").array.__arrow_array__())
+        text = pa.array(pd.array(column, dtype="str"))
     except UnicodeError as error:
         raise InputError(f"{source} holds text that is not Unicode: {error}.") from error
     return text.cast(pa.string()).fill_null("")

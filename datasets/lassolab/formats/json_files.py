@@ -1,6 +1,7 @@
-"""JSON: a list of rows or of records, named lists, or a DataFrame as pandas saves it."""
+"""JSON: rows, records, named lists, a label for each id, or a DataFrame as pandas saves it."""
 
 import json
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -28,12 +29,20 @@ def read_json(path: PathLike, part: str | None = None) -> DeclaredTable:
 def parse_json(path: PathLike, text: str, lines_above: int = 0) -> Any:
     """Parse JSON, or name the line at which it is faulty."""
     try:
-        return json.loads(text)
+        return json.loads(text, object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
         line = lines_above + error.lineno
         raise error_at(path, line, f"this is not valid JSON: {error.msg}.") from error
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid JSON: {error}.") from error
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """JSON's readers keep only the last value of a name, and so would lose a point."""
+    if len(values := dict(pairs)) < len(pairs):
+        ((name, _),) = Counter(name for name, _ in pairs).most_common(1)
+        raise ValueError(f'one object has the name "{name}" twice')
+    return values
 
 
 def _table(path: PathLike, value: Any, part: str | None) -> DeclaredTable:
@@ -43,6 +52,9 @@ def _table(path: PathLike, value: Any, part: str | None) -> DeclaredTable:
         return array_table(path, _array(path, value))
     if not isinstance(value, dict):
         raise InputError(f"{path} holds a single value. It needs a list of points.")
+    if value and not any(isinstance(each, list | dict) for each in value.values()):
+        labels = pd.Series(list(value.values()), dtype=object)
+        return frame_table(path, pd.DataFrame({"id": list(value), "label": labels}))
     lists = {name: each for name, each in value.items() if isinstance(each, list) and each}
     if {"columns", "data"} <= lists.keys():  # pandas' orient="split"
         try:

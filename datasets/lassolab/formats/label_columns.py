@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -11,20 +11,17 @@ import pandas as pd
 from lassolab.core import UNASSIGNED, Indices, InputError, Labels, PointSet
 from lassolab.formats.cells import MISSING, is_error, is_number, spell, to_number
 from lassolab.formats.options import AmbiguousZeroError, UnclearFileError, Zero
-from lassolab.formats.table_layout import CLASS_NAMES
 from lassolab.formats.tables import Column, Table
 
 Meaning: TypeAlias = float | str  # of a cell that names a cluster
+
+_INVISIBLE = re.compile(r"[\xad\u200b-\u200f\u2060\ufeff]")
+_TYPOGRAPHY = str.maketrans("\u2018’“”\u2010–—−", "''\"\"----")
 
 
 class Classes(NamedTuple):
     labels: Labels
     names: tuple[str, ...]  # what the file calls each label
-
-
-def class_column(table: Table) -> int | None:
-    """The place of the column named cluster, class or label, if there is one."""
-    return next((table.place(name) for name in CLASS_NAMES if name in table), None)
 
 
 def cluster_numbers(
@@ -54,13 +51,12 @@ def read_classes(
         known |= {name: UNASSIGNED if name == "-1" else name for name in declared}
         bad, why = [cell not in known for cell in spelt], "which is not a declared class"
     else:
-        known = {cell: _meaning(cell) for cell in spelt}
+        names = joined_spellings(table, column, letter_case, missing=MISSING)
+        known = {cell: cell_meaning(name) for cell, name in zip(spelt, names, strict=True)}
         bad = [_is_no_cluster(known[cell]) for cell in spelt]
         why = "but a cluster is a whole number or a name, and an unassigned point is empty or -1"
     if any(bad):
         table.refuse(np.array(bad)[text.codes], column, why)
-    if not declared:
-        known |= first_spellings(table, column, known, letter_case)
     if zero is None and 0 in known.values() and UNASSIGNED not in known.values():
         raise AmbiguousZeroError(str(table.path))
     unassigned = {UNASSIGNED, 0, "0"} if zero == "noise" else {UNASSIGNED}
@@ -87,7 +83,7 @@ def class_cells(point_set: PointSet) -> Any:
     """A set's labels as a table holds them: by name, unless a name would be misread."""
     assert point_set.labels is not None
     names = written_names(point_set)
-    meanings = set(map(_meaning, names)) - {UNASSIGNED}
+    meanings = set(map(cell_meaning, names)) - {UNASSIGNED}
     misread = len(meanings) < len(names) or any(map(_is_no_cluster, meanings))
     if misread or names == [str(label + 1) for label in range(len(names))]:
         return cluster_cells(point_set.labels)
@@ -120,29 +116,37 @@ def order_by_point(table: Table, rows: Indices, points: Indices, n: int, whose: 
     return ordered
 
 
-def _meaning(cell: str) -> Meaning:
-    """1 and 1.0 are one cluster, but 007 is a name."""
+def joined_spellings(
+    table: Table, column: Column, letter_case: str | None, missing: Collection[str] = ("",)
+) -> list[str]:
+    """The name for each of a column's different cells. Ask about those that look alike.
+
+    With ``letter_case="ignore"`` they take the first one's name, and with "keep" their own.
+    """
+    text = table.text(column)
+    names = [unicodedata.normalize("NFC", cell) for cell in text.categories.tolist()]
+    firsts: dict[str, str] = {}
+    for code, name in enumerate([] if letter_case == "keep" else names):
+        first = name if name in missing else firsts.setdefault(_likeness(name), name)
+        if cell_meaning(first) != cell_meaning(name) and letter_case is None:
+            why = f'and "{first}" above. They may be one name or two'
+            cause = table.quote(int((text.codes == code).argmax()), column, why)
+            raise UnclearFileError(table.path, cause, "letter_case")
+        names[code] = first
+    return names
+
+
+def cell_meaning(cell: str) -> Meaning:
+    """A class as it is compared: 1 and 1.0 are one, but 007 is a name."""
     if cell in MISSING:
         return float(UNASSIGNED)
-    if is_number(cell) and not re.match(r"0\d|\d{16}", cell):
-        return to_number(cell)
-    return unicodedata.normalize("NFC", cell)
+    return to_number(cell) if is_number(cell) and not re.match(r"0\d|\d{16}", cell) else cell
 
 
-def first_spellings(
-    table: Table, column: Column, known: Mapping[str, Meaning], letter_case: str | None
-) -> dict[str, str]:
-    """Join names that differ only in letter case, if the user said so."""
-    first: dict[str, str] = {}
-    joined: dict[str, str] = {}
-    for cell, name in () if letter_case == "keep" else known.items():
-        if isinstance(name, str) and first.setdefault(name.casefold(), name) != name:
-            joined[cell] = first[name.casefold()]
-            if letter_case is None:
-                row = int((table.text(column) == cell).argmax())
-                why = f'and "{joined[cell]}" above. They may be one name or two'
-                raise UnclearFileError(table.path, table.quote(row, column, why), "letter_case")
-    return joined
+def _likeness(name: str) -> str:
+    """A name less what a slip of typing or pasting adds: capitals, wide letters, a full stop."""
+    plain = _INVISIBLE.sub("", unicodedata.normalize("NFKC", name).casefold())
+    return " ".join(plain.translate(_TYPOGRAPHY).split()).rstrip(".,;:。") or name
 
 
 def _is_no_cluster(meaning: Meaning) -> bool:

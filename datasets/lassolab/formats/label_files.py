@@ -3,23 +3,27 @@
 import os
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple, Unpack
+from typing import NamedTuple, Unpack
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from lassolab.core import UNASSIGNED, Clustering, InputError, Labels, PointSet, check_labels
 from lassolab.core.files import PathLike
+from lassolab.formats.declarations import DeclaredTable
+from lassolab.formats.file_bytes import file_format
+from lassolab.formats.frames import OBS_ONLY
 from lassolab.formats.label_columns import cluster_cells, order_by_point
-from lassolab.formats.options import ReadOptions, UnclearFileError, Zero
+from lassolab.formats.options import NO_COLUMN, ReadOptions, UnclearFileError, Zero
 from lassolab.formats.point_files import one_set
-from lassolab.formats.point_ids import join_ids
+from lassolab.formats.point_ids import Ids, join_ids
 from lassolab.formats.point_table import PointTable
-from lassolab.formats.table_files import TableSource
-from lassolab.formats.table_layout import column_key
+from lassolab.formats.table_files import TableSource, open_table
+from lassolab.formats.table_layout import ask_about_header, column_key
 from lassolab.formats.table_writer import write_table
 from lassolab.formats.tables import Table
 
@@ -34,10 +38,10 @@ class LabelFile(NamedTuple):
 
     source: object
     labels: Labels
-    ids: NDArray[Any] | None = None
+    ids: Ids | None = None
     unclear_order: str = ""
 
-    def joined_to(self, ids: NDArray[Any] | None, other: object) -> Labels:
+    def joined_to(self, ids: Ids | None, other: object) -> Labels:
         """The labels in the order of another file's ids, or as they stand if either has none."""
         if ids is not None and self.ids is not None:
             return self.labels[join_ids(self.ids, ids, self.source, other)]
@@ -74,9 +78,9 @@ def read_labels(
     >>> read_labels("types.csv", ids=["AAAC", "AAAG", "CCGA"]).tolist()
     [0, -1, 1]
     """
-    wanted = None if ids is None else np.array(list(map(str, np.asarray(ids).tolist())), object)
-    if wanted is not None and len(set(wanted.tolist())) < len(wanted):
-        raise InputError("The points' ids must all differ.")
+    wanted = None if ids is None else pd.array(ids, dtype="str")
+    if wanted is not None and (wanted.isna().any() or len(wanted.unique()) < len(wanted)):
+        raise InputError("The points' ids must all be there, and differ.")
     n = n if wanted is None else len(wanted)
     found = read_label_file(path, n, reading)
     labels = found.joined_to(wanted, "the set")
@@ -90,18 +94,11 @@ def read_label_file(path: TableSource, n: int | None, reading: ReadOptions) -> L
     zero = reading.get("zero")
     if isinstance(path, str | os.PathLike) and CLUSTBENCH_LABELS.fullmatch(Path(path).name):
         zero = zero or "noise"
-    source = PointTable(path, reading | {"columns": None}, of_labels=True)
+    source = _open_labels(path, reading)
     table = source.table
-    _refuse_split_names(table)
-    if source.class_place is None:
-        source.class_place = _only_column(source)
-    if (
-        table.text_rows
-        and not table.has_header
-        and reading.get("header") is None
-        and n != len(table)
-    ):
-        _ask_about_header(table, source.class_place)
+    assert source.class_place is not None
+    if not table.has_header and reading.get("header") is None and n != len(table):
+        _refuse_odd_first_label(table, source.class_place)
     if len(table.names) == 1 and table.text_rows:
         return LabelFile(table.path, _read_list(source, n, zero))
     if source.point_place is not None and source.set_place is None and n:
@@ -142,36 +139,30 @@ def read_set_labels(
     >>> read_set_labels("mine.csv", {"a": PointSet("a", np.eye(2))}, zero="noise")["a"].tolist()
     [0, -1]
     """
-    unnamed = ("set", "point", "cluster")
-    source = PointTable(path, reading | {"columns": None}, of_labels=True, unnamed=unnamed)
+    source = _open_labels(path, reading, of_sets=True)
     table = source.table
     if source.set_place is None and len(sets) == 1:
         ((name, only),) = sets.items()
         return {name: read_labels(path, n=len(only.points), ids=only.ids, **reading)}
-    set_column = "set" if source.set_place is None else source.set_place
-    listed = table.text(set_column)
-    spelling = {unicodedata.normalize("NFC", name): name for name in sets}
-    names = [
-        name if name in sets else spelling.get(unicodedata.normalize("NFC", name))
-        for name in listed.categories.tolist()
-    ]
-    unknown = np.array([name is None for name in names])[listed.codes]
-    table.refuse(unknown, set_column, "but there is no set of that name")
-    if source.class_place is None:
-        source.class_place = _only_column(source)
+    place = table.place("set") if source.set_place is None else source.set_place
+    listed = table.text(place)
+    composed = {unicodedata.normalize("NFC", name): name for name in sets}
+    names = [composed.get(unicodedata.normalize("NFC", name)) for name in listed.categories]
+    why = f"but there is no set of that name. If it names no sets, say --set-column {NO_COLUMN}"
+    table.refuse(np.array([name is None for name in names])[listed.codes], place, why)
     clusters = source.classes(reading.get("zero") or "cluster").labels
     points = None if source.point_place is None else table.integers("point")
     codes, distinct = pd.factorize(np.array(names, dtype=object))
     labels = {}
     for name, group in zip(distinct, Clustering.from_labels(codes[listed.codes]), strict=True):
         rows, wanted, whose = group.objects, sets[name].ids, f'the set "{name}"'
-        own = None if wanted is None else source.ids(rows)
-        if own is not None and wanted is not None:
+        n = len(sets[name].points)
+        if wanted is not None and (own := source.ids(rows)) is not None:
             rows = rows[join_ids(own, wanted, path, whose)]
-        elif points is None:
+        elif points is not None:
+            rows = order_by_point(table, rows, points[rows], n, whose)
+        elif reading.get("id_column") != NO_COLUMN or len(rows) != n:
             raise InputError(f"{path} needs a column point: it shares no ids with {whose}.")
-        else:
-            rows = order_by_point(table, rows, points[rows], len(sets[name].points), whose)
         labels[name] = clusters[rows]
     return labels
 
@@ -196,10 +187,36 @@ def write_labels(labels: ArrayLike, path: PathLike, ids: ArrayLike | None = None
     0,1,AAAC
     1,,CCGA
     """
-    own = None if ids is None else np.asarray(ids, object)
+    own = None if ids is None else pd.array(ids, dtype="str")
     clusters = cluster_cells(check_labels(labels, n=None if own is None else len(own)))
     frame = pd.DataFrame({"point": np.arange(len(clusters)), "cluster": clusters})
-    write_table(frame if own is None else frame.assign(id=pd.Series(own, dtype=object)), path)
+    write_table(frame if own is None else frame.assign(id=own), path)
+
+
+def open_label_table(
+    path: TableSource, likely: Sequence[str], reading: ReadOptions
+) -> DeclaredTable:
+    """As `open_table`, but an .h5ad file's labels need no embedding."""
+    is_h5ad = isinstance(path, str | os.PathLike) and file_format(path) == ".h5ad"
+    return open_table(path, likely, reading | {"part": OBS_ONLY} if is_h5ad else reading)
+
+
+def _open_labels(path: TableSource, reading: ReadOptions, *, of_sets: bool = False) -> PointTable:
+    """Read a table, and find its column of labels."""
+    reading = reading | {"columns": None}
+    declared = open_label_table(path, ("point", "cluster"), reading)
+    table = declared.table
+    _refuse_split_names(table)
+    if not table.has_header and len(table.names) == 2:
+        table.names = ["point" if table.is_numeric(0) else "id", "cluster"]
+    elif not table.has_header and len(table.names) == 3 and of_sets:
+        table.names = ["set", "point", "cluster"]
+    source = PointTable(declared, reading)
+    if source.class_place is None:
+        source.class_place = _only_column(source)
+    elif len(table.names) == 2 and not table.has_fractions(other := 1 - source.class_place):
+        source.declared = replace(declared, id_place=other)  # whatever its name
+    return source
 
 
 def _refuse_split_names(table: Table) -> None:
@@ -232,9 +249,9 @@ def _unclear_order(source: PointTable) -> str:
     table, place = source.table, source.id_place
     if place is not None and column_key(table.names[place]) == "point":
         return table.quote(0, place, "which is no number, and there are no ids to join it to")
-    if place is None or not table.is_numeric(place):
+    if place is None or (numbers := table.plain_numbers(place)) is None:
         return ""
-    if not (falls := np.diff(table.numbers(place)) < 0).any():
+    if not (falls := np.diff(numbers) < 0).any():
         return ""
     why = 'which is out of order. If it numbers the points, name it "point"'
     return table.quote(int(falls.argmax()) + 1, place, why)
@@ -264,12 +281,13 @@ def _read_list(source: PointTable, n: int | None, zero: Zero | None) -> Labels:
     return labels
 
 
-def _ask_about_header(table: Table, place: int) -> None:
-    """Above a list of names, a header differs from a label only in that it never comes again."""
-    assert table.text_rows is not None
+def _refuse_odd_first_label(table: Table, place: int) -> None:
+    """A header or a count above a list differs from a label only in that it never comes again."""
+    if table.text_rows is None:
+        return
     text = table.text(place)
     first, *others = np.bincount(text.codes)
-    if first == 1 and others and np.median(others) > 1 and re.match(r"[^\W\d].{3}", text[0]):
-        line = table.text_rows.row(int(table.positions[0])).line
-        cause = table.error(0, f'"{text[0]}" may be a header or a label.')
-        raise UnclearFileError(table.path, str(cause), "header", [line, 0])
+    is_word = re.match(r"[^\W\d].{3}", text[0]) and others and np.median(others) > 1
+    is_count = text[0] == str(len(table) - 1) and len(table) - 1 > len(others) + 1
+    if first == 1 and (is_word or is_count):
+        raise ask_about_header(table.path, table.text_rows.row(int(table.positions[0])))

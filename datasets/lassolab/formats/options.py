@@ -40,7 +40,7 @@ class ReadOptions(TypedDict, total=False):
     decimal : "point" or "comma"
         The decimal mark. The other mark then separates thousands.
     letter_case : "keep" or "ignore"
-        Whether ``north`` and ``North`` are two classes or one.
+        Whether names that look alike, such as ``north``, ``North`` and ``north.``, are one.
 
     Examples
     --------

@@ -71,7 +71,7 @@ def read_points(
     >>> cells.labels.tolist(), cells.class_names
     ([1, 0], ('B', 'T'))
     """
-    table = PointTable(path, cast(ReadOptions, {**reading, "columns": columns}))
+    table = PointTable.open(path, cast(ReadOptions, {**reading, "columns": columns}))
     return sets_of(path, table, one_set(table))[0]
 
 
@@ -89,7 +89,7 @@ def read_sets(path: TableSource, **reading: Unpack[ReadOptions]) -> list[PointSe
     >>> [(each.name, each.points.tolist()) for each in read_sets(table)]
     [('a', [[0.0, 5.0], [2.0, 7.0]]), ('b', [[1.0, 6.0]])]
     """
-    table = PointTable(path, reading)
+    table = PointTable.open(path, reading)
     return sets_of(path, table, chosen_sets(table))
 
 
@@ -106,7 +106,7 @@ def column_names(path: TableSource, **reading: Unpack[ReadOptions]) -> list[str]
     >>> column_names(pd.DataFrame({"id": ["a"], "length": [1.5]}))
     ['id', 'length']
     """
-    table = PointTable(path, reading).table
+    table = PointTable.open(path, reading).table
     return [table.title(place) for place in table.places]
 
 
@@ -123,7 +123,7 @@ def numeric_columns(path: TableSource, **reading: Unpack[ReadOptions]) -> list[s
     >>> numeric_columns(pd.DataFrame({"id": [7], "length": [1.5], "kind": ["a"]}))
     ['length']
     """
-    source = PointTable(path, reading)
+    source = PointTable.open(path, reading)
     return [source.table.title(place) for place in source.numeric_places()]
 
 
@@ -215,7 +215,7 @@ def point_frame(point_set: PointSet) -> pd.DataFrame:
     frame = pd.DataFrame(point_set.points, dtype=np.float64, copy=True)
     frame.columns = coordinate_names(frame.shape[1])
     if point_set.ids is not None:
-        frame.insert(0, "id", pd.Series(point_set.ids, dtype=object))
+        frame.insert(0, "id", pd.array(point_set.ids, dtype="str"))
     labels = point_set.labels
     return frame if labels is None else frame.assign(cluster=class_cells(point_set))
 
@@ -254,15 +254,15 @@ def write_labelled_table(
     """
     check_suffix(out)
     refuse_overwriting(source, out)
-    points = PointTable(source, reading)
+    points = PointTable.open(source, reading)
     table, (rows,) = points.table, one_set(points).values()
     try:
         checked = check_labels(labels, n=len(rows))
     except InputError as error:
         raise InputError(f"Cannot label {table.path}: {error}") from error
     names = written_names(PointSet("", np.empty(0), checked, class_names=tuple(class_names)))
-    cells = np.full(len(table), "", object)
-    cells[rows] = np.array([*names, ""], object)[checked]
+    codes = np.full(len(table), UNASSIGNED)
+    codes[rows] = checked
     titles = [name or table.title(place) for place, name in enumerate(table.names)]
     if not table.names[0] and points.is_index(0):
         titles[0] = ""
@@ -270,6 +270,6 @@ def write_labelled_table(
         pattern = r"(previous_)*cluster"
         titles = [f"previous_{t}" if re.fullmatch(pattern, column_key(t)) else t for t in titles]
     frame = table.frame().set_axis(titles, axis="columns")
-    frame["cluster"] = pd.Series(cells, dtype=object)
+    frame["cluster"] = pd.array(names, dtype="str").take(codes, allow_fill=True)
     has_semicolons = table.text_rows and table.text_rows.layout.separator == ";"
     write_table(frame, out, separator=";" if has_semicolons else ",")

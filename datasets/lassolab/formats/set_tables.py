@@ -1,21 +1,27 @@
 """A researcher's table about sets: a row for each, with columns such as its source."""
 
+import re
+
 from lassolab.core import InputError
+from lassolab.formats.cells import is_number, spell
+from lassolab.formats.label_columns import cell_meaning, joined_spellings
+from lassolab.formats.options import ReadOptions
 from lassolab.formats.table_files import TableSource, open_table
+from lassolab.formats.tables import Table
 
 _NAME_COLUMNS = ("set", "dataset", "name", "file")
 
 
-def read_set_table(source: TableSource) -> dict[str, dict[str, str]]:
-    """For each set, its cells as they are spelt. NA and empty cells are left out."""
-    table = open_table(source, ("set",), {}).table
+def read_set_table(source: TableSource, reading: ReadOptions) -> dict[str, dict[str, str]]:
+    """For each set, its cells. Each value has one spelling, and NA and empty cells are left out."""
+    table = open_table(source, ("set",), {"decimal": reading.get("decimal")}).table
     key = next((table.place(name) for name in _NAME_COLUMNS if name in table), None)
     if key is None:
         raise InputError(f"{table.path} needs a header with a column named set.")
     places = [table.place(table.names[p]) for p in table.places if p != key and table.names[p]]
     if not places:
         raise InputError(f"{table.path} has no named column beside {table.title(key)}.")
-    columns = {table.names[place]: table.cells(place) for place in places}
+    columns = {table.names[place]: _values(table, place, reading) for place in places}
     rows: dict[str, dict[str, str]] = {}
     for row, name in enumerate(table.cells(key)):
         if not name or name in rows:
@@ -26,3 +32,19 @@ def read_set_table(source: TableSource) -> dict[str, dict[str, str]]:
             title: cells[row] for title, cells in columns.items() if cells[row] not in {"", "NA"}
         }
     return rows
+
+
+def _values(table: Table, place: int, reading: ReadOptions) -> list[str]:
+    """Sets are grouped by these, so 30 and 30.0 must be one value, also beside a word."""
+    text = table.text(place)
+    filled = set(text.categories) - {"", "NA"}
+    if all(is_number(cell) and cell_meaning(cell) != cell for cell in filled):  # 007 is a name
+        return list(map(spell, table.numbers(place, allow_empty=True).tolist()))
+    names = joined_spellings(table, place, reading.get("letter_case"), ("", "NA"))
+    spelt = [without_zero_fraction(name) for name in names]
+    return [spelt[code] for code in text.codes]
+
+
+def without_zero_fraction(value: str) -> str:
+    """30.0 as 30. Any other text stays as it is."""
+    return re.sub(r"^(-?\d+)\.0$", r"\1", value)

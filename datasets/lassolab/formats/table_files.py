@@ -84,7 +84,7 @@ def _read_orange(path: PathLike, reading: ReadOptions) -> DeclaredTable:
     assert table.text_rows is not None
     kinds, marks = ([cell.strip() for cell in table.text_rows.row(n).cells] for n in (0, 1))
     roles = dict(enumerate(marks))
-    table.keep(table.positions > 1)
+    table.drop(np.flatnonzero(table.positions < 2))
     measured = [place for place, kind in enumerate(kinds) if kind in _ORANGE_NUMBERS]
     numeric = [p for p in measured if all("=" in word for word in roles.get(p, "").split())]
     classes = [p for p, role in roles.items() if role in {"class", "c"} and p not in measured]

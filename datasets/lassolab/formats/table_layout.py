@@ -172,17 +172,19 @@ def _may_be_row(line: str) -> bool:
 
 
 def _sniff(sample: str, decimal: str | None) -> str:
-    """The separator that CleverCSV scores highest, of those that are not the decimal mark."""
+    """The separator that CleverCSV scores highest, of those that occur and are no decimal mark."""
+    marks = [mark for mark in _SEPARATORS if mark in sample and mark != decimal] or ["\t"]
+    if len(marks) == 1:
+        return marks[0]
     from clevercsv.consistency import ConsistencyDetector  # slow to import
     from clevercsv.dialect import SimpleDialect
 
     quote = "" if sample.count('"') % 2 else '"'  # a lone one is an inch
-    marks = [mark for mark in _SEPARATORS if mark != decimal and (mark in sample or mark == "\t")]
-    dialects = [SimpleDialect(mark, quote, "") for mark in marks]
+    dialects = {mark: SimpleDialect(mark, quote, "") for mark in marks}
     scores = ConsistencyDetector().compute_consistency_scores(
-        sample[:_SNIFFED_CHARACTERS], dialects
+        sample[:_SNIFFED_CHARACTERS], list(dialects.values())
     )
-    return max(dialects, key=lambda dialect: scores[dialect].Q or 0).delimiter or ""
+    return max(marks, key=lambda mark: scores[dialects[mark]].Q or 0)
 
 
 def _decimal_mark(sample: list[Row], separator: str) -> DecimalMark:
@@ -231,9 +233,9 @@ def _top_row(path: PathLike, rows: Iterator[Row], body: _Body) -> Row | None:
     return header
 
 
-def ask_about_header(path: PathLike, row: Row) -> UnclearFileError:
+def ask_about_header(path: PathLike, row: Row, may: str = "be a header") -> UnclearFileError:
     """The question whether a first row is data."""
-    cause = error_at(path, row.line, f'this may be a header: "{", ".join(row.cells)[:60]}".')
+    cause = error_at(path, row.line, f'this may {may}: "{", ".join(row.cells)[:60]}".')
     advice = "Give the header's line, or 0 if every row is data."
     return UnclearFileError(path, f"{cause} {advice}", "header", [row.line, 0])
 

@@ -29,7 +29,7 @@ from lassolab.formats.text_rows import TextRows, is_text, may_hold
 Column: TypeAlias = str | int  # a name, in any letter case, or a place from 0
 
 CHUNK_BYTES = 2**22
-_JUDGED_CELLS = 200  # spread over a column, to tell numbers from text
+_JUDGED_CELLS = 30  # spread over a column, to tell numbers from text
 _MISSING = pa.array(sorted(cells.MISSING))
 
 
@@ -158,19 +158,23 @@ class Table:
         self.has_header = text_rows.layout.has_header if text_rows else any(names)
         self.n_positions = len(columns[0]) if columns else 0
         self._decimal = text_rows.layout.decimal if text_rows else DecimalMark()
-        self._columns = [pa.chunked_array([c]) if isinstance(c, np.ndarray) else c for c in columns]
+        self._columns = [
+            c if isinstance(c, pa.ChunkedArray) else pa.chunked_array([c]) for c in columns
+        ]
         self._texts: dict[int, pd.Categorical] = {}
         self._numbers: dict[int, Floats | None] = {}
+        self._numeric: dict[int, bool] = {}
 
     @classmethod
     def of_text(cls, rows: TextRows, max_rows: int | None = None) -> "Table":
         """Parse text, less its empty rows and spare columns. Refuse more than ``max_rows``."""
         names, columns = list(rows.layout.names), list(rows.columns(max_rows))
-        while len(names) > 1 and not names[-1] and _empty_rows(columns[-1:]).all():
+        while (
+            len(names) > 1 and not names[-1] and len(_empty_rows(columns[-1:])) == len(columns[-1])
+        ):
             del names[-1], columns[-1]
         table = cls(rows.path, names, columns, rows)
-        if (empty := _empty_rows(columns)).any():
-            table.keep(~empty)
+        table.drop(_empty_rows(columns))
         check_length(rows.path, len(table), max_rows)
         return table
 
@@ -229,17 +233,19 @@ class Table:
         name = self.names[place]
         return name if name and not name.isdigit() else f"column {place + 1}"
 
-    def keep(self, kept: Mask) -> None:
-        """Leave out all other rows."""
-        rows = np.flatnonzero(kept)
+    def drop(self, dropped: Indices) -> None:
+        """Leave out these rows."""
+        if not len(dropped):
+            return
+        rows = np.delete(np.arange(len(self)), dropped)
         self.positions = self.positions[rows]
         self._columns = [values.take(rows) for values in self._columns]
-        self._texts, self._numbers = {}, {}
+        self._texts, self._numbers, self._numeric = {}, {}, {}
 
     def drop_last(self, count: int) -> None:
         """Leave out the last rows."""
         if count:
-            self.keep(np.arange(len(self)) < len(self) - count)
+            self.drop(np.arange(len(self))[-count:])
             self.n_positions = int(self.positions.max(initial=-1)) + 1
 
     def strings(self, column: Column) -> pa.ChunkedArray:
@@ -282,6 +288,18 @@ class Table:
                 raise self.error(row, f"{self.title(column)} is missing.")
         return values
 
+    def matrix(self, places: Sequence[int]) -> Floats:
+        """The `numbers` of several columns, side by side."""
+        matrix = np.empty((len(self), len(places)))
+        for target, place in zip(matrix.T, places, strict=True):
+            values = self._columns[place]
+            is_ready = not is_text(values) and not values.null_count
+            np.concatenate(values.chunks if is_ready else [self.numbers(place)], out=target)
+        if not np.isfinite(matrix).all():
+            for place in places:
+                self.numbers(place)  # which names the cell
+        return matrix
+
     def integers(self, column: Column, *, minimum: int = 0) -> Indices:
         """A column of whole numbers, none missing and none below the minimum."""
         values = self.numbers(column)
@@ -301,10 +319,16 @@ class Table:
         place = self.place(column)
         if not is_text(self._columns[place]) or self.plain_numbers(place) is not None:
             return True
-        spread = self.cells(place, slice(None, None, len(self) // _JUDGED_CELLS + 1))
-        sample = [cell for cell in spread if cell not in cells.MISSING]
-        sample = sample or [c for c in self.text(place).categories if c not in cells.MISSING]
-        return bool(sample) and 2 * sum(map(cells.resembles_number, sample)) >= len(sample)
+        if place not in self._numeric:
+            self._numeric[place] = self._resembles_numbers(place)
+        return self._numeric[place]
+
+    def has_fractions(self, place: int) -> bool:
+        """Whether a column plainly holds numbers that are not all whole."""
+        if not is_text(column := self._columns[place]) and (column[0].as_py() or 0) % 1 > 0:
+            return True
+        values = self.plain_numbers(place)
+        return values is not None and bool((np.floor(values) < values).any())
 
     def refuse(self, bad: Mask, column: Column, why: str) -> None:
         """Raise an error for the first bad row, if there is one, quoting its cell."""
@@ -322,6 +346,12 @@ class Table:
         if self.text_rows is None:
             return InputError(f"{self.path}, row {position + 1}: {cause}")
         return InputError(f"{self.path}, line {self.text_rows.row(position).line}: {cause}")
+
+    def _resembles_numbers(self, place: int) -> bool:
+        spread = self.cells(place, slice(None, None, len(self) // _JUDGED_CELLS + 1))
+        sample = [cell for cell in spread if cell not in cells.MISSING]
+        sample = sample or [c for c in self.text(place).categories if c not in cells.MISSING]
+        return bool(sample) and 2 * sum(map(cells.resembles_number, sample)) >= len(sample)
 
     def _spelt(self, place: int) -> pa.ChunkedArray:
         values = self._columns[place]
@@ -360,25 +390,29 @@ def _plain_numbers(values: pa.ChunkedArray, decimal: DecimalMark) -> Floats | No
     if is_text(values):
         if not (decimal.mark == "." and decimal.proven) and may_hold(values, b"."):
             return None
+        first = values[0].as_py() if len(values) else ""
+        if first not in cells.MISSING and not cells.is_number(first):
+            return None  # Arrow would be slow to find out
         missing = pc.is_in(values, _MISSING)
         values = pc.if_else(missing, None, values) if pc.any(missing).as_py() else values
         try:
-            values[:_JUDGED_CELLS].cast(pa.float64())  # Arrow is slow to give up on a long column
             values = values.cast(pa.float64())
         except pa.ArrowInvalid:
             return None
-        if values.null_count == len(values):
-            return None
+    if values.null_count == len(values):
+        return None
     return np.asarray(values.to_numpy(), np.float64)
 
 
-def _empty_rows(columns: Sequence[pa.ChunkedArray]) -> Mask:
+def _empty_rows(columns: Sequence[pa.ChunkedArray]) -> Indices:
+    if any(not is_text(values) and not values.null_count for values in columns):
+        return np.empty(0, np.int64)
     empty = np.ones(len(columns[0]), bool)
-    for values in sorted(columns, key=is_text):  # numbers are quicker to rule rows out
-        if is_text(values):
-            empty &= pc.equal(pc.utf8_trim_whitespace(values), "").to_numpy()
-        else:
-            empty &= values.is_null().to_numpy() if values.null_count else False
+    for values in columns:
+        is_empty = (
+            pc.equal(pc.utf8_trim_whitespace(values), "") if is_text(values) else values.is_null()
+        )
+        empty &= is_empty.to_numpy()
         if not empty.any():
             break
-    return empty
+    return np.flatnonzero(empty)

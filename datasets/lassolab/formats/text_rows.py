@@ -18,7 +18,7 @@ from lassolab.formats.file_bytes import check_length, check_size, error_at, read
 from lassolab.formats.options import UnclearFileError
 from lassolab.formats.table_layout import ROW_NAMES, Layout, Row, split_rows
 
-_BLOCK_BYTES = 2**22  # that one core parses at a time
+_BLOCK_BYTES = 2**23  # that one core parses at a time
 _ROWS_AT_ONCE = 2**12
 _BYTES_A_CELL = 4  # at least, once parsed
 _COMMENT_OR_QUOTED = re.compile(rb'("[^"]*")|(?<![^\r\n])(?:#(?=[#\s])|```)[^\r\n]*')

@@ -42,7 +42,7 @@ def read_wide(
     >>> [(each.participant, each.labels.tolist()) for each in read_wide("dots.csv").answers]
     [('Ann', [0, 0, 1]), ('Bo', [0, -1, 0])]
     """
-    source = PointTable(path, reading)
+    source = PointTable.open(path, reading)
     table = source.table
     named = reading.get("columns") or ("x" in table and "y" in table)
     if not named or len(source.coordinates()) != 2:
@@ -81,7 +81,7 @@ def _rater_places(source: PointTable, raters: Sequence[str] | None) -> list[int]
     for place, code in zip(places, codes, strict=True):
         if not code or codes.count(code) > 1:
             raise InputError(f"{table.path}: column {place + 1} needs a person's code of its own.")
-        if raters is None and source.has_fractions(place):
+        if raters is None and table.has_fractions(place):
             raise InputError(
                 f"{table.path}: {code} holds fractions, so it is no person's clusters. "
                 "Name the people's columns with --raters."
