@@ -30,7 +30,7 @@ class PointSet:
     tags
         The groups and features that a built-in set shows, such as "nested" and "density".
     ids
-        Each point's own id in its file, such as a barcode, as text.
+        Each point's own id in its file, such as a barcode: a numpy or pandas array of text.
     class_names
         What the file called each number in ``labels``.
     original

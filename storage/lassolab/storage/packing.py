@@ -8,6 +8,7 @@ from functools import cache
 
 import msgpack
 import numpy as np
+from numpy.typing import ArrayLike
 
 from lassolab.core import (
     Action,
@@ -211,9 +212,9 @@ def app_version() -> str:
     return version("lassolab")
 
 
-def _pack_ids(ids: Iterable[object], name: str) -> bytes:
+def _pack_ids(ids: ArrayLike, name: str) -> bytes:
     """An id must fit in a cell of a table, where an empty one would mean that there is none."""
-    texts = [str(each).strip() for each in ids]
+    texts = [str(each).strip() for each in np.asarray(ids, object).tolist()]
     joined = check_text("".join(texts), f"An id in the set {name!r}")
     if not all(texts) or "\n" in joined or "\r" in joined:
         raise InputError(f"Set {name!r}: an id cannot be empty, or hold a line break.")
