@@ -4,6 +4,9 @@ BIN := .venv/bin
 PIP ?= $(BIN)/python -m pip --disable-pip-version-check
 INSTALL := $(PIP) install --quiet -c constraints.txt
 
+# Where this is set, as in many containers, every process would compile every module anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run test lint prepare kill-test data-test rules-test fuzz-test figures-test windows-test benchmarks docs lock app-packages test-packages
 
 run: app-packages .venv/app
