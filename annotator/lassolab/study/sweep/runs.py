@@ -2,9 +2,12 @@
 
 import math
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
-from lassolab.algorithms.estimators import build_estimator, fit_clustering
+import numba
+
+from lassolab.algorithms.estimators import ESTIMATORS, build_estimator, find_recipe, fit_clustering
 from lassolab.algorithms.spec import Spec
 from lassolab.analysis.comparing import all_measures, why_undefined
 from lassolab.compute.workers.jobs import LOADING, Job, Stage, Status, Stop, Stopped
@@ -28,6 +31,12 @@ class SweepJob(Job):
     params: dict[str, Any]
     seed: int | None
     with_accuracy: bool
+
+    def preload(self) -> None:
+        """A sweep can stop thousands of workers, and loading takes longer than a short run."""
+        if self.algorithm in ESTIMATORS:
+            find_recipe(self.algorithm)
+        _start_numba()
 
     def run(self, data: tuple[Points, Labels | None, Clustering], meter: Meter) -> None:
         points, classes, hidden = data
@@ -55,3 +64,9 @@ class SweepJob(Job):
             return build_estimator(Spec(self.algorithm, self.params), self.seed or 0)
         except InputError as error:  # the plan was checked, so this machine is at fault
             raise Stopped(Stop(Status.CRASH, str(error))) from error
+
+
+@cache
+def _start_numba() -> None:
+    """numba sets itself up when it first compiles a function, or loads one."""
+    numba.njit(lambda: None)()

@@ -89,6 +89,12 @@ class Job(ABC):
     def run(self, data: Any, meter: "Meter") -> None:
         """Do the work in a worker, in stages that the meter counts, and send it the results."""
 
+    def preload(self) -> None:  # noqa: B027 - most jobs have nothing to load
+        """Load in the supervisor what each worker forked from it would otherwise load anew.
+
+        It is held to no limit, so it must never run users' code.
+        """
+
     def limits_in(self, stage: Stage) -> Usage:
         """The limits of one stage."""
         if stage == LOADING:

@@ -43,6 +43,8 @@ def main() -> None:
                 job, new_data = pickle.load(jobs)
                 data = new_data or data
                 if worker is None or not worker.is_fit():
+                    if _START_METHOD == "fork":
+                        job.preload()
                     worker = _Worker()
                 _reply(replies, worker.run(job, data, partial(_reply, replies)))
     finally:
