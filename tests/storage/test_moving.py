@@ -3,11 +3,13 @@
 import csv
 import subprocess
 import sys
+import tracemalloc
 
 import numpy as np
 import pytest
 
 from lassolab.core import Action, ActionKind
+from lassolab.formats import tables
 from lassolab.study.exchange import tidy_writer
 from lassolab.study.file import StudyFile
 from tests.storage.simulated import answer, answers, enrol, files, new_study, point_sets, record
@@ -78,3 +80,37 @@ def test_an_export_can_be_cancelled_between_any_two_trials(tmp_path, stage):
     with pytest.raises(KeyboardInterrupt):
         study.export(tmp_path / "out", progress=cancel)
     assert [path.name for path in tmp_path.iterdir()] == ["study.db"]
+
+
+def test_strokes_take_no_memory_on_their_way_in_or_out(tmp_path, monkeypatch):
+    monkeypatch.setattr(tables, "CHUNK_BYTES", 10_000)
+    monkeypatch.setattr(tidy_writer, "_VERTICES_AT_ONCE", 100)
+    monkeypatch.setattr("lassolab.storage.integrity._ROWS_AT_ONCE", 20)
+
+    def peak_bytes(strokes):
+        (folder := tmp_path / str(strokes)).mkdir()
+        trials = [f"a,P,{showing}" for showing in range(1, 31)]
+        keys = [f"{trial},{stroke}" for trial in trials for stroke in range(1, strokes + 1)]
+        for name, header, lines in (
+            ("points", "set,point,x,y", ["a,0,0,0"]),
+            ("labelings", "set,participant,showing,point,cluster", [f"{t},0,1" for t in trials]),
+            ("strokes", "set,participant,showing,stroke,kind", [f"{key},lasso" for key in keys]),
+            (
+                "vertices",
+                "set,participant,showing,stroke,vertex,x,y,seconds",
+                [f"{key},0,0.5,0.5,0" for key in keys],
+            ),
+        ):
+            (folder / f"{name}.csv").write_text("\n".join([header, *lines]))
+        tracemalloc.start()
+        try:
+            StudyFile.import_into(folder / "s.db", folder)
+            StudyFile(folder / "s.db").export(folder / "again")
+            peak = tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+        assert len(table(folder / "again/vertices.csv")) == len(keys)
+        return peak
+
+    peak_bytes(1)  # loads the libraries
+    assert peak_bytes(140) - peak_bytes(40) < 100 * (30 * 100)  # one stroke's row takes 1,000 bytes

@@ -33,6 +33,8 @@ floats = st.floats(-1e100, 1e100)
 
 POINTS = "set,point,x,y\na,0,0,0\na,1,1,0\na,2,5,5\n"
 HEADER = "set,participant,showing,point,cluster\n"
+STROKES = "set,participant,showing,stroke,kind\na,P,1,1,lasso\n"
+VERTICES = "set,participant,showing,stroke,vertex,x,y,seconds\na,P,1,1,0,0,0,0\n"
 LABELINGS = HEADER + "a,P,1,0,2\na,P,1,1,\na,P,1,2,1\n"
 
 
@@ -173,6 +175,10 @@ def test_rows_may_come_in_any_order(study, tmp_path):
         ({"trials": "set,participant,showing\na,P,2\n"}, "trials.csv, line 2"),
         ({"trials": "set,participant,showing,started_at\na,P,1,today\n"}, "line 2: started_at"),
         ({"strokes": "set,participant,showing,stroke,kind\na,P,1,2,undo\n"}, "stroke 1"),
+        ({"strokes": STROKES + "a,P,1,1,undo\n"}, "stroke 1 of the set \"a\" (participant"),
+        ({"strokes": STROKES + "a,Q,1,1,undo\n"}, 'line 3: "Q" has no labeling'),
+        ({"strokes": STROKES, "vertices": VERTICES + "a,P,1,2,0,0,0,0\n"}, "line 3: this stroke"),
+        ({"strokes": STROKES, "vertices": VERTICES + "a,P,1,1,2,0,0,0\n"}, "misses or repeats"),
     ],
 )
 def test_a_failed_import_names_the_place_and_changes_nothing(

@@ -7,7 +7,8 @@ which SQLite keeps on other pages, and in the rows that refer to it.
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
+from itertools import islice
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
@@ -24,6 +25,7 @@ from lassolab.storage.records import (
     ProtocolRow,
     SetRow,
     StudyRow,
+    TrialKey,
     TrialRow,
     WithdrawnRow,
 )
@@ -71,11 +73,10 @@ class Examination:
         self._structure_is_sound = _structure_is_sound(db)
         self._damage: dict[Damage, None] = {} if self._structure_is_sound else {Damage(None): None}
         self.rows: dict[type, list[Any]] = {}
-        self._strokes: dict[_Key, set[int]] = defaultdict(set)
+        self._strokes: dict[TrialKey, int] = defaultdict(int)  # bit n: stroke n is whole
         for kind in track(TABLES, f"Checking {name}", progress):
             if kind is ActionRow:
-                for action in self.whole_rows(ActionRow):
-                    self._strokes[action[:3]].add(action.number)
+                self._note_strokes(progress, f"Checking the strokes of {name}")
             else:
                 self.rows[kind] = list(self.whole_rows(kind))
         self._damage |= dict.fromkeys(self._missing())
@@ -95,6 +96,22 @@ class Examination:
 
     def whole_rows(self, kind: type[Row]) -> Iterator[Row]:
         """Every row of a table that matches its checksum, even if parts cannot be read."""
+        passed = 0
+        if self._structure_is_sound:  # most tables are whole, and need no note of every key
+            with suppress(*_UNREADABLE):
+                cursor = driver(self._db).execute(_scan(kind))
+                while stored := cursor.fetchmany(_ROWS_AT_ONCE):
+                    whole, damaged = checked(kind, stored)
+                    if damaged:
+                        break
+                    yield from whole
+                    passed += len(whole)
+                else:
+                    return
+        yield from islice(self._salvaged_rows(kind), passed, None)
+
+    def _salvaged_rows(self, kind: type[Row]) -> Iterator[Row]:
+        """The whole rows in the table's order, and then those that only its index can reach."""
         whole: dict[int, _Key] = {}  # by SQLite's number of the row
         damaged: dict[int, _Key] = {}
         complete = True
@@ -113,8 +130,6 @@ class Examination:
                 yield from sift(stored)
         except _UNREADABLE:
             complete = False
-        if complete and self._structure_is_sound and not damaged:
-            return
         indexed = self._indexed(kind)
         keys = set(whole.values())
         for number, key in (indexed or {}).items():
@@ -126,6 +141,15 @@ class Examination:
         self._damage |= {Damage(kind, key): None for key in damaged.values() if key not in keys}
         if indexed is None and not complete:
             self._damage[Damage(kind)] = None
+
+    def _note_strokes(self, progress: Progress, task: str) -> None:
+        expected = {trial.key: trial.n_actions for trial in self.rows[TrialRow]}
+        total = sum(expected.values())
+        for done, action in enumerate(self.whole_rows(ActionRow)):
+            is_expected = 0 <= action.number < expected.get(key := action.trial, 0)
+            self._strokes[key] |= 1 << action.number if is_expected else 0
+            if done % _ROWS_AT_ONCE == 0:
+                progress(task, min(done, total), total)
 
     def _indexed(self, kind: type) -> dict[int, _Key] | None:
         try:
@@ -144,14 +168,14 @@ class Examination:
     def _missing(self) -> Iterator[Damage]:
         """The rows that other rows refer to, and that are not there."""
         yield from _missing_parents(self.rows)
-        trials = {trial[:3]: trial for trial in self.rows[TrialRow]}
-        for key in (*self._strokes, *(event[:3] for event in self.rows[EventRow])):
+        trials = {trial.key: trial for trial in self.rows[TrialRow]}
+        for key in (*self._strokes, *(event.trial for event in self.rows[EventRow])):
             if key not in trials:
                 yield Damage(TrialRow, key)
         for key, trial in trials.items():
-            if len(numbers := self._strokes.get(key, set())) < trial.n_actions:
-                lost = set(range(trial.n_actions)) - numbers
-                yield from (Damage(ActionRow, (*key, number)) for number in sorted(lost))
+            if (whole := self._strokes.get(key, 0)).bit_count() < trial.n_actions:
+                lost = (number for number in range(trial.n_actions) if not whole >> number & 1)
+                yield from (Damage(ActionRow, (*key, number)) for number in lost)
 
 
 def find_damage(database: Database, progress: Progress = silent) -> list[str]:

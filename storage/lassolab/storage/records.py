@@ -12,6 +12,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from operator import attrgetter
 from typing import NamedTuple, Self, TypeVar
 
 from lassolab.core import InputError
@@ -279,11 +280,13 @@ class Contents:
 
 
 _OfTrial = TypeVar("_OfTrial", TrialRow, ActionRow, EventRow)
+_TRIAL_KEY_OF = attrgetter(*TrialKey._fields)
 
 
 def moved(rows: Iterable[_OfTrial], key: TrialKey) -> list[_OfTrial]:
     """The same rows as part of another trial."""
-    return [row if row[:3] == key else row._replace(**key._asdict()) for row in rows]
+    fields = key._asdict()
+    return [row if _TRIAL_KEY_OF(row) == key else row._replace(**fields) for row in rows]
 
 
 def new_study_row(protocol: ProtocolRow, seed: int | None = None, identity: str = "") -> StudyRow:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from lassolab.core import Indices, InputError, Mask
 from lassolab.formats.label_columns import order_by_point
@@ -18,95 +18,113 @@ from lassolab.study.exchange import tidy_columns as tidy
 Key: TypeAlias = tuple[Any, ...]
 
 
-class _Run(NamedTuple):
-    """Rows of one key, from one chunk."""
+class SpillFile:
+    """Bytes put aside by key, in a temporary file that has no name and so outlives no kill."""
 
-    start: int  # among all rows that were put aside
-    length: int
-    counted: bool  # they are numbered 0, 1, 2, …
+    def __init__(self) -> None:
+        self._file = tempfile.TemporaryFile()  # noqa: SIM115
+        self._size = 0
+        self._parts: dict[Key, list[slice]] = {}
+
+    def close(self) -> None:
+        """Delete the file."""
+        self._file.close()
+
+    @property
+    def keys(self) -> Collection[Key]:
+        """In the order in which they first came."""
+        return self._parts.keys()
+
+    def append(self, key: Key, data: bytes) -> None:
+        """Add to a key's bytes. All are to be added before any are read."""
+        self._parts.setdefault(key, []).append(slice(self._size, self._size + len(data)))
+        self._size += self._file.write(data)
+
+    def read(self, key: Key) -> bytes:
+        """A key's bytes, if it has any."""
+        parts = []
+        for part in self._parts.get(key, ()):
+            self._file.seek(part.start)
+            parts.append(self._file.read(part.stop - part.start))
+        return b"".join(parts)
 
 
-class GroupedRows:
-    """Numbers from a table's chunks, put aside by key in a temporary file that has no name.
+class PointValues:
+    """Values for the points of each key, from the chunks of a table with a column ``point``.
 
     Parameters
     ----------
     key_columns
         Which say whose a row is.
-    counter
-        The column that numbers a key's rows.
     values
         The type of what is kept of each row.
     """
 
-    def __init__(self, key_columns: Sequence[str], counter: str, values: Any) -> None:
-        self._key_columns, self._counter = key_columns, counter
-        self._dtype = np.dtype([("number", np.int64), ("values", values)])
-        self._file = tempfile.TemporaryFile()  # noqa: SIM115
-        self._size = 0
-        self._runs: dict[Key, list[_Run]] = defaultdict(list)
-        self._last: tuple[Table, Indices] | None = None  # a chunk, and its rows in our order
+    def __init__(self, key_columns: Sequence[str], values: DTypeLike) -> None:
+        self._key_columns = key_columns
+        self._dtype = np.dtype([("point", np.int64), ("values", values)])
+        self._spilled = SpillFile()
+        self._last: tuple[Table, dict[Key, Indices]] | None = None  # a chunk, and its keys' rows
 
     def close(self) -> None:
         """Delete the temporary file."""
-        self._file.close()
+        self._spilled.close()
 
     @property
     def keys(self) -> Collection[Key]:
         """In the order of their first rows."""
-        return self._runs.keys()
+        return self._spilled.keys
 
-    def add(self, table: Table, values: NDArray[Any]) -> list[tuple[Key, int]]:
-        """Put a chunk's values aside, and return each of its keys with the first row."""
-        coded = [_coded(table, column) for column in self._key_columns]
-        rows, starts = _group([codes for _, codes in coded])
-        kept = np.empty(len(rows), self._dtype)
-        kept["number"], kept["values"] = table.integers(self._counter)[rows], values[rows]
-        self._file.seek(0, 2)
-        self._file.write(kept.data)
-        lengths = np.diff(starts, append=len(rows))
-        misplaced = kept["number"] != np.arange(len(rows)) - starts.repeat(lengths)
-        counted = ~np.logical_or.reduceat(misplaced, starts) if len(rows) else misplaced
-        runs = map(_Run, (self._size + starts).tolist(), lengths.tolist(), counted.tolist())
-        found = sorted(zip(rows[starts].tolist(), _decode(coded, rows[starts]), runs, strict=True))
-        for _, key, run in found:
-            self._runs[key].append(run)
-        self._size += len(rows)
-        self._last = table, rows
-        return [(key, row) for row, key, _ in found]
+    def add(self, table: Table, values: NDArray[Any]) -> dict[Key, Indices]:
+        """Put a chunk's values aside, and return each of its keys' rows."""
+        groups = rows_by_key(table, self._key_columns)
+        records = np.empty(len(table), self._dtype)
+        records["point"], records["values"] = table.integers("point"), values
+        for key, rows in groups.items():
+            self._spilled.append(key, records.take(rows).tobytes())
+        self._last = table, groups
+        return groups
 
-    def length(self, key: Key) -> int:
-        """How many rows a key has."""
-        return sum(run.length for run in self._runs.get(key, ()))
-
-    def is_counted(self, key: Key) -> bool:
-        """Whether a key's rows came together and in order, and so need no further check."""
-        runs = self._runs[key]
-        return len(runs) == 1 and runs[0].counted
-
-    def values(self, key: Key, n: int, whose: str) -> NDArray[Any]:
-        """A key's values by the numbers of their rows, which must count to ``n`` from 0 or 1."""
-        runs = self._runs[key]
-        parts = []
-        for run in runs:
-            self._file.seek(run.start * self._dtype.itemsize)
-            parts.append(self._file.read(run.length * self._dtype.itemsize))
-        kept = np.frombuffer(b"".join(parts), self._dtype)
-        if self.is_counted(key) and len(kept) == n:
-            return kept["values"]
-        numbers = kept["number"]
-        order = np.argsort(numbers, kind="stable")
-        first = min(int(numbers[order[0]]), 1)
-        if len(kept) == n and (numbers[order] == np.arange(first, first + n)).all():
-            return np.asarray(kept["values"][order])
+    def values(self, key: Key, n: int | None = None) -> NDArray[Any]:
+        """A key's values by point. There must be one for each of ``n``, counted from 0 or 1."""
+        records = np.frombuffer(self._spilled.read(key), self._dtype)
+        points, n = records["point"], len(records) if n is None else n
+        order = np.argsort(points, kind="stable")
+        first = min(int(points[order[0]]), 1)
+        if np.array_equal(points[order], np.arange(first, first + n)):
+            return np.asarray(records["values"][order])
         assert self._last is not None
-        table, rows = self._last
-        if (start := runs[0].start - (self._size - len(rows))) >= 0:  # its lines can be named
-            order_by_point(table, rows[start : start + len(kept)], numbers, n, whose)
+        table, groups = self._last
+        if len(groups.get(key, ())) == len(records):  # its lines can be named
+            order_by_point(table, groups[key], points, n, whose(key))
         raise InputError(
-            f"{table.path}: {whose} needs one row for each {self._counter} from 0 to {n - 1:,}, "
-            f"but its {len(kept):,} rows miss or repeat some."
+            f"{table.path}: {whose(key)} needs one row for each point from 0 to {n - 1:,}, "
+            f"but its {len(records):,} rows miss or repeat some."
         )
+
+
+def rows_by_key(table: Table, columns: Sequence[str]) -> dict[Key, Indices]:
+    """Each key's rows, with the keys in the order of their first."""
+    coded = [_coded(table, column) for column in columns]
+    rows, starts = _group([codes for _, codes in coded])
+    firsts, bounds = rows[starts], [*starts.tolist(), len(rows)]
+    keys, order = _decode(coded, firsts), np.argsort(firsts).tolist()
+    return {keys[group]: rows[bounds[group] : bounds[group + 1]] for group in order}
+
+
+def whose(key: Key) -> str:
+    """Name a set, or a trial, in a message."""
+    name, *trial = key
+    if not trial:
+        return f'the set "{name}"'
+    code, showing = trial
+    return f'the set "{name}" (participant "{code}", showing {showing})'
+
+
+def no_labeling(key: Key) -> str:
+    """Why a row about a trial is refused."""
+    name, code, showing = key
+    return f'"{code}" has no labeling of the set "{name}" with showing {showing}.'
 
 
 def _coded(table: Table, column: str) -> tuple[list[Any] | None, Any]:

@@ -40,6 +40,7 @@ FILES = (
 )
 
 TRIAL_KEY = ("set", "participant", "showing")
+STROKE_KEY = (*TRIAL_KEY, "stroke")
 # Each begins the header of a column, and the name of a question, factor or attribute follows.
 ANSWER, FACTOR, ATTRIBUTE = "answer_", "factor_", "attribute_"
 

@@ -82,8 +82,8 @@ class TidyReader:
 
         def log_of(key: TrialKey) -> list[ActionRow]:
             if key.showing == PRACTICE:
-                return checks.log_of(key._replace(showing=1))
-            return answers.log_of(key)
+                return checks.strokes.log_of(key._replace(showing=1))
+            return answers.strokes.log_of(key)
 
         found.log_of = log_of
         return found

@@ -31,7 +31,6 @@ from lassolab.study.exchange import tidy_columns as tidy
 
 _MOST_ENDINGS = 500_000  # of lines, kept ready for one set
 _VERTICES_AT_ONCE = 100_000
-_STROKE_KEY = (*tidy.TRIAL_KEY, "stroke")
 
 
 def write_tidy(contents: Contents, folder: Path, public: bool, progress: Progress) -> int:
@@ -193,7 +192,7 @@ class TrialTables:
         """Strokes are most of a study, so only a few are read at a time."""
         names = _fields([], tidy.STROKE_COLUMNS, self._public)
         with self._path(tidy.STROKES).open("wb") as strokes:
-            strokes.write(_header([*_STROKE_KEY, *names]))
+            strokes.write(_header([*tidy.STROKE_KEY, *names]))
 
             def vertices() -> Iterator[bytes]:
                 for actions in self._some_strokes(progress):
@@ -204,7 +203,7 @@ class TrialTables:
 
             lines = vertices()
             if first := next(lines, None):
-                header = _header([*_STROKE_KEY, "vertex", "x", "y", "seconds"])
+                header = _header([*tidy.STROKE_KEY, "vertex", "x", "y", "seconds"])
                 write_bytes(self._path(tidy.VERTICES), chain([header, first], lines))
 
     def _some_strokes(self, progress: Progress) -> Iterator[list[ActionRow]]:

@@ -33,18 +33,19 @@ from lassolab.storage.records import (
 )
 from lassolab.study.exchange import tidy_columns as tidy
 from lassolab.study.exchange.long_tables import (
-    GroupedRows,
+    PointValues,
+    no_labeling,
+    whose,
     Key,
     refuse_repeats,
     row_keys,
     unique_keys,
 )
+from lassolab.study.exchange.stroke_reader import StrokeReader
 
 _Excludable = TypeVar("_Excludable", ParticipantRow, TrialRow)
 
-_STROKE_KEY = (*tidy.TRIAL_KEY, "stroke")
 _ORIGINAL = "original_x", "original_y"
-_NO_STROKE = ActionRow("", "", 0, 0, "", None, 0.0, "", None, None, "", b"", b"")
 
 
 def find_file(folder: Path, name: str) -> Path | None:
@@ -87,12 +88,11 @@ class TrialReader:
         progress: Progress,
     ) -> None:
         self._folder, self._prefix, self._people = folder, prefix, people
-        self._reading, self._cleanup, self._progress = reading, cleanup, progress
+        self._reading, self._progress = reading, progress
         self.sets: dict[str, SetRow] = {}
         self.trials: dict[Key, TrialRow] = {}
         self.events: list[EventRow] = []
-        self._strokes: dict[Key, dict[int, ActionRow]] = {}  # by trial, and by number from 1
-        self._vertices: GroupedRows | None = None
+        self.strokes = cleanup.enter_context(closing(StrokeReader(self.trials, progress)))
 
     def read(self) -> None:
         """Read every file that is there."""
@@ -104,8 +104,8 @@ class TrialReader:
                 tidy.LABELINGS: self._read_labelings,
                 tidy.EXCLUDED: partial(self._read_labelings, excluded=True),
                 tidy.TRIALS: self._read_trials,
-                tidy.STROKES: self._read_strokes,
-                tidy.VERTICES: self._read_vertices,
+                tidy.STROKES: self.strokes.read_strokes,
+                tidy.VERTICES: self.strokes.read_vertices,
                 tidy.PAUSES: partial(self._read_events, kind=""),
                 tidy.VIEWS: partial(self._read_events, kind="view"),
             }
@@ -114,21 +114,8 @@ class TrialReader:
     def complete(self, named: Contents) -> None:
         """Take the sets and trials of another format, and read what is beside its files."""
         self.sets = {row.name: row for row in named.sets}
-        self.trials = {(row.set, row.participant, row.showing): row for row in named.trials}
+        self.trials |= {(row.set, row.participant, row.showing): row for row in named.trials}
         self._read_files({tidy.POINT_DETAILS: self._read_details, tidy.TRIALS: self._read_trials})
-
-    def log_of(self, key: TrialKey) -> list[ActionRow]:
-        """A trial's strokes, with their vertices."""
-        trial = key.set, key.participant, key.showing
-        log = []
-        for number, row in sorted(self._strokes.get(trial, {}).items()):
-            if self._vertices is not None and (n := self._vertices.length((*trial, number))):
-                values = self._vertices.values((*trial, number), n, "this stroke")
-                times = b"" if np.isnan(values[:, 2]).all() else pack_floats(values[:, 2])
-                log.append(row._replace(vertices=pack_floats(values[:, :2]), times=times))
-            else:
-                log.append(row)
-        return log
 
     def _read_files(self, steps: dict[str, Callable[[Path], None]]) -> None:
         for name, read in steps.items():
@@ -155,7 +142,7 @@ class TrialReader:
     def _point_columns(self, path: Path, names: Sequence[str]) -> Iterator[tuple[str, Any, Any]]:
         """For each set, these columns followed by the original coordinates, and any ids."""
         ids: list[str] = []
-        with closing(GroupedRows(["set"], "point", (np.float64, len(names) + 3))) as rows:
+        with closing(PointValues(["set"], (np.float64, len(names) + 3))) as rows:
             for table in self._chunks(path, ("set", "point", *names)):
                 columns = [table.numbers(name) for name in names]
                 columns += [
@@ -170,10 +157,10 @@ class TrialReader:
                 if len(rows.keys) > limits.MAX_SETS:
                     raise InputError(f"{path}: a study can have at most {limits.MAX_SETS:,} sets.")
             every_id = np.array(ids, dtype=object)
-            for key in rows.keys:
-                values = rows.values(key, rows.length(key), f'the set "{key[0]}"')
+            for (name,) in rows.keys:
+                values = rows.values((name,))
                 own = every_id[values[:, -1].astype(np.intp)] if ids else every_id
-                yield key[0], values[:, :-1], own if any(own) else None
+                yield name, values[:, :-1], own if any(own) else None
 
     def _read_designed(self, path: Path) -> None:
         for (name,), labels in self._labels(path, ["set"], "cluster"):
@@ -197,7 +184,7 @@ class TrialReader:
         for key, labels in self._labels(path, tidy.TRIAL_KEY, self._reading.get("zero")):
             name, code, showing = key
             if key in self.trials:
-                raise InputError(f"{path}: {_whose(key)} is also in {tidy.LABELINGS}.")
+                raise InputError(f"{path}: {whose(key)} is also in {tidy.LABELINGS}.")
             person = self._people.setdefault(code, ParticipantRow("", code))
             # The reason is in trials.csv or participants.csv, if those are there.
             reason = "excluded" if excluded and not person.excluded else ""
@@ -210,20 +197,22 @@ class TrialReader:
         """What a cell means rests on the whole column, so cells get their numbers last."""
         spellings: dict[str, int] = {}
         letter_case = self._reading.get("letter_case")
-        with closing(GroupedRows(key_columns, "point", np.int32)) as rows:
+        with closing(PointValues(key_columns, np.int32)) as rows:
             for table in self._chunks(path, (*key_columns, "point", "cluster")):
                 # This names the line of a cell that is no cluster.
                 cluster_numbers(table, "cluster", letter_case=letter_case)
                 cells = table.text("cluster")
                 known = [spellings.setdefault(each, len(spellings)) for each in cells.categories]
-                for key, row in rows.add(table, np.array(known, np.int32).take(cells.codes)):
-                    self._set(table, row, key[0])
+                groups = rows.add(table, np.array(known, np.int32).take(cells.codes))
+                for (name, *_), own in groups.items():
+                    self._set(table, own[0], name)
             if not rows.keys:
                 return
             distinct = Table(path, ["cluster"], [np.array(list(spellings), dtype=object)])
             numbers = cluster_numbers(distinct, "cluster", zero=zero, letter_case=letter_case)
             for key in track(rows.keys, f"Checking {path.name}", self._progress):
-                yield key, numbers.take(rows.values(key, self.sets[key[0]].n_points, _whose(key)))
+                name, *_ = key
+                yield key, numbers.take(rows.values(key, self.sets[name].n_points))
 
     def _read_trials(self, path: Path) -> None:
         for table in self._chunks(path, tidy.TRIAL_KEY):
@@ -237,47 +226,6 @@ class TrialReader:
                     rows[row]["levels"] = pack_answers(levels[row])
                 trial = self._trial(table, row, key)._replace(**rows[row])
                 self.trials[key] = with_exclusion_history(trial, has_reasons)
-
-    def _read_strokes(self, path: Path) -> None:
-        for table in self._chunks(path, (*_STROKE_KEY, "kind")):
-            table.refuse(np.asarray(table.text("kind") == ""), "kind", "but it cannot be empty")
-            rows = tidy.read_fields(table, tidy.STROKE_COLUMNS)
-            keys = track(row_keys(table, _STROKE_KEY), f"Checking {path.name}", self._progress)
-            for row, (*key, number) in enumerate(keys):
-                fields, trial = rows[row], self._trial(table, row, tuple(key))
-                log = self._strokes.setdefault(tuple(key), {})
-                if number in log:
-                    raise table.error(row, f"an earlier row has the same {', '.join(_STROKE_KEY)}.")
-                if "cluster" in fields:
-                    fields["cluster"] -= 1
-                log[number] = _NO_STROKE._replace(
-                    **trial.key._asdict(), number=number - 1, **fields
-                )
-        for of_trial, log in self._strokes.items():
-            if max(log) > len(log):
-                missing = min(set(range(1, len(log) + 1)) - log.keys())
-                raise InputError(f"{path}: stroke {missing} of {_whose(of_trial)} is missing.")
-            trial = self.trials[of_trial]
-            device = trial.device or main_device(row.device for _, row in sorted(log.items()))
-            self.trials[of_trial] = trial._replace(n_actions=len(log), device=device)
-
-    def _read_vertices(self, path: Path) -> None:
-        rows = self._vertices = GroupedRows(_STROKE_KEY, "vertex", (np.float64, 3))
-        self._cleanup.callback(rows.close)
-        for table in self._chunks(path, (*_STROKE_KEY, "vertex", "x", "y", "seconds")):
-            columns = (
-                table.numbers("x"),
-                table.numbers("y"),
-                table.numbers("seconds", allow_empty=True),
-            )
-            for key, row in rows.add(table, np.column_stack(columns)):
-                if key[-1] not in self._strokes.get(key[:-1], ()):
-                    raise table.error(row, f"this stroke is not in {tidy.STROKES}.")
-                if rows.length(key) > (most := limits.MAX_STROKE_VERTICES):
-                    raise table.error(row, f"a stroke can have at most {most:,} vertices.")
-        for key in rows.keys:
-            if not rows.is_counted(key):
-                rows.values(key, rows.length(key), f"stroke {key[-1]} of {_whose(key[:-1])}")
 
     def _read_events(self, path: Path, kind: str) -> None:
         """Where a kind is given, the file holds only that, and has no column for it."""
@@ -297,15 +245,8 @@ class TrialReader:
 
     def _trial(self, table: Table, row: int, key: Key) -> TrialRow:
         if key not in self.trials:
-            name, code, showing = key
-            cause = f'"{code}" has no labeling of the set "{name}" with showing {showing}.'
-            raise table.error(row, cause)
+            raise table.error(row, no_labeling(key))
         return self.trials[key]
-
-
-def _whose(key: Key) -> str:
-    name, *trial = key
-    return f'the set "{name}"' + (' (participant "{}", showing {})'.format(*trial) if trial else "")
 
 
 def _if_given(original: Any) -> Any:
