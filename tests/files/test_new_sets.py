@@ -61,7 +61,7 @@ def test_sets_carry_their_own_columns(lassolab, saved, tmp_path):
 
 @pytest.mark.parametrize(
     ("cells", "values"),
-    [("30 30.0 3e1", "30 30 30"), ("30 30.0 auto", "30 30 auto"), ("007 7 7", "007 7 7")],
+    [("30 30.0 3e1", "30 30 30"), ("\uff130 30.0 auto", "30 30 auto"), ("007 7 7", "007 7 7")],
 )
 def test_a_number_about_sets_has_one_spelling(saved, cells, values):
     path = saved("set,size\n" + "".join(map("{},{}\n".format, "abc", cells.split())))

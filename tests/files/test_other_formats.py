@@ -12,7 +12,13 @@ import pytest
 from scipy.io import savemat
 
 from lassolab.core import InputError, PointSet
-from lassolab.datasets import UnclearFileError, read_labels, read_points, write_points
+from lassolab.datasets import (
+    UnclearFileError,
+    read_labels,
+    read_points,
+    write_labelled_table,
+    write_points,
+)
 
 POINTS = [[0.5, 2.25], [3.0, -4.5], [5.5, 6.0]]
 IDS = ["007", "7", "AAAC-1"]
@@ -52,6 +58,20 @@ def test_a_dataframe_or_an_array_is_a_set():
     assert read_points(large).ids.tolist() == [str(2**60), str(2**60 + 1)]
 
 
+def test_long_numbers_keep_their_digits(tmp_path):
+    counts = pd.array([2**60 + 1, None], "Int64")
+    frame = pd.DataFrame({"id": [1e10, 1e12 + 1], "x": [0, 1], "y": [0, 1], "n": counts})
+    assert read_points(frame).ids.tolist() == ["10000000000", "1000000000001"]
+    write_labelled_table(frame, tmp_path / "out.csv", [0, 0])
+    _, *rows = (tmp_path / "out.csv").read_text().split()
+    assert rows == [f"10000000000.0,0,0,{2**60 + 1},1", "1000000000001.0,1,1,,1"]
+
+
+def test_a_masked_value_is_missing():
+    with pytest.raises(InputError, match="row 2: column 2 is missing"):
+        read_points(np.ma.masked_less(POINTS, 0))
+
+
 @pytest.mark.parametrize(
     "value",
     [
@@ -76,6 +96,7 @@ def test_json_in_its_usual_shapes(saved, value):
         ('{"a": [1, 2], "b": [3, 4], "c": [5, 6]}', "a column or a point"),
         ("[[1, 2, 3, 4, 5], [1, 2, 3, 4, 5]]", "transpose"),
         ('{"a": 1, "b": 2, "a": 3}', 'the name "a" twice'),
+        ('[{"id": "\\udcff", "x": 1, "y": 2}]', "not Unicode"),
         ("[]", "no rows"),
         ("7", "a single value"),
         ("[" * 100_000, "not valid JSON"),

@@ -104,7 +104,7 @@ def read_attributes(
 
     A set may be listed by its file's name. Rows for other sets are named, and left out.
     """
-    from lassolab.formats.set_tables import read_set_table, without_zero_fraction
+    from lassolab.formats.set_tables import plain_number, read_set_table
 
     is_mapping = isinstance(source, Mapping)
     rows: Mapping[str, Mapping[str, Any]] = (
@@ -120,7 +120,7 @@ def read_attributes(
             raise InputError(f'{where} lists the set "{name}" twice.')
         else:
             columns[name] = {
-                str(key): without_zero_fraction(str(value))
+                str(key): plain_number(str(value))
                 for key, value in row.items()
                 if value not in (None, "")
             }

@@ -4,6 +4,8 @@ import math
 import re
 from typing import NamedTuple
 
+import numpy as np
+
 MISSING = frozenset(
     {"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None", "?"}
 )
@@ -110,6 +112,8 @@ def spell(value: object) -> str:
         return "" if math.isnan(value) else repr(value).removesuffix(".0")
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")
+    if isinstance(value, np.ndarray):  # whose own text leaves digits and values out
+        return str(value.tolist())
     return "" if value is None else str(value)
 
 

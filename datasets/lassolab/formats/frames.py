@@ -44,7 +44,7 @@ def read_parquet(path: PathLike, part: str | None = None) -> DeclaredTable:
 
     source = pa.BufferReader(read_bytes(path))
     try:
-        file = parquet.ParquetFile(source)
+        file = parquet.ParquetFile(source, page_checksum_verification=True)
         check_length(path, file.metadata.num_rows, limits.MAX_POINTS)
         check_size(path, 8 * file.metadata.num_rows * file.metadata.num_columns)
         frame = file.read(use_pandas_metadata=True).to_pandas()
@@ -105,14 +105,13 @@ def _obs_column(path: PathLike, stored: Any) -> Any:
 def _numbers_or_text(source: PathLike, column: Any) -> Any:
     check_length(source, len(column), limits.MAX_POINTS)
     is_flags = isinstance(column, np.ndarray) and column.dtype.kind == "b"
-    if column.dtype.kind in "fiu" or is_flags:
-        values = np.asarray(column)
-        wide = {"f": np.float64, "u": np.uint64}.get(values.dtype.kind, np.int64)
-        return np.asarray(values, wide)
+    if column.dtype.kind == "f":
+        return np.asarray(column, np.float64)
+    if column.dtype.kind in "iu" or is_flags:
+        missing = np.asarray(pd.isna(column))
+        filled = column.fillna(0) if missing.any() else column
+        wide = np.uint64 if column.dtype.kind == "u" else np.int64
+        return pa.array(np.asarray(filled, wide), mask=missing)
     if column.dtype != "str" and pd.api.types.infer_dtype(column) != "string":
         column = pd.Series(column, dtype=object).map(spell, na_action="ignore").array
-    try:
-        text = pa.array(pd.array(column, dtype="str"))
-    except UnicodeError as error:
-        raise InputError(f"{source} holds text that is not Unicode: {error}.") from error
-    return text.cast(pa.string()).fill_null("")
+    return pa.array(pd.array(column, dtype="str")).cast(pa.string()).fill_null("")

@@ -1,6 +1,7 @@
 """JSON: rows, records, named lists, a label for each id, or a DataFrame as pandas saves it."""
 
 import json
+import re
 from collections import Counter
 from typing import Any
 
@@ -21,7 +22,7 @@ def read_json(path: PathLike, part: str | None = None) -> DeclaredTable:
     """Read a .json file, or a .jsonl file with a row on each line."""
     text = read_text(path)
     if file_format(path) == ".jsonl":
-        lines = enumerate(text.split("\n"))
+        lines = enumerate(re.split(r"\r\n?|\n", text))
         return _table(path, [parse_json(path, line, i) for i, line in lines if line.strip()], part)
     return _table(path, parse_json(path, text), part)
 

@@ -15,7 +15,7 @@ from lassolab.formats.tables import Column, Table
 
 Meaning: TypeAlias = float | str  # of a cell that names a cluster
 
-_INVISIBLE = re.compile(r"[\xad\u200b-\u200f\u2060\ufeff]")
+_INVISIBLE = re.compile(r"[\0-\x08\xad\u200b-\u200f\u2060\ufeff]")
 _TYPOGRAPHY = str.maketrans("\u2018’“”\u2010–—−", "''\"\"----")
 
 

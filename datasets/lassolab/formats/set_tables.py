@@ -1,9 +1,10 @@
 """A researcher's table about sets: a row for each, with columns such as its source."""
 
 import re
+import unicodedata
 
 from lassolab.core import InputError
-from lassolab.formats.cells import is_number, spell
+from lassolab.formats.cells import MISSING, is_number, spell
 from lassolab.formats.label_columns import cell_meaning, joined_spellings
 from lassolab.formats.options import ReadOptions
 from lassolab.formats.table_files import TableSource, open_table
@@ -37,14 +38,17 @@ def read_set_table(source: TableSource, reading: ReadOptions) -> dict[str, dict[
 def _values(table: Table, place: int, reading: ReadOptions) -> list[str]:
     """Sets are grouped by these, so 30 and 30.0 must be one value, also beside a word."""
     text = table.text(place)
-    filled = set(text.categories) - {"", "NA"}
-    if all(is_number(cell) and cell_meaning(cell) != cell for cell in filled):  # 007 is a name
+    filled = set(text.categories) - MISSING
+    if filled and all(
+        is_number(cell) and cell_meaning(cell) != cell for cell in filled
+    ):  # 007 is a name
         return list(map(spell, table.numbers(place, allow_empty=True).tolist()))
     names = joined_spellings(table, place, reading.get("letter_case"), ("", "NA"))
-    spelt = [without_zero_fraction(name) for name in names]
+    spelt = [plain_number(name) for name in names]
     return [spelt[code] for code in text.codes]
 
 
-def without_zero_fraction(value: str) -> str:
-    """30.0 as 30. Any other text stays as it is."""
-    return re.sub(r"^(-?\d+)\.0$", r"\1", value)
+def plain_number(value: str) -> str:
+    """30.0, or 30 in wide digits, as 30. Any other text stays as it is."""
+    number = re.fullmatch(r"(-?[0-9]+)(?:\.0|(\.[0-9]+))?", unicodedata.normalize("NFKC", value))
+    return number[1] + (number[2] or "") if number else value

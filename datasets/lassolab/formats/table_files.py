@@ -37,6 +37,14 @@ _LONGEST_HEADER = 2**20
 def open_table(source: TableSource, likely: Sequence[str], reading: ReadOptions) -> DeclaredTable:
     """Read a file, a DataFrame or an array. ``likely`` names mark a text table's header."""
     check_options(reading)
+    try:
+        return _open(source, likely, reading)
+    except UnicodeEncodeError as error:  # half a character, which JSON and Python allow
+        name = source if isinstance(source, str | os.PathLike) else "The table"
+        raise InputError(f"{name} holds text that is not Unicode: {error.object!a}.") from error
+
+
+def _open(source: TableSource, likely: Sequence[str], reading: ReadOptions) -> DeclaredTable:
     if isinstance(source, pd.DataFrame | pd.Series):
         return frame_table("The DataFrame", pd.DataFrame(source))
     if not isinstance(source, str | os.PathLike):
@@ -66,6 +74,8 @@ def _given_array(source: ArrayLike) -> DeclaredTable:
         array = np.asarray(source)
     except ValueError as error:
         raise InputError(f"Points must be a table of numbers: {error}") from error
+    if isinstance(source, np.ma.MaskedArray):
+        array = np.where(source.mask, np.nan, array)
     if array.ndim != 2:
         return array_table("The array", array)
     return DeclaredTable(typed_table("The array", [""] * array.shape[1], array.T), certain=True)

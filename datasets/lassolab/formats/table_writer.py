@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -14,6 +15,7 @@ from lassolab.formats.cells import escape
 from lassolab.formats.file_bytes import check_suffix, file_format, write_bytes
 
 _CELLS_AT_ONCE = 200_000
+_LEAST_WITH_EXPONENT = 1e10  # as Arrow spells it
 # Any separator that a reader might settle on, or the start of a comment.
 _NEEDS_QUOTES = re.compile(r'[",;|\t\r\n]|^[#%]')
 # Whatever may call for quotes or an apostrophe.
@@ -74,7 +76,10 @@ def _cells(column: pd.Series, *, quoted: bool) -> pa.StringArray:
     if column.dtype.kind in "iu":
         return _as_text(column)
     if column.dtype.kind == "f":
-        text = _as_text(column.astype("float64"))
+        values = np.asarray(column.astype("float64"))
+        text = pa.array(values, from_pandas=True).cast(pa.string())
+        if (is_large := np.abs(values) >= _LEAST_WITH_EXPONENT).any():  # as ids and times are
+            text = pc.replace_with_mask(text, is_large, list(map(repr, values[is_large].tolist())))
         is_whole = pc.ascii_is_decimal(pc.ascii_ltrim(text, "-"))
         return pc.if_else(is_whole, pc.binary_join_element_wise(text, ".0", ""), text)
     text = _as_text(column.astype("str"))

@@ -14,6 +14,7 @@ from lassolab.core import Floats, Indices, InputError, Mask, Progress, silent
 from lassolab.core.files import PathLike
 from lassolab.formats import cells
 from lassolab.formats.cells import DecimalMark
+from lassolab.formats.columns import empty_rows, is_text, plain_numbers, trimmed
 from lassolab.formats.file_bytes import (
     check_length,
     check_utf8,
@@ -24,13 +25,12 @@ from lassolab.formats.file_bytes import (
 )
 from lassolab.formats.options import ReadOptions, UnclearFileError, check_options, listed
 from lassolab.formats.table_layout import Layout, column_key, find_layout
-from lassolab.formats.text_rows import TextRows, is_text, may_hold
+from lassolab.formats.text_rows import TextRows
 
 Column: TypeAlias = str | int  # a name, in any letter case, or a place from 0
 
 CHUNK_BYTES = 2**22
 _JUDGED_CELLS = 30  # spread over a column, to tell numbers from text
-_MISSING = pa.array(sorted(cells.MISSING))
 
 
 def read_table(
@@ -170,11 +170,11 @@ class Table:
         """Parse text, less its empty rows and spare columns. Refuse more than ``max_rows``."""
         names, columns = list(rows.layout.names), list(rows.columns(max_rows))
         while (
-            len(names) > 1 and not names[-1] and len(_empty_rows(columns[-1:])) == len(columns[-1])
+            len(names) > 1 and not names[-1] and len(empty_rows(columns[-1:])) == len(columns[-1])
         ):
             del names[-1], columns[-1]
         table = cls(rows.path, names, columns, rows)
-        table.drop(_empty_rows(columns))
+        table.drop(empty_rows(columns))
         check_length(rows.path, len(table), max_rows)
         return table
 
@@ -311,7 +311,7 @@ class Table:
     def plain_numbers(self, place: int) -> Floats | None:
         """A column as numbers, if none of its cells needs a closer look. Missing ones are NaN."""
         if place not in self._numbers:
-            self._numbers[place] = _plain_numbers(self._columns[place], self._decimal)
+            self._numbers[place] = plain_numbers(self._columns[place], self._decimal)
         return self._numbers[place]
 
     def is_numeric(self, column: Column) -> bool:
@@ -361,11 +361,7 @@ class Table:
         return values
 
     def _tidied(self, values: pa.ChunkedArray) -> pa.ChunkedArray:
-        if not is_text(values):
-            values = pc.if_else(values.is_null(nan_is_null=True), "", values.cast(pa.string()))
-        if self.text_rows and may_hold(values, b"'"):
-            return pa.chunked_array([list(map(cells.unescape, values.to_numpy()))], pa.string())
-        return pc.utf8_trim_whitespace(values)
+        return trimmed(values, escaped=self.text_rows is not None)
 
     def _convert(self, place: int) -> Floats:
         """Read each different cell of a column by itself, and name the first that is no number."""
@@ -384,35 +380,3 @@ class Table:
             raise InputError(self.quote(row, place, why))
         values = [np.nan if cell in cells.MISSING else cells.to_number(cell) for cell in spelt]
         return np.asarray(np.take(values, text.codes), dtype=np.float64)
-
-
-def _plain_numbers(values: pa.ChunkedArray, decimal: DecimalMark) -> Floats | None:
-    if is_text(values):
-        if not (decimal.mark == "." and decimal.proven) and may_hold(values, b"."):
-            return None
-        first = values[0].as_py() if len(values) else ""
-        if first not in cells.MISSING and not cells.is_number(first):
-            return None  # Arrow would be slow to find out
-        missing = pc.is_in(values, _MISSING)
-        values = pc.if_else(missing, None, values) if pc.any(missing).as_py() else values
-        try:
-            values = values.cast(pa.float64())
-        except pa.ArrowInvalid:
-            return None
-    if values.null_count == len(values):
-        return None
-    return np.asarray(values.to_numpy(), np.float64)
-
-
-def _empty_rows(columns: Sequence[pa.ChunkedArray]) -> Indices:
-    if any(not is_text(values) and not values.null_count for values in columns):
-        return np.empty(0, np.int64)
-    empty = np.ones(len(columns[0]), bool)
-    for values in columns:
-        is_empty = (
-            pc.equal(pc.utf8_trim_whitespace(values), "") if is_text(values) else values.is_null()
-        )
-        empty &= is_empty.to_numpy()
-        if not empty.any():
-            break
-    return np.flatnonzero(empty)

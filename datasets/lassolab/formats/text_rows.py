@@ -14,6 +14,7 @@ from pyarrow import csv as arrow_csv
 
 from lassolab.core import InputError, limits
 from lassolab.core.files import PathLike
+from lassolab.formats.columns import may_hold
 from lassolab.formats.file_bytes import check_length, check_size, error_at, read_utf8
 from lassolab.formats.options import UnclearFileError
 from lassolab.formats.table_layout import ROW_NAMES, Layout, Row, split_rows
@@ -137,19 +138,6 @@ class TextRows:
             return error
         cause = f"{error} The first cells may be R's row names, which have no header."
         return UnclearFileError(self.path, cause, "id_column", [ROW_NAMES])
-
-
-def may_hold(column: pa.ChunkedArray, characters: bytes) -> bool:
-    """Whether any of these ASCII characters is in a column's text, or in rows cut off from it."""
-    if not is_text(column):
-        return False
-    texts = (bytes(chunk.buffers()[-1] or b"") for chunk in column.chunks)
-    return any(character in text for text in texts for character in characters)
-
-
-def is_text(column: pa.ChunkedArray) -> bool:
-    """Whether a column holds cells as they are spelt, and not numbers."""
-    return bool(pa.types.is_string(column.type))
 
 
 def _may_start_comments(column: pa.ChunkedArray) -> bool:
