@@ -150,7 +150,7 @@ def measure_rasterisers(n):
     view, labels = View(Scatter(blobs(n, rng)), 900, 700), rng.integers(12, size=n, dtype=np.int32)
     times = []
     for most_markers in (n, 0):
-        with mock.patch.object(dots, "MOST_MARKERS", most_markers):
+        with mock.patch.object(dots, "MAX_MARKERS", most_markers):
             placed = dots.Dots(view, 1.0, Appearance())
         times.append(best_seconds(partial(placed.paint, labels), budget=0.2))
     return f"{n:,}", *map(duration, times)

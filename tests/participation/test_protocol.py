@@ -169,11 +169,25 @@ def test_the_example_works_and_names_every_setting(tmp_path, lassolab):
     lassolab("new", "--example", example, ok=False)
     lassolab("new", tmp_path / "s.db")
     lassolab("protocol", tmp_path / "s.db", example)
-    assert '"balanced"' in lassolab("protocol", tmp_path / "s.db").output
+    assert 'order = "balanced"' in lassolab("protocol", tmp_path / "s.db").output
     assert read_protocol(example).settings("children").child_mode
     everything = tomllib.loads(re.sub(r"(?m)^# (?=[\w.]+ = |\[)", "", example.read_text()))
     assert {*everything, *everything["groups"]["children"], "pictures"} == {*Protocol.model_fields}
     assert Protocol(**everything).showings == 2
+
+
+@pytest.mark.parametrize(
+    "settings", [None, {"seed": None, "break_every": 2, "groups": {"kids": {"break_every": False}}}]
+)
+def test_a_protocol_that_is_shown_or_written_reads_back(tmp_path, lassolab, settings):
+    lassolab("new", "--example", example := tmp_path / "example.toml")
+    study = new_study(tmp_path / "s.db")
+    study.set_protocol(example if settings is None else Protocol(**settings))
+    (tmp_path / "shown.toml").write_text(lassolab("protocol", study.path).stdout, "utf-8")
+    lassolab("protocol", study.path, "--out", tmp_path / "written.toml")
+    for name in ("shown.toml", "written.toml"):
+        assert read_protocol(tmp_path / name).all_settings() == study.protocol().all_settings()
+    assert "already exists" in lassolab("protocol", study.path, "--out", example, ok=False).stderr
 
 
 def test_settings_may_be_in_any_letter_case_and_users_names_keep_theirs(tmp_path):

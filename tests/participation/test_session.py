@@ -392,10 +392,10 @@ def test_a_person_of_the_first_format_keeps_their_dots_and_tools(tmp_path, reque
     study = StudyFile(shutil.copy(fixture, tmp_path))
     child = Station(study).interrupted()
     assert child.step == steps.Draw(child.current.trial.index)  # not the instructions again
-    assert (child.state.earlier_dots, child.current.trial.settings.tools) == (True, ("lasso",))
+    assert (child.current.trial.dot_scale, child.current.trial.settings.tools) == (1.4, ("lasso",))
     assert (child.settings.say("lasso"), child.state.protocol.markdown) == ("New group", False)
     new = enrol(study, "new", "children", age="6")
-    assert (new.state.earlier_dots, new.settings.tools) == (False, ("lasso", "brush"))
+    assert (new.current.trial.dot_scale, new.settings.tools) == (1, ("lasso", "brush"))
 
 
 @pytest.mark.parametrize(

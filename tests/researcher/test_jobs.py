@@ -143,7 +143,7 @@ def test_labels_made_elsewhere_are_scored(research, study, tmp_path):
     assert "mine.csv" in user.text()
     user.click("Score")
     assert ranking(user)["mine"] == f"{(1 / 3 + 1 / 4) / 2:.3f}"
-    assert user.page.beside.canvas.labels.tolist() == by_heap(0, 1, 2, 3)
+    assert user.page.comparison.canvas.labels.tolist() == by_heap(0, 1, 2, 3)
     user.click("Remove labels")
     user.type("Algorithms", "kmeans:k=4", enter=True)
     assert "mine" not in ranking(user)
@@ -165,7 +165,7 @@ def test_scores_are_ranked_and_drawn_beside_people(research, study):
     user.type("Algorithms", "kmeans:k=4", enter=True)
     # Quarters miss half of a halving person's points: 2 of 3 people on a, and 1 of 2 on b.
     assert ranking(user)["kmeans:k=4"] == f"{(1 / 3 + 1 / 4) / 2:.3f}"
-    beside = user.page.beside
+    beside = user.page.comparison
     assert beside.canvas.labels.tolist() == by_heap(0, 1, 2, 3)
     shown = [(tile.title, tile.detail[:8]) for tile in beside.gallery.tiles]
     assert shown == [("Bo", "CE 0.000"), ("Ann", "CE 0.500"), ("Cy", "CE 0.500")]

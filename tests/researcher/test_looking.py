@@ -13,6 +13,7 @@ from lassolab.core.palette import look
 from lassolab.desktop.canvas import Canvas
 from lassolab.desktop.researcher import open_study, replay
 from lassolab.desktop.researcher.gallery import Gallery
+from lassolab.desktop.researcher.models.overview import TrialName
 from lassolab.storage.packing import pack_labels
 from lassolab.storage.rows import put
 from lassolab.study.participation.events import Answers
@@ -167,7 +168,7 @@ def test_a_replay_names_the_levels_of_its_trial(new_study):
     study = new_study({"a": HEAPS}, factors={"size": size})
     label(study, "Ann", HALVES)
     for answer in study.load().answers:
-        facts = replay.Playback.of(study.trial_log("Ann", "a", answer.showing)).facts()
+        facts = replay.Playback.of(study, TrialName("Ann", "a", answer.showing)).facts()
         assert f"size: {answer.levels['size']}" in facts
 
 

@@ -5,14 +5,11 @@ import sqlite3
 from contextlib import closing
 
 import httpx
-import pytest
 from PySide6.QtCore import QPoint
 
 from lassolab.datasets import NAMES
-from lassolab.desktop.researcher.models.protocol_text import save_protocol
 from lassolab.storage import reading
 from lassolab.study import Protocol, Study, read_protocol
-from lassolab.study.protocol import write_example_protocol
 from tests.researcher.people import HALVES, label
 from tests.storage.simulated import copy_of
 from tests.web.studies import Client
@@ -104,11 +101,13 @@ def test_the_chosen_person_is_withdrawn_though_two_have_had_the_code(research, s
     assert {code for code, _ in answers(study)} == {"Ann", "Bo", "Cy", "Di-south"}
 
 
-def test_the_protocol_is_on_view_and_trying_it_stores_nothing(research, new_study):
+def test_the_protocol_is_on_view_and_trying_it_stores_nothing(research, new_study, tmp_path):
     study = new_study(time_limit=300)
     before, user = study.path.read_bytes(), research(study)
     user.click("Protocol")
     assert "time_limit = 300" in user.page.text.toPlainText()
+    user.pick("Save a copy…", tmp_path / "copy.toml")
+    assert read_protocol(tmp_path / "copy.toml").time_limit == 300
     user.click("Try it as a participant")
     person = Driver(user.window.participant)
     person.key("Return")
@@ -118,16 +117,6 @@ def test_the_protocol_is_on_view_and_trying_it_stores_nothing(research, new_stud
     person.key("Esc", wait=False)
     wait_until(user.window.isVisible)
     assert study.path.read_bytes() == before
-
-
-@pytest.mark.parametrize(
-    "settings", [None, {"seed": None, "break_every": 2, "groups": {"kids": {"break_every": False}}}]
-)
-def test_a_saved_protocol_reads_back(tmp_path, settings):
-    write_example_protocol(tmp_path / "example.toml")
-    protocol = Protocol(**settings) if settings else read_protocol(tmp_path / "example.toml")
-    save_protocol(protocol, tmp_path / "copy.toml")
-    assert read_protocol(tmp_path / "copy.toml").all_settings() == protocol.all_settings()
 
 
 def test_a_backup_holds_every_answer(research, study, tmp_path):

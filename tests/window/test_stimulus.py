@@ -10,6 +10,7 @@ from lassolab.annotator import Appearance
 from lassolab.annotator.view import Scatter, View
 from lassolab.datasets import practice_set
 from lassolab.desktop.dots import Dots
+from lassolab.desktop.researcher.models.overview import TrialName, name_of
 from lassolab.desktop.researcher.models.playback import Playback
 from lassolab.desktop.researcher.replay import Replay
 from lassolab.study import Protocol, StudyFile
@@ -90,7 +91,7 @@ def test_replay_shows_the_picture_that_was_seen(sit, new_study, stimulus):
     person.settle()
     seen = pixels_of(person.canvas)
 
-    replay = Replay(person.window, "", Playback.of(study.trial_log("P1", "first", 2)))
+    replay = Replay(person.window, "", Playback.of(study, TrialName("P1", "first", 2)))
     replay.canvas.setFixedSize(person.canvas.size())
     person.settle()
     with_stroke = pixels_of(replay.canvas)
@@ -113,3 +114,15 @@ def test_a_study_in_the_first_format_keeps_its_dots_and_its_practice(sit, new_st
     following = StudyFile.create(tmp_path / "next.db", old.load().sets.values(), before)
     assert before.practice == ("(practice)",)
     assert following.protocol().practice == (PRACTICE_SET,)
+
+
+def test_a_replay_has_the_larger_dots_that_a_child_saw_in_the_first_format(tmp_path):
+    old = StudyFile(shutil.copy(FIXTURES / "format-0001.db", tmp_path))
+    replays = {
+        cell.participant: Playback.of(old, name_of(cell))
+        for cell in old.grid()
+        if cell.state == "finished"
+    }
+    sizes = {code: each.appearance.diameter(1_000, 10) for code, each in replays.items()}
+    assert sizes.pop("simulated-child") == pytest.approx(1.4 * 12.4)
+    assert min(sizes.values()) == pytest.approx(12.4)

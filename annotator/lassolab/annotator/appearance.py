@@ -7,8 +7,7 @@ from typing import Self
 DOT_SHARE = 0.0124  # a dot's diameter, as a share of the plot's side
 ROOMY_POINTS = 1_200  # in a larger set the dots shrink, and zooming in grows them again
 SMALLEST_DOT = 2.0
-MOST_MARKERS = 12_000  # in view. More are too small to show a shape.
-EARLIER_CHILD_SCALE = 1.4  # children who were enrolled in format 1 saw larger dots
+MAX_MARKERS = 12_000  # in view. More are too small to show a shape.
 
 
 @dataclass(frozen=True)
@@ -56,11 +55,10 @@ class Appearance:
         thinning = min(1.0, zoom * math.sqrt(ROOMY_POINTS / n_points))
         return max(SMALLEST_DOT, side * DOT_SHARE * thinning * self.dot_scale)
 
-    @classmethod
-    def recorded(
-        cls, dot_size: float | None, opacity: float | None, plot_size: float | None, n_points: int
+    def as_recorded(
+        self, dot_size: float | None, opacity: float | None, plot_size: float | None, n_points: int
     ) -> Self:
-        """Make the appearance that gives the picture that a trial recorded.
+        """Change this appearance to give the picture that a trial recorded.
 
         Parameters
         ----------
@@ -69,7 +67,7 @@ class Appearance:
         n_points : int
             In the set.
         """
-        default = cls(None, opacity or 1.0, plot_size)
+        default = replace(self, dot_size=None, opacity=opacity or 1.0, plot_size=plot_size)
         if dot_size and plot_size and math.isclose(dot_size, default.diameter(plot_size, n_points)):
             return default  # whose dots grow under zoom, as the person's did
         return replace(default, dot_size=dot_size)

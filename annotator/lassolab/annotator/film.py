@@ -98,7 +98,13 @@ def film(tools: tuple[str, ...] = INSTRUMENTS) -> Film:
         strokes.append(stroke)
         labeling = labeling.after(action)
     return Film(
-        620, 340, round(now + _HOLD, 2), 7.0, _BRUSH_RADIUS, dots.round(1).tolist(), strokes
+        width=620,
+        height=340,
+        seconds=round(now + _HOLD, 2),
+        dot_radius=7.0,
+        brush_radius=_BRUSH_RADIUS,
+        dots=dots.round(1).tolist(),
+        strokes=strokes,
     )
 
 

@@ -69,13 +69,13 @@ DRAWINGS = {
 }
 
 
-def face(cheer: float) -> str:
-    """The name of a face that runs from doubtful (0) to beaming (1)."""
-    return f"face {cheer}"
+def faces(n_steps: int) -> list[str]:
+    """The names of the icons for a rating, from doubtful to beaming."""
+    return [f"face {step / (n_steps - 1)}" for step in range(n_steps)]
 
 
 def icon_svg(name: str, colour: str = "currentColor") -> str:
-    """One of `DRAWINGS`, or a `face`, as an SVG document."""
+    """One of `DRAWINGS`, or of the `faces`, as an SVG document."""
     if name.startswith("face "):
         curve = 7 * float(name.split()[1]) - 2.5
         drawing = _FACE + _path(f"M8 {15.5 - curve / 3}q4 {curve} 8 0")

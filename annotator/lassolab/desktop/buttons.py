@@ -43,6 +43,11 @@ class _Colours(NamedTuple):
     ink: str
 
 
+class _Press(NamedTuple):
+    milliseconds: int
+    place: QPointF
+
+
 _KINDS: dict[Kind, _Colours] = {
     "primary": _Colours(theme.ACCENT, theme.ACCENT, theme.PAPER),
     "go": _Colours(theme.GO, theme.GO, theme.PAPER),
@@ -72,7 +77,7 @@ class Button(QAbstractButton):
         What pressed it last.
     """
 
-    _last_move_on: ClassVar[tuple[int, QPointF] | None] = None
+    _last_move_on: ClassVar[_Press | None] = None
 
     def __init__(
         self,
@@ -90,12 +95,7 @@ class Button(QAbstractButton):
         self._icon, self._kind, self._picture, self._moves_on = icon, kind, picture, moves_on
         self.setAccessibleName(caption)
         if keys or picture:
-            shown = (
-                QKeySequence(keys[0]).toString(QKeySequence.SequenceFormat.NativeText)
-                if keys
-                else ""
-            )
-            tip = f"{caption} ({shown.replace('Return', 'Enter')})" if keys else caption
+            tip = f"{caption} ({_key_caption(keys[0])})" if keys else caption
             self.setToolTip(f"<nobr>{html.escape(tip)}</nobr>")
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -115,7 +115,9 @@ class Button(QAbstractButton):
     def sizeHint(self) -> QSize:
         if self._picture:
             return QSize(self._picture, self._picture)
-        width = min(self._text_size(_WIDEST_TEXT).width() + 2, _WIDEST_TEXT) + self._furniture()
+        width = (
+            min(self._text_size(_WIDEST_TEXT).width() + 2, _WIDEST_TEXT) + self._width_beside_text()
+        )
         width += 0 if self._kind == "flat" else _PADDING
         return QSize(width, self.heightForWidth(width))
 
@@ -124,7 +126,7 @@ class Button(QAbstractButton):
 
     def heightForWidth(self, width: int) -> int:
         least = 44 if self._kind == "flat" else 48
-        return max(least, self._text_size(width - self._furniture()).height() + 12)
+        return max(least, self._text_size(width - self._width_beside_text()).height() + 12)
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QTouchEvent) and self.isEnabled() and is_touch(event):
@@ -163,7 +165,7 @@ class Button(QAbstractButton):
             square.moveCenter(area.center())
             paint_icon(painter, self._icon, square, ink)
             return
-        room = self.width() - self._furniture()
+        room = self.width() - self._width_beside_text()
         text_width = min(room, self._text_size(room).width() + 2)
         left = _PADDING + (0 if self._kind == "flat" else (room - text_width) / 2)
         if self._icon:
@@ -186,7 +188,7 @@ class Button(QAbstractButton):
             font.setWeight(QFont.Weight.DemiBold)
         return font
 
-    def _furniture(self) -> int:
+    def _width_beside_text(self) -> int:
         return 2 * _PADDING + (_ICON + _GAP if self._icon else 0)
 
     def _text_size(self, width: int) -> QSize:
@@ -212,12 +214,12 @@ class Button(QAbstractButton):
         self.device = device_name(event)
         if not self._moves_on:
             return True
-        now, here = event.timestamp(), event.point(0).globalPosition()
-        last, Button._last_move_on = Button._last_move_on, (now, here)
+        press = _Press(event.timestamp(), event.point(0).globalPosition())
+        last, Button._last_move_on = Button._last_move_on, press
         return (
             last is None
-            or abs(now - last[0]) >= QApplication.doubleClickInterval()
-            or (here - last[1]).manhattanLength() > _SAME_PLACE
+            or abs(press.milliseconds - last.milliseconds) >= QApplication.doubleClickInterval()
+            or (press.place - last.place).manhattanLength() > _SAME_PLACE
         )
 
 
@@ -232,3 +234,9 @@ class HoldButton(Button):
         self._timer = QTimer(self, singleShot=True, interval=round(1000 * self.SECONDS))
         self._timer.timeout.connect(lambda: self.isDown() and action())
         self.pressed.connect(self._timer.start)
+
+
+def _key_caption(key: str) -> str:
+    """A key's name as this system's keyboards have it."""
+    native = QKeySequence(key).toString(QKeySequence.SequenceFormat.NativeText)
+    return native.replace("Return", "Enter")

@@ -11,7 +11,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QPixmap, QPolygonF
 from shiboken6 import Shiboken
 
-from lassolab.annotator.appearance import MOST_MARKERS, Appearance
+from lassolab.annotator.appearance import MAX_MARKERS, Appearance
 from lassolab.annotator.view import View
 from lassolab.core import UNASSIGNED, Floats, Indices, Labels
 from lassolab.core.owner_map import owner_map
@@ -67,7 +67,7 @@ class Dots:
             x, y, points = x[shown], y[shown], points[shown]
 
         self._crowd: _Crowd | None = None
-        if len(points) > MOST_MARKERS:
+        if len(points) > MAX_MARKERS:
             covered, owners, depths = owner_map(x, y, max(radius, _LEAST_RADIUS), width, height)
             self._crowd = _Crowd(covered, points[owners], _shades(depths, appearance))
             x, y, points = x[-_BADGE_SAMPLE:], y[-_BADGE_SAMPLE:], points[-_BADGE_SAMPLE:]

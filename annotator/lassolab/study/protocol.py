@@ -14,7 +14,16 @@ from lassolab.core import InputError
 from lassolab.core.files import PathLike, refuse_existing, writing_file
 from lassolab.formats.toml_files import check_model, read_toml
 from lassolab.study import markup
-from lassolab.study.protocol_tables import CanBeOff, Count, Factor, Level, Name, Online, Question
+from lassolab.study.protocol_tables import (
+    CanBeOff,
+    Count,
+    Factor,
+    Level,
+    Name,
+    Online,
+    Question,
+    format_number,
+)
 from lassolab.study.wording import WORDING
 
 # The built-in ones. No user's file is likely to share their names.
@@ -105,6 +114,12 @@ class Settings(Level):
         """The wording for a key of `WORDING`, with its placeholders filled in."""
         text = self.wording.get(key, WORDING[key])
         return _PLACEHOLDER.sub(lambda found: str(values[found[1]]), text)
+
+    def range_hint(self, question: Question) -> str:
+        """The wording for the numbers that a question takes, or "" if it takes no number."""
+        if question.min is None or question.max is None:
+            return ""
+        return self.say("range", min=format_number(question.min), max=format_number(question.max))
 
     @field_validator("practice", "checks", mode="before")
     @classmethod

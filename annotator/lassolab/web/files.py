@@ -9,13 +9,13 @@ from urllib.parse import quote
 import numpy as np
 
 from lassolab.annotator import appearance, colours, contacts, view
-from lassolab.annotator.icons import DRAWINGS, icon_svg
+from lassolab.annotator.icons import DRAWINGS, faces, icon_svg
 from lassolab.annotator.tools import KEYS
 from lassolab.core.palette import UNASSIGNED_LOOK, Look, look, look_numbers
 from lassolab.study.protocol import Settings
 from lassolab.study.protocol_tables import MAX_ANSWER_LENGTH
 from lassolab.web import limits
-from lassolab.web.replies import Json, faces, page_settings
+from lassolab.web.replies import Json, page_settings
 
 _COLOURS = {name.lower(): value for name, value in vars(colours).items() if name.isupper()}
 _RATING_STEPS = range(2, 11)
@@ -77,7 +77,7 @@ def _look(settings: Settings) -> Json:
         "dotShare": appearance.DOT_SHARE,
         "roomyPoints": appearance.ROOMY_POINTS,
         "smallestDot": appearance.SMALLEST_DOT,
-        "mostMarkers": appearance.MOST_MARKERS,
+        "maxMarkers": appearance.MAX_MARKERS,
         "maxVertices": limits.MAX_VERTICES,
         "maxEvents": limits.MAX_EVENTS,
         "maxRequestBytes": limits.MAX_REQUEST_BYTES,

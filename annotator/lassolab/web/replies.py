@@ -12,9 +12,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from lassolab.annotator.appearance import EARLIER_CHILD_SCALE, Appearance
 from lassolab.annotator.film import film
-from lassolab.annotator.icons import face
+from lassolab.annotator.icons import faces
 from lassolab.annotator.labeling import Labeling
 from lassolab.annotator.tools import Tools, spared_by, stroke_colour
 from lassolab.core.palette import look_numbers
@@ -24,7 +23,6 @@ from lassolab.study.participation.refusal import Refusal
 from lassolab.study.participation.state import SessionState
 from lassolab.study.participation.trial import TrialState
 from lassolab.study.protocol import Settings
-from lassolab.study.protocol_tables import Question, format_number
 from lassolab.study.wording import WORDING
 from lassolab.web.desk import Entrance, Outcome
 from lassolab.web.messages import Acted, EventsRequest, Hand, PreviewRequest
@@ -118,11 +116,6 @@ def _step(state: SessionState) -> Json:
     return {"name": step.name, "trial": step.trial}
 
 
-def faces(n_steps: int) -> list[str]:
-    """The names of the icons for a rating, from doubtful to beaming."""
-    return [face(step / (n_steps - 1)) for step in range(n_steps)]
-
-
 def _instructions(state: SessionState) -> Json:
     settings = state.settings_of(state.index)
     return {
@@ -137,20 +130,13 @@ def _film(tools: tuple[str, ...]) -> Json:
 
 
 def _questions(step: steps.Questions, settings: Settings) -> Json:
-    def in_words(question: Question) -> str:
-        if question.min is None or question.max is None:
-            return ""
-        return settings.say(
-            "range", min=format_number(question.min), max=format_number(question.max)
-        )
-
     questions = [
         {
             "name": question.name,
             "text": question.text,
             "choices": question.choices,
             "required": question.required,
-            "range": in_words(question),
+            "range": settings.range_hint(question),
             "negative": (question.min or 0) < 0,
         }
         for question in step.questions
@@ -169,7 +155,6 @@ def _problem(problem: Exception) -> Json:
 def _trial(state: SessionState, current: TrialState) -> Json:
     trial, settings = current.trial, current.trial.settings
     scatter, tools = scatter_of(trial), _first_tools(settings.tools)
-    scale = EARLIER_CHILD_SCALE if state.earlier_dots and settings.child_mode else 1.0
     return {
         "index": trial.index,
         "number": trial.number,
@@ -181,9 +166,7 @@ def _trial(state: SessionState, current: TrialState) -> Json:
         "time_limit": trial.time_limit,
         "x": _base64(scatter.x.astype("<f4")),
         "y": _base64(scatter.y.astype("<f4")),
-        "appearance": asdict(
-            Appearance(settings.dot_size, settings.opacity, settings.plot_size, scale)
-        ),
+        "appearance": asdict(trial.appearance),
         "tools": tools.buttons,
         "instrument": tools.instrument,
         "hints": _hints(settings.tools),
@@ -207,10 +190,9 @@ def _hints(offered: tuple[str, ...]) -> Json:
 def _view(current: TrialState) -> Json | None:
     if current.view is None:
         return None
-    zoom, *middle = current.view
-    scatter = scatter_of(current.trial)
-    x, y = (current.trial.to_view(np.array([middle]))[0] - scatter.middle) / scatter.span
-    return {"zoom": zoom, "focus": {"x": float(x), "y": float(y)}}
+    view, scatter = current.view, scatter_of(current.trial)
+    x, y = (current.trial.to_view(np.array([view.x, view.y])) - scatter.middle) / scatter.span
+    return {"zoom": view.factor, "focus": {"x": float(x), "y": float(y)}}
 
 
 def _last_hand(request: EventsRequest) -> Hand | None:

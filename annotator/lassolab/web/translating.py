@@ -97,12 +97,12 @@ def _action_of(message: messages.Acted, state: SessionState) -> Action:
     return replace(action, elapsed=message.elapsed, canvas=message.canvas)
 
 
-def _view(message: messages.Noted, state: SessionState) -> tuple[float, float, float] | None:
+def _view(message: messages.Noted, state: SessionState) -> events.Zoom | None:
     if message.view is None or state.current is None:
         return None
     focus = message.view.focus
     x, y = _to_set(np.array([[focus.x, focus.y]]), state.current.trial)[0].tolist()
-    return message.view.zoom, x, y
+    return events.Zoom(message.view.zoom, x, y)
 
 
 def _to_set(places: Points, trial: Trial) -> Points:

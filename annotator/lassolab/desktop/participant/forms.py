@@ -13,7 +13,7 @@ from lassolab.desktop.pages import CardPage, step_button
 from lassolab.desktop.theme import label, set_role
 from lassolab.study.participation.admission import groups_to_choose
 from lassolab.study.protocol import Protocol, Settings
-from lassolab.study.protocol_tables import MAX_ANSWER_LENGTH, Question, format_number
+from lassolab.study.protocol_tables import MAX_ANSWER_LENGTH, Question
 
 _LETTERS_IN_A_ROW = 70
 _MOST_COLUMNS = 6
@@ -104,7 +104,7 @@ class QuestionsPage(CardPage):
     ----------
     title
         A key of the wording.
-    ways_out
+    exit_buttons
         Buttons that leave without answering, so that no one has to answer for someone who left.
     """
 
@@ -114,14 +114,14 @@ class QuestionsPage(CardPage):
         title: str,
         questions: Sequence[Question],
         done: Callable[[dict[str, str]], object],
-        ways_out: Sequence[Button] = (),
+        exit_buttons: Sequence[Button] = (),
     ) -> None:
         self._questions = questions
         self._inputs: dict[str, Choices | QLineEdit] = {}
         self._ranges: dict[str, QWidget] = {}
         fields = [self._field_for(question, settings) for question in questions]
         self._next = step_button(settings, "next", lambda: done(self._answers()), icon="next")
-        super().__init__(settings.say(title), fields, [*ways_out, self._next])
+        super().__init__(settings.say(title), fields, [*exit_buttons, self._next])
         if isinstance(first := self._inputs[questions[0].name], QLineEdit):
             self.setFocusProxy(first)
         self._check()
@@ -139,12 +139,9 @@ class QuestionsPage(CardPage):
         caption = (
             question.text if question.required else f"{question.text} {settings.say('optional')}"
         )
-        if question.min is None or question.max is None:
+        if not (hint := settings.range_hint(question)):
             return _field(caption, entry)
         entry.setInputMethodHints(Qt.InputMethodHint.ImhFormattedNumbersOnly)
-        hint = settings.say(
-            "range", min=format_number(question.min), max=format_number(question.max)
-        )
         self._ranges[question.name] = label(hint, "muted")
         return _field(caption, entry, self._ranges[question.name])
 

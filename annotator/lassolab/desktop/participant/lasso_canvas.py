@@ -108,9 +108,8 @@ class LassoCanvas(Canvas):
             seen = (x > 0) & (x < view.width) & (y > 0) & (y < view.height)
             some = np.flatnonzero(seen & points[view.scatter.order])[-_SPARED_SAMPLE:]
             cells = (x[some] // _SPARED_MARGIN) * view.height + y[some] // _SPARED_MARGIN
-            some = some[
-                np.unique(cells, return_index=True)[1]
-            ]  # in a crowd, one dot a cell will do
+            _, first_in_cell = np.unique(cells, return_index=True)
+            some = some[first_in_cell]  # in a crowd, one dot a cell will do
             places = arrayToQPolygonF(x[some], y[some])
         self._stroke.spare(self._picture.image, places, reach)
 

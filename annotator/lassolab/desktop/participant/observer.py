@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QEvent, QObject, QTimer, Signal
 
 from lassolab.desktop.canvas import Canvas
-from lassolab.study.participation.events import Display, Note, Show
+from lassolab.study.participation.events import Display, Note, Show, Zoom
 from lassolab.study.participation.trial import TrialState
 
 _SETTLE_MS = 250  # a drag or a spin of the wheel is reported once, where it ends
@@ -88,9 +88,9 @@ class Observer(QObject):
             self.observed.emit(Show(self._trial.index, display))
 
     def _report_view(self) -> None:
-        zoom = float(self._canvas.view.zoom)
         x, y = self._trial.to_set(self._canvas.view.centre).ravel().tolist()
-        was_whole = self._view is None or self._view[0] == 1
-        if (zoom, x, y) != self._view and not (was_whole and zoom == 1):
-            self._view = zoom, x, y
+        view = Zoom(float(self._canvas.view.zoom), x, y)
+        was_whole = self._view is None or self._view.factor == 1
+        if view != self._view and not (was_whole and view.factor == 1):
+            self._view = view
             self.observed.emit(Note(self._trial.index, "view", self._view_changed_at, self._view))

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtGui import QMoveEvent, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QVBoxLayout, QWidget
 
-from lassolab.annotator.icons import face
+from lassolab.annotator.icons import faces
 from lassolab.desktop import theme
 from lassolab.desktop.buttons import Button, Kind
 from lassolab.desktop.icons import Picture
@@ -71,8 +71,7 @@ class Prompt(QFrame):
             question = theme.label(say("confidence"), "strong", centred=steps > _STEPS_BESIDE)
             whole.addWidget(question, 1)
             row.addWidget(theme.label(say("confidence_low"), "muted", centred=True))
-        for step in range(1, steps + 1):
-            icon = face((step - 1) / (steps - 1))
+        for step, icon in enumerate(faces(steps), start=1):
             button = self._button(str(step), partial(rated, step), icon, "plain", str(step % 10))
             button.setMaximumWidth(self._picture or 50)
             row.addWidget(button)

@@ -21,7 +21,8 @@ _CLOSING_KEYS = ("Esc", "Ctrl+Q", "Ctrl+W")
 _LEFT_TO_RIGHT, _RIGHT_TO_LEFT = Qt.LayoutDirection.LeftToRight, Qt.LayoutDirection.RightToLeft
 _BANNER_WIDTH = 848
 _TITLE_BAR = QSize(0, 32)
-_SIZE, _LEAST_SIZE = (1280, 860), (760, 460)  # the least fits a laptop at 200% scaling
+_SIZE = QSize(1280, 860)
+_LEAST_SIZE = QSize(760, 460)  # it fits a laptop at 200% scaling
 
 
 class Shell(QWidget):
@@ -55,9 +56,8 @@ class Shell(QWidget):
 
         self.setWindowIcon(window_icon())
         theme.apply_theme(self)
-        self.setMinimumSize(*_LEAST_SIZE)
-        room = self.screen().availableSize() * 0.94
-        self.resize(min(_SIZE[0], room.width()), min(_SIZE[1], room.height()))
+        self.setMinimumSize(_LEAST_SIZE)
+        self.resize(_SIZE.boundedTo(self.screen().availableSize() * 0.94))
         self._stack = QStackedLayout(self)
         self.page = Page()
         self._stack.addWidget(self.page)
@@ -92,7 +92,7 @@ class Shell(QWidget):
     def make_room(self, plot_size: float) -> None:
         """Grow the window to hold a plot, and keep it from being made too small for that."""
         side = math.ceil(plot_size)
-        self.setMinimumSize((ROUND_CANVAS + QSize(side, side)).expandedTo(QSize(*_LEAST_SIZE)))
+        self.setMinimumSize((ROUND_CANVAS + QSize(side, side)).expandedTo(_LEAST_SIZE))
 
     def show_page(self, page: Page, *, keep: bool = False) -> None:
         """Replace the page. The old one is deleted, unless it was the last shown with ``keep``."""

@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QProgressBar, QWidget
 
-from lassolab.annotator import Appearance, Labeling
+from lassolab.annotator import Labeling
 from lassolab.annotator.view import Scatter
 from lassolab.desktop import theme
 from lassolab.desktop.buttons import Button, HoldButton
@@ -48,9 +48,7 @@ class TrialPage(DrawingPage):
         room = window - ROUND_CANVAS
         return min(room.width(), room.height())
 
-    def show_trial(
-        self, trial: Trial, scatter: Scatter, labeling: Labeling, appearance: Appearance
-    ) -> None:
+    def show_trial(self, trial: Trial, scatter: Scatter, labeling: Labeling) -> None:
         """Show a set, ready to draw on. ``scatter`` holds its points as they are turned."""
         say = self._settings.say
         count = say("progress", number=trial.number, total=trial.total)
@@ -58,7 +56,8 @@ class TrialPage(DrawingPage):
         self._done.setValue(0 if trial.practice else _BAR_STEPS * trial.number // trial.total)
         self._timer_row.setVisible(trial.time_limit is not None)
         self._to_set, self._to_view = trial.to_set, trial.to_view
-        self._open(scatter, labeling, appearance, trial.settings.tools, zoom=trial.settings.zoom)
+        tools, zoom = trial.settings.tools, trial.settings.zoom
+        self._open(scatter, labeling, trial.appearance, tools, zoom=zoom)
         self.show_stage("drawing")
 
     def show_time(self, left: float, limit: float) -> None:

@@ -9,7 +9,6 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from lassolab.annotator.appearance import EARLIER_CHILD_SCALE, Appearance
 from lassolab.annotator.labeling import Labeling
 from lassolab.annotator.view import Scatter
 from lassolab.core import Action
@@ -58,11 +57,7 @@ class TrialRun(QObject):
             page.asked.connect(self._command),
             page.resumed.connect(self._back_to_drawing),
         ]
-        settings = self.trial.settings
-        larger = settings.child_mode and session.state.earlier_dots
-        scale = EARLIER_CHILD_SCALE if larger else 1.0
-        appearance = Appearance(settings.dot_size, settings.opacity, settings.plot_size, scale)
-        page.show_trial(self.trial, scatter, self._saved, appearance)
+        page.show_trial(self.trial, scatter, self._saved)
         self._observer = Observer(self, self._canvas, self._state, lambda: self.elapsed)
         self._observer.observed.connect(self._send)
         self._show_step()

@@ -21,7 +21,7 @@ from lassolab.desktop.researcher.models.previews import Preview, preview_files
 from lassolab.desktop.researcher.parts import (
     STRETCH,
     Chooser,
-    Tool,
+    CompactButton,
     card,
     column,
     field,
@@ -104,7 +104,7 @@ class SetsDialog(Dialog):
         x, y = self._columns
         choices = row(line("Name"), self._name, line("x"), x, line("y"), y, grow=self._name)
         sheet = card(column(choices, self._sheet, self._doubt, self._about, grow=self._sheet), 12)
-        files = column(card(self._files, 8), Tool("Leave this file out", self._leave_out))
+        files = column(card(self._files, 8), CompactButton("Leave this file out", self._leave_out))
         body = row(files, sheet, gap=12, grow=sheet)
         self._files.currentRowChanged.connect(self._show)
         self._list_files(0)

@@ -11,7 +11,7 @@ from lassolab.desktop.researcher.curation import TrialExclusion
 from lassolab.desktop.researcher.gallery import Gallery, Tile, thumbnail_dots
 from lassolab.desktop.researcher.open_study import OpenStudy
 from lassolab.desktop.researcher.page import StudyPage
-from lassolab.desktop.researcher.parts import Chooser, Tool, card, column, line, row
+from lassolab.desktop.researcher.parts import Chooser, CompactButton, card, column, line, row
 from lassolab.desktop.researcher.replay import open_replay
 
 
@@ -21,7 +21,7 @@ class AnswersPage(StudyPage):
         self.gallery, self._summary = Gallery(), line(role="muted")
         self._set = Chooser("Set", chosen=self.fill)
         self._group = Chooser("Group", chosen=self.fill)
-        self._replay = Tool("Replay", self._show_replay, icon="play")
+        self._replay = CompactButton("Replay", self._show_replay, icon="play")
         self._exclude = TrialExclusion(opened)
         heading = column(line("Answers", "title"), self._summary, gap=2)
         top = row(heading, self._set, self._group, self._replay, self._exclude, grow=heading)

@@ -9,7 +9,15 @@ from lassolab.core.words import counted
 from lassolab.datasets import builtin
 from lassolab.desktop.canvas import Canvas
 from lassolab.desktop.researcher.dialogs import Dialog
-from lassolab.desktop.researcher.parts import STRETCH, TickList, Tool, card, column, line, row
+from lassolab.desktop.researcher.parts import (
+    STRETCH,
+    CompactButton,
+    TickList,
+    card,
+    column,
+    line,
+    row,
+)
 
 
 class BuiltinSetsDialog(Dialog):
@@ -29,8 +37,8 @@ class BuiltinSetsDialog(Dialog):
         self._list.tick_only(ticked)
         self._list.setCurrentRow(0)
         self._count_ticks()
-        every = Tool("All", lambda: self._list.tick_only(builtin.NAMES))
-        none = Tool("None", lambda: self._list.tick_only(()))
+        every = CompactButton("All", lambda: self._list.tick_only(builtin.NAMES))
+        none = CompactButton("None", lambda: self._list.tick_only(()))
         names = column(card(self._list, 8), row(every, none, STRETCH, self._count))
         picture = card(column(self.canvas, self._about, grow=self.canvas), 12)
         body = row(names, picture, gap=12, grow=picture)

@@ -11,12 +11,20 @@ from lassolab.core.words import counted
 from lassolab.datasets import PUBLIC_STUDIES, builtin
 from lassolab.desktop import theme
 from lassolab.desktop.researcher.adding import choose_sets
+from lassolab.desktop.researcher.bars import JobBar
 from lassolab.desktop.researcher.builtin_sets import BuiltinSetsDialog
 from lassolab.desktop.researcher.dialogs import PROTOCOLS, STUDIES, Dialog, pick
 from lassolab.desktop.researcher.jobs import Jobs
 from lassolab.desktop.researcher.models.importing import fetch_new_study
-from lassolab.desktop.researcher.news import Activity
-from lassolab.desktop.researcher.parts import STRETCH, Chooser, Tool, card, column, line, row
+from lassolab.desktop.researcher.parts import (
+    STRETCH,
+    Chooser,
+    CompactButton,
+    card,
+    column,
+    line,
+    row,
+)
 from lassolab.study import Study
 from lassolab.study.protocol import write_example_protocol
 
@@ -42,10 +50,10 @@ class NewStudyDialog(Dialog):
         self._about_protocol = theme.label("Instructions and one practice set", "muted")
         sets = column(line("Sets", "strong"), self._about_sets, gap=2)
         protocol = column(line("Protocol", "strong"), self._about_protocol, gap=2)
-        some = Tool("Choose built-in sets…", self._choose_built_in)
-        own = Tool("Use my own files…", lambda: choose_sets(self, jobs, self._use_own))
-        example = Tool("Save an example…", self._save_example)
-        choose = Tool(
+        some = CompactButton("Choose built-in sets…", self._choose_built_in)
+        own = CompactButton("Use my own files…", lambda: choose_sets(self, jobs, self._use_own))
+        example = CompactButton("Save an example…", self._save_example)
+        choose = CompactButton(
             "Choose a file…",
             lambda: pick(self, "Choose a protocol", "file", self._use_protocol, PROTOCOLS),
         )
@@ -69,7 +77,7 @@ class NewStudyDialog(Dialog):
             self._own_study,
             self._about_published,
             STRETCH,
-            Activity(jobs),
+            JobBar(jobs),
             verb="Create…",
             go=lambda: pick(self, "Name the study", "new", self._create, STUDIES, Path("study.db")),
         )

@@ -16,7 +16,7 @@ from lassolab.desktop.buttons import Kind
 from lassolab.desktop.researcher.dialogs import Dialog
 from lassolab.desktop.researcher.models.overview import TrialName, trial_title
 from lassolab.desktop.researcher.open_study import OpenStudy
-from lassolab.desktop.researcher.parts import Tool, field
+from lassolab.desktop.researcher.parts import CompactButton, field
 from lassolab.storage.reading import Cell, ParticipantProgress
 from lassolab.study.file import AFTER_WITHDRAWAL
 
@@ -32,7 +32,7 @@ class _Question(NamedTuple):
     kind: Kind = "primary"
 
 
-class TrialExclusion(Tool):
+class TrialExclusion(CompactButton):
     """The button that excludes the chosen trial, or includes it again."""
 
     def __init__(self, opened: OpenStudy) -> None:

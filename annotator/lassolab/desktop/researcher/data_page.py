@@ -17,7 +17,7 @@ from lassolab.desktop.researcher.open_study import OpenStudy
 from lassolab.desktop.researcher.parts import (
     STRETCH,
     Chooser,
-    Tool,
+    CompactButton,
     card,
     column,
     line,
@@ -50,14 +50,14 @@ class DataPage(QScrollArea):
         self._merge_first, self._import_first = QCheckBox(_KEEP_FIRST), QCheckBox(_KEEP_FIRST)
         self._merge_trust, self._import_trust = QCheckBox(_TRUST_CODES), QCheckBox(_TRUST_CODES)
 
-        def asking(caption: str, *question: Any) -> Tool:
-            return Tool(caption, partial(pick, self, *question))
+        def asking(caption: str, *question: Any) -> CompactButton:
+            return CompactButton(caption, partial(pick, self, *question))
 
         backup = _section(
             "Back up",
             "Save a whole copy of the study as it is now. This is safe while people are working, "
             "which copying the file yourself is not.",
-            row(STRETCH, Tool("Back up…", self._ask_where_to_back_up)),
+            row(STRETCH, CompactButton("Back up…", self._ask_where_to_back_up)),
         )
         export = _section(
             "Export",
@@ -81,7 +81,7 @@ class DataPage(QScrollArea):
                 line("of"),
                 self._stations,
                 STRETCH,
-                Tool("Set", self._number),
+                CompactButton("Set", self._number),
             ),
         )
         merge = _section(

@@ -12,7 +12,7 @@ from lassolab.desktop import theme
 from lassolab.desktop.buttons import Kind
 from lassolab.desktop.keys import key_name
 from lassolab.desktop.pages import ENTER
-from lassolab.desktop.researcher.parts import STRETCH, Tool, column, row
+from lassolab.desktop.researcher.parts import STRETCH, CompactButton, column, row
 
 STUDIES = "Studies (*.db *.sqlite);;All files (*)"
 PROTOCOLS = "Protocols (*.toml);;All files (*)"
@@ -41,7 +41,7 @@ class Dialog(QDialog):
         self.setMinimumWidth(520)
         self._heading = theme.label(title, "title")
         self._error = theme.label(role="error")
-        self._go: Tool | None = None
+        self._go: CompactButton | None = None
 
     def present(
         self,
@@ -52,9 +52,9 @@ class Dialog(QDialog):
         grow: object = None,
     ) -> None:
         """Lay the dialog out, and show it. Enter presses the button ``verb``."""
-        buttons = [Tool("Cancel" if go else "Close", self.reject)]
+        buttons = [CompactButton("Cancel" if go else "Close", self.reject)]
         if go:
-            self._go = Tool(verb, go, kind=kind)
+            self._go = CompactButton(verb, go, kind=kind)
             buttons.append(self._go)
         layout = column(
             self._heading, *body, self._error, row(STRETCH, *buttons), gap=12, grow=grow
@@ -88,7 +88,7 @@ class Dialog(QDialog):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         focused = self.focusWidget()
-        button = focused if isinstance(focused, Tool) else self._go
+        button = focused if isinstance(focused, CompactButton) else self._go
         if key_name(event) == ENTER and button:
             button.press_by_key()
         else:

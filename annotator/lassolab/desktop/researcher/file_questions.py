@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from lassolab.desktop import theme
-from lassolab.desktop.researcher.parts import STRETCH, Chooser, Tool, column, row
+from lassolab.desktop.researcher.parts import STRETCH, Chooser, CompactButton, column, row
 from lassolab.formats.options import NO_COLUMN, UnclearFileError
 
 _ANSWERS = {
@@ -50,7 +50,7 @@ class FileQuestion(QWidget):
         self._answers = Chooser(
             "Answer", list(map(partial(in_words, question.option), question.choices))
         )
-        go = Tool("Read it that way", lambda: then(self.answer), kind="primary")
+        go = CompactButton("Read it that way", lambda: then(self.answer), kind="primary")
         cause = theme.label(question.cause, centred=True)
         self.setLayout(
             column(STRETCH, cause, row(STRETCH, self._answers, go, STRETCH), STRETCH, gap=16)

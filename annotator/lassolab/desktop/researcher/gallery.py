@@ -19,8 +19,8 @@ from lassolab.desktop.researcher.models.overview import TrialName
 from lassolab.desktop.researcher.parts import draw_text
 
 _PICTURE, _CAPTIONS, _MARGIN = 172, 56, 8
-_SPARSE = 100  # points
-_SLICE = 0.015  # seconds of drawing between two turns of the event loop
+_SPARSE_POINTS = 100  # points
+_DRAWING_SECONDS = 0.015  # seconds of drawing between two turns of the event loop
 _MOST_KEPT = 400
 
 
@@ -42,7 +42,7 @@ class Tile(NamedTuple):
             title += f" ({answer.showing})"
         facts = [detail, counted(count_clusters(answer.labels), "cluster")]
         return cls(
-            (answer.participant, answer.set, answer.showing),
+            TrialName(answer.participant, answer.set, answer.showing),
             answer.labels,
             title,
             f"excluded: {excluded}" if excluded else " · ".join(filter(None, facts)),
@@ -53,7 +53,7 @@ class Tile(NamedTuple):
 
 def dot_scale(scatter: Scatter) -> float:
     """In a small picture, the dots of a sparse set must be larger to show their colour."""
-    return 1.8 if len(scatter.order) > _SPARSE else 3.2
+    return 1.8 if len(scatter.order) > _SPARSE_POINTS else 3.2
 
 
 def thumbnail_dots(scatter: Scatter, pixel_ratio: float) -> Dots:
@@ -61,6 +61,10 @@ def thumbnail_dots(scatter: Scatter, pixel_ratio: float) -> Dots:
     return Dots(
         View(scatter, _PICTURE, _PICTURE), pixel_ratio, Appearance(dot_scale=dot_scale(scatter))
     )
+
+
+def _set_of(tiles: Sequence[Tile]) -> str | None:
+    return next((tile.trial.set for tile in tiles if tile.trial), None)
 
 
 class _Tiles(QAbstractListModel):
@@ -91,7 +95,7 @@ class Gallery(QListView):
         self.setProperty("role", "sheet")
         self.setAccessibleName("Answers")
         self.setModel(self._model)
-        self.setItemDelegate(_Framer(self))
+        self.setItemDelegate(_TileDelegate(self))
         self.setFlow(self.Flow.LeftToRight)
         self.setWrapping(True)
         self.setUniformItemSizes(True)
@@ -117,14 +121,14 @@ class Gallery(QListView):
     def show_tiles(self, dots: Dots | None = None, tiles: Sequence[Tile] = ()) -> None:
         """Replace the answers. If they are to the same set, the choice and the place stay."""
         chosen, place = self.trial, self.verticalScrollBar().value()
-        names = [some[0].trial[1] for some in (tiles, self.tiles) if some and some[0].trial]
+        is_same_set = _set_of(tiles) == _set_of(self.tiles)
         self._model.beginResetModel()
         self._model.tiles, self._dots, self._pictures, self._wanted = tiles, dots, {}, {}
         self._model.endResetModel()
         trials = [tile.trial for tile in tiles]
         if chosen and chosen in trials:
             self.setCurrentIndex(self._model.index(trials.index(chosen)))
-        self.verticalScrollBar().setValue(place if names[:1] == names[1:] else 0)
+        self.verticalScrollBar().setValue(place if is_same_set else 0)
         self.chosen.emit()
 
     def picture(self, number: int) -> QPixmap | None:
@@ -140,7 +144,7 @@ class Gallery(QListView):
         super().resizeEvent(event)
 
     def _draw_some(self) -> None:
-        until = time.perf_counter() + _SLICE
+        until = time.perf_counter() + _DRAWING_SECONDS
         while self._wanted and self._dots and time.perf_counter() < until:
             number = next(iter(self._wanted))
             del self._wanted[number]
@@ -155,7 +159,7 @@ class Gallery(QListView):
             self._timer.start()
 
 
-class _Framer(QStyledItemDelegate):
+class _TileDelegate(QStyledItemDelegate):
     def __init__(self, gallery: Gallery) -> None:
         super().__init__(gallery)
         self._gallery = gallery

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionView
 
 from lassolab.desktop import theme
 from lassolab.desktop.icons import paint_icon
-from lassolab.desktop.researcher.models.overview import Overview
+from lassolab.desktop.researcher.models.overview import Overview, TrialName
 from lassolab.desktop.researcher.parts import draw_text
 from lassolab.storage.reading import Cell, ParticipantProgress
 
@@ -85,7 +85,7 @@ class GridModel(QAbstractTableModel):
 
     def cell(self, index: Index) -> Cell | None:
         code = self.people[index.row()].participant
-        return self.overview.cells.get((code, *self.overview.columns[index.column()]))
+        return self.overview.cells.get(TrialName(code, *self.overview.columns[index.column()]))
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
         if role == Qt.ItemDataRole.AccessibleTextRole and (cell := self.cell(index)):
@@ -99,7 +99,7 @@ class Grid(QTableView):
     def __init__(self) -> None:
         super().__init__()
         self.rows = GridModel()
-        self.at = -1, -1  # the chosen row and column
+        self.chosen_row = self.chosen_column = -1
         self.setAccessibleName("Progress")
         self.setHorizontalHeader(_Names(self))
         self.setVerticalHeader(_People(self))
@@ -111,26 +111,28 @@ class Grid(QTableView):
         self.setSelectionMode(self.SelectionMode.SingleSelection)
         self.selectionModel().currentChanged.connect(self._moved)
         self.verticalHeader().sectionPressed.connect(
-            lambda row: self.setCurrentIndex(self.rows.index(row, max(0, self.at[1])))
+            lambda row: self.setCurrentIndex(self.rows.index(row, max(0, self.chosen_column)))
         )
 
     @property
     def person(self) -> ParticipantProgress | None:
-        return self.rows.people[self.at[0]] if self.at[0] >= 0 else None
+        return self.rows.people[self.chosen_row] if self.chosen_row >= 0 else None
 
     @property
     def cell(self) -> Cell | None:
-        return self.rows.cell(self.rows.index(*self.at)) if self.at[0] >= 0 else None
+        index = self.rows.index(self.chosen_row, self.chosen_column)
+        return self.rows.cell(index) if index.isValid() else None
 
     def show_overview(self, overview: Overview, wanted: str = "") -> None:
         """Show those whose code or group holds ``wanted``, and keep the choice and the place."""
         person, model = self.person, self.rows
-        column = model.overview.columns[self.at[1]] if person else None
+        column = model.overview.columns[self.chosen_column] if person else None
         bars = self.horizontalScrollBar(), self.verticalScrollBar()
         places = [bar.value() for bar in bars]
         wanted = wanted.strip().casefold()
         model.beginResetModel()
-        model.overview, self.at = overview, (-1, -1)
+        model.overview = overview
+        self.chosen_row = self.chosen_column = -1
         model.people = [
             p for p in overview.people if wanted in f"{p.participant}\n{p.group}".casefold()
         ]
@@ -147,7 +149,7 @@ class Grid(QTableView):
         self.chosen.emit()
 
     def _moved(self, index: QModelIndex) -> None:
-        self.at = index.row(), index.column()
+        self.chosen_row, self.chosen_column = index.row(), index.column()
         for part in (self, self.horizontalHeader(), self.verticalHeader()):
             part.viewport().update()
         self.chosen.emit()
@@ -164,8 +166,8 @@ class _Marks(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         grid, area = self._grid, option.rect
-        if index.row() == grid.at[0]:
-            here = index.column() == grid.at[1]
+        if index.row() == grid.chosen_row:
+            here = index.column() == grid.chosen_column
             painter.fillRect(area, QColor(theme.ACCENT if here else theme.ACCENT_TINT))
         if cell := grid.rows.cell(index):
             painter.drawPixmap(area.topLeft(), mark(state_of(cell), grid.devicePixelRatioF()))
@@ -189,7 +191,7 @@ class _Names(_Header):
 
     def paintSection(self, painter: QPainter, area: QRect, section: int) -> None:
         name, showing = self._grid.rows.overview.columns[section]
-        here = section == self._grid.at[1]
+        here = section == self._grid.chosen_column
         painter.translate(area.bottomLeft())
         painter.rotate(-90)
         colour = theme.ACCENT if here else theme.INK if showing == 1 else theme.MUTED
@@ -204,7 +206,7 @@ class _People(_Header):
 
     def paintSection(self, painter: QPainter, area: QRect, section: int) -> None:
         person = self._grid.rows.people[section]
-        if section == self._grid.at[0]:
+        if section == self._grid.chosen_row:
             painter.fillRect(area, QColor(theme.ACCENT_TINT))
         ink = theme.DANGER if person.excluded else theme.INK
         code_area = area.adjusted(6, 0, -130 if person.group else -56, 0)

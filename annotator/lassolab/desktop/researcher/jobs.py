@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 from shiboken6 import isValid
@@ -12,7 +12,15 @@ from shiboken6 import isValid
 from lassolab.desktop.researcher.models.worker import Cancelled, Job, Worker, explain
 
 _T = TypeVar("_T")
-Refusal: TypeAlias = Callable[[str], object]
+_OnError: TypeAlias = Callable[[str], object]
+
+
+class _Started(NamedTuple):
+    future: Future[Any]
+    then: Callable[[Any], object]
+    refused: _OnError | None
+    owner: QObject | None
+    is_long: bool
 
 
 class Jobs(QObject):
@@ -48,17 +56,17 @@ class Jobs(QObject):
         self,
         work: Callable[[], _T],
         then: Callable[[_T], object],
-        refused: Refusal | None = None,
+        refused: _OnError | None = None,
         owner: QObject | None = None,
     ) -> None:
-        self._watch(self._short.submit(work), False, then, refused, owner)
+        self._watch(_Started(self._short.submit(work), then, refused, owner, is_long=False))
 
     def long(
         self,
         name: str,
         job: Job[_T],
         then: Callable[[_T], object],
-        refused: Refusal | None = None,
+        refused: _OnError | None = None,
         owner: QObject | None = None,
         *,
         writes: bool = True,
@@ -70,7 +78,7 @@ class Jobs(QObject):
         self._cancel.clear()
         self.started.emit(name)
         run = partial(self._worker.run, job, self._advance, self.noticed.emit, self._cancel, writes)
-        self._watch(self._long.submit(run), True, then, refused, owner)
+        self._watch(_Started(self._long.submit(run), then, refused, owner, is_long=True))
 
     def cancel(self) -> None:
         """Stop the long job at its next report of progress."""
@@ -87,28 +95,25 @@ class Jobs(QObject):
         if not self._cancel.is_set():
             self.advanced.emit(task, done / total if total else -1.0)
 
-    def _watch(self, future: Future[Any], *handling: object) -> None:
+    def _watch(self, job: _Started) -> None:
         self._pending += 1
-        future.add_done_callback(lambda _: self._ended.emit((future, *handling)))
+        job.future.add_done_callback(lambda _: self._ended.emit(job))
 
-    def _conclude(self, ended: tuple[Any, ...]) -> None:
-        future, was_long, then, refused, owner = ended
+    def _conclude(self, job: _Started) -> None:
         self._pending -= 1
-        if was_long:
+        if job.is_long:
             self.working = False
             self.stopped.emit()
-        error = future.exception()
-        wanted = owner is None or isValid(owner)
+        error = job.future.exception()
+        is_wanted = job.owner is None or isValid(job.owner)
+        refused = job.refused if is_wanted else None
         if isinstance(error, Cancelled):
             self.cancelled.emit()
-            if refused and wanted:
+            if refused:
                 refused("")
-        elif not wanted:
-            if error is not None:
-                self.failed.emit(explain(error))
         elif error is not None:
             (refused or self.failed.emit)(explain(error))
-        else:
-            then(future.result())
+        elif is_wanted:
+            job.then(job.future.result())
         if not self._pending:
             self.emptied.emit()

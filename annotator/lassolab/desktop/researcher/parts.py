@@ -71,7 +71,7 @@ def apply_look(window: QWidget) -> None:
     window.setStyleSheet(window.styleSheet() + _STYLE)
 
 
-class Tool(Button):
+class CompactButton(Button):
     """A button of a desktop's size, with its caption on one line."""
 
     def __init__(

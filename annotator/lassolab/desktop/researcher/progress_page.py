@@ -9,7 +9,7 @@ from lassolab.desktop.researcher import curation
 from lassolab.desktop.researcher.grid import STATES, Grid, mark, state_of
 from lassolab.desktop.researcher.models.overview import name_of, showing_title
 from lassolab.desktop.researcher.open_study import OpenStudy
-from lassolab.desktop.researcher.parts import STRETCH, Tool, card, column, field, line, row
+from lassolab.desktop.researcher.parts import STRETCH, CompactButton, card, column, field, line, row
 from lassolab.desktop.researcher.replay import open_replay
 from lassolab.desktop.researcher.sharing import SharingDialog
 from lassolab.storage.reading import ParticipantProgress
@@ -28,30 +28,32 @@ class ProgressPage(QWidget):
         self._sheet.addWidget(self.grid)
 
         self._who, self._about_person = line(role="strong"), line(role="muted")
-        self._resume = Tool(
+        self._resume = CompactButton(
             "Resume", lambda: opened.participant_wanted.emit(self._person.participant)
         )
-        self._exclude = Tool(
+        self._exclude = CompactButton(
             "Exclude person…", lambda: curation.toggle_exclusion(self, opened, self._person)
         )
-        self._person_tools = [
+        self._person_buttons = [
             self._resume,
             self._exclude,
-            Tool("Rename…", self._rename),
-            Tool("Group…", lambda: curation.change_group(self, opened, self._person)),
-            Tool("Withdraw…", lambda: curation.withdraw(self, opened, self._person), kind="danger"),
+            CompactButton("Rename…", self._rename),
+            CompactButton("Group…", lambda: curation.change_group(self, opened, self._person)),
+            CompactButton(
+                "Withdraw…", lambda: curation.withdraw(self, opened, self._person), kind="danger"
+            ),
         ]
         self._what, self._about_trial = line(role="strong"), line(role="muted")
-        self._replay = Tool("Replay", self._show_replay)
+        self._replay = CompactButton("Replay", self._show_replay)
         self._exclude_trial = curation.TrialExclusion(opened)
 
-        start = Tool(
+        start = CompactButton(
             "Start a participant", lambda: opened.participant_wanted.emit(None), kind="primary"
         )
-        self._share = Tool("", lambda: SharingDialog(self.window(), opened.server))
+        self._share = CompactButton("", lambda: SharingDialog(self.window(), opened.server))
         heading = column(line("Progress", "title"), self._summary, gap=2)
         sheet = card(column(self._sheet, self._legend(), grow=self._sheet), 12)
-        person = _panel(self._who, self._about_person, *self._person_tools)
+        person = _panel(self._who, self._about_person, *self._person_buttons)
         trial = _panel(self._what, self._about_trial, self._replay, self._exclude_trial)
         panels = column(person, trial, gap=6)
         top = row(heading, self._find, self._share, start, grow=heading)
@@ -95,8 +97,8 @@ class ProgressPage(QWidget):
 
     def _describe(self) -> None:
         person, cell = self.grid.person, self.grid.cell
-        for tool in self._person_tools:
-            tool.setEnabled(person is not None)
+        for button in self._person_buttons:
+            button.setEnabled(person is not None)
         self._who.setText(person.participant if person else "Participant")
         self._about_person.setText("Choose a cell of the grid.")
         self._exclude.set_caption(
@@ -131,6 +133,6 @@ class ProgressPage(QWidget):
             open_replay(self, self._opened, name_of(cell))
 
 
-def _panel(title: QLabel, about: QLabel, *tools: Tool) -> QLayout:
+def _panel(title: QLabel, about: QLabel, *buttons: CompactButton) -> QLayout:
     words = column(title, about, gap=0)
-    return row(words, *tools, grow=words)
+    return row(words, *buttons, grow=words)

@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QPlainTextEdit
 
 from lassolab.desktop import theme
 from lassolab.desktop.researcher.dialogs import PROTOCOLS, pick
-from lassolab.desktop.researcher.models.protocol_text import protocol_text, save_protocol
 from lassolab.desktop.researcher.open_study import OpenStudy
 from lassolab.desktop.researcher.page import StudyPage
-from lassolab.desktop.researcher.parts import Tool, card, column, line, row
+from lassolab.desktop.researcher.parts import CompactButton, card, column, line, row
+from lassolab.study.protocol_toml import protocol_toml, write_protocol
 
 _CHANGING = (
     "To change it, save a copy, edit that in a text editor, and choose it here. A new version "
@@ -28,10 +28,12 @@ class ProtocolPage(StudyPage):
         self.text.setPlaceholderText("It sets nothing: people go straight to the first set.")
         about = line("What new participants are told, asked and shown", "muted")
         heading = column(line("Protocol", "title"), about, gap=2)
-        preview = Tool("Try it as a participant", opened.preview_wanted.emit, kind="primary")
+        preview = CompactButton(
+            "Try it as a participant", opened.preview_wanted.emit, kind="primary"
+        )
         preview.setToolTip("Nothing is stored.")
-        save = Tool("Save a copy…", self._ask_where_to_save)
-        change = Tool(
+        save = CompactButton("Save a copy…", self._ask_where_to_save)
+        change = CompactButton(
             "Change the protocol…",
             lambda: pick(self, "Choose a protocol", "file", self._change, PROTOCOLS),
         )
@@ -42,7 +44,7 @@ class ProtocolPage(StudyPage):
 
     def fill(self) -> None:
         study = self._opened.study
-        self._opened.jobs.short(lambda: protocol_text(study.protocol()), self._show, owner=self)
+        self._opened.jobs.short(lambda: protocol_toml(study.protocol()), self._show, owner=self)
 
     def _show(self, text: str) -> None:
         if text != self.text.toPlainText():  # or else it would scroll back to the top
@@ -54,7 +56,7 @@ class ProtocolPage(StudyPage):
     def _save(self, path: Path) -> None:
         opened = self._opened
         opened.jobs.short(
-            lambda: save_protocol(opened.study.protocol(), path),
+            lambda: write_protocol(opened.study.protocol(), path),
             lambda _: opened.told.emit(f"Wrote {path}."),
             owner=self,
         )

@@ -11,7 +11,7 @@ from lassolab.desktop.researcher.dialogs import Dialog
 from lassolab.desktop.researcher.models.overview import TrialName, trial_title
 from lassolab.desktop.researcher.models.playback import Playback
 from lassolab.desktop.researcher.open_study import OpenStudy
-from lassolab.desktop.researcher.parts import Tool, card, line, row
+from lassolab.desktop.researcher.parts import CompactButton, card, line, row
 
 _FRAME_MS = 25
 _REST = 0.5  # seconds between strokes, however long the person thought
@@ -19,7 +19,7 @@ _REST = 0.5  # seconds between strokes, however long the person thought
 
 def open_replay(parent: QWidget, opened: OpenStudy, trial: TrialName) -> None:
     opened.jobs.short(
-        lambda: Playback.of(opened.study.trial_log(*trial)),
+        lambda: Playback.of(opened.study, trial),
         lambda playback: Replay(parent.window(), trial_title(*trial), playback),
         owner=parent,
     )
@@ -44,12 +44,12 @@ class Replay(Dialog):
         self._slider.valueChanged.connect(self._show_step)
         self._timer = QTimer(self, interval=_FRAME_MS)
         self._timer.timeout.connect(self._draw_on)
-        self._play = Tool("Play", self._toggle, kind="primary")
+        self._play = CompactButton("Play", self._toggle, kind="primary")
         self._play.setFixedWidth(96)
         controls = (
             self._play,
-            Tool("Back", lambda: self._step_by(-1)),
-            Tool("Forward", lambda: self._step_by(1)),
+            CompactButton("Back", lambda: self._step_by(-1)),
+            CompactButton("Forward", lambda: self._step_by(1)),
             self._slider,
         )
         for control in controls:

@@ -19,14 +19,23 @@ from PySide6.QtWidgets import (
 
 from lassolab.analysis.ranking_text import HEADINGS
 from lassolab.desktop import theme
-from lassolab.desktop.researcher.beside import Beside
+from lassolab.desktop.researcher.comparison import Comparison
 from lassolab.desktop.researcher.dialogs import LABELS, pick
 from lassolab.desktop.researcher.method_list import MethodsDialog
 from lassolab.desktop.researcher.models.overview import TrialName
 from lassolab.desktop.researcher.models.scoreboard import Scoreboard, levels_of, score, split_specs
 from lassolab.desktop.researcher.open_study import OpenStudy
 from lassolab.desktop.researcher.page import StudyPage
-from lassolab.desktop.researcher.parts import STRETCH, Chooser, Tool, card, column, field, line, row
+from lassolab.desktop.researcher.parts import (
+    STRETCH,
+    Chooser,
+    CompactButton,
+    card,
+    column,
+    field,
+    line,
+    row,
+)
 
 _AGAINST = {"Against people": "people", "Against designed labels": "designed"}
 _INVITATION = (
@@ -38,6 +47,7 @@ _NOBODY = (
     "There are no finished labelings to score yet. Start a participant under Progress, or choose "
     "Against designed labels."
 )
+_RANK_COLUMN, _METHOD_COLUMN = HEADINGS.index("rank"), HEADINGS.index("method")
 _ROW_HEIGHT = 26
 _LEAST_RESULTS = 600  # on a small screen they scroll, so that the pictures stay whole
 
@@ -54,21 +64,21 @@ class ScoresPage(StudyPage):
         self._against, self._group = Chooser("Against", list(_AGAINST)), Chooser("Group")
         self._level = Chooser("Level")
         self._levels: dict[str, dict[str, str]] = {}
-        methods = Tool("Choose…", self._choose_methods)
+        methods = CompactButton("Choose…", self._choose_methods)
         self._timed_out = QCheckBox("Count trials that ran out of time")
         self._codes = QCheckBox("Show people's codes in the report")
-        go = Tool("Score", self._score, kind="primary")
+        go = CompactButton("Score", self._score, kind="primary")
         self._specs.returnPressed.connect(go.click)
-        report = Tool("Report…", self._ask_where_to_report)
-        self._labels, self._about_labels = Tool("", self._toggle_labels), line(role="note")
+        report = CompactButton("Report…", self._ask_where_to_report)
+        self._labels, self._about_labels = CompactButton("", self._toggle_labels), line(role="note")
         self._use_labels()
-        self._open = Tool("Open the report", self._open_report)
+        self._open = CompactButton("Open the report", self._open_report)
         self._open.hide()
 
         self.ranking, self._notes = _ranking_table(), theme.label(role="note")
         self._verdict = theme.label()
         self.ranking.itemSelectionChanged.connect(self._compare)
-        self.beside = Beside(opened)
+        self.comparison = Comparison(opened)
         self._results = QSplitter(
             Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=12
         )
@@ -76,7 +86,7 @@ class ScoresPage(StudyPage):
         self._results.addWidget(
             card(column(self._verdict, self.ranking, self._notes, grow=self.ranking, gap=6), 12)
         )
-        self._results.addWidget(card(self.beside, 12))
+        self._results.addWidget(card(self.comparison, 12))
         self._invitation = theme.label(_INVITATION, "muted", centred=True)
         self._blank, self._body = card(self._invitation), QStackedWidget()
         self._body.addWidget(self._blank)
@@ -105,7 +115,7 @@ class ScoresPage(StudyPage):
             self._board = None
             self._summary.setText("Answers have been excluded, renamed or withdrawn. Score again.")
             self._body.setCurrentWidget(self._blank)
-            self.beside.clear()
+            self.comparison.clear()
         elif self._scored != overview.scored:
             self._summary.setText(
                 f"Newer answers are not in this {self._board.title}. Score again."
@@ -169,13 +179,15 @@ class ScoresPage(StudyPage):
         self.ranking.clearSelection()
         self.ranking.setRowCount(len(board.rows))
         for place, cells in enumerate(board.rows):
-            for across, text in enumerate(cells):
+            for number, text in enumerate(cells):
                 item = QTableWidgetItem(text)
-                item.setTextAlignment(_alignment(across))
-                item.setToolTip(f"<nobr>{html.escape(text)}</nobr>" if across == 1 else "")
-                if cells[0] in ("floor", "ceiling"):
+                item.setTextAlignment(_alignment(number))
+                item.setToolTip(
+                    f"<nobr>{html.escape(text)}</nobr>" if number == _METHOD_COLUMN else ""
+                )
+                if cells[_RANK_COLUMN] in ("floor", "ceiling"):
                     item.setForeground(QColor(theme.MUTED))
-                self.ranking.setItem(place, across, item)
+                self.ranking.setItem(place, number, item)
         self._board = board
         self._verdict.setText(board.verdict)
         self._notes.setText(" ".join(board.notes))
@@ -185,13 +197,13 @@ class ScoresPage(StudyPage):
         height = max(self._body.height(), _LEAST_RESULTS)
         top = min(height // 2, (len(board.rows) + 7) * _ROW_HEIGHT)
         self._results.setSizes([top, height - top])
-        roles = [cells[0] for cells in board.rows]
-        self.ranking.selectRow(roles.index("1" if "1" in roles else "floor"))
+        ranks = [cells[_RANK_COLUMN] for cells in board.rows]
+        self.ranking.selectRow(ranks.index("1" if "1" in ranks else "floor"))
         self.fill()
 
     def _compare(self) -> None:
         if self._board and (chosen := self.ranking.selectedIndexes()):
-            self.beside.show_method(self._board, self._board.methods[chosen[0].row()])
+            self.comparison.show_method(self._board, self._board.methods[chosen[0].row()])
 
     def _ask_where_to_report(self) -> None:
         if self._can_score():
@@ -213,21 +225,21 @@ class ScoresPage(StudyPage):
             self._opened.jobs.failed.emit(f"No browser could be started. Open {self._page} in one.")
 
 
-def _alignment(across: int) -> Qt.AlignmentFlag:
-    side = Qt.AlignmentFlag.AlignLeft if across < 2 else Qt.AlignmentFlag.AlignRight
+def _alignment(number: int) -> Qt.AlignmentFlag:
+    side = Qt.AlignmentFlag.AlignLeft if number <= _METHOD_COLUMN else Qt.AlignmentFlag.AlignRight
     return side | Qt.AlignmentFlag.AlignVCenter
 
 
 def _ranking_table() -> QTableWidget:
     table = QTableWidget(0, len(HEADINGS))
     table.setAccessibleName("Ranking")
-    for across, text in enumerate(HEADINGS):
+    for number, text in enumerate(HEADINGS):
         item = QTableWidgetItem(text)
-        item.setTextAlignment(_alignment(across))
-        table.setHorizontalHeaderItem(across, item)
+        item.setTextAlignment(_alignment(number))
+        table.setHorizontalHeaderItem(number, item)
     header = table.horizontalHeader()
     header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-    header.setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
+    header.setSectionResizeMode(_METHOD_COLUMN, QHeaderView.ResizeMode.Stretch)
     header.setSectionsClickable(False)
     header.setHighlightSections(False)
     table.verticalHeader().hide()

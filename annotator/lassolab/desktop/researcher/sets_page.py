@@ -14,7 +14,7 @@ from lassolab.desktop.researcher.adding import choose_sets
 from lassolab.desktop.researcher.builtin_sets import BuiltinSetsDialog
 from lassolab.desktop.researcher.open_study import OpenStudy
 from lassolab.desktop.researcher.page import StudyPage
-from lassolab.desktop.researcher.parts import Tool, card, column, line, name_list, row
+from lassolab.desktop.researcher.parts import CompactButton, card, column, line, name_list, row
 
 
 class SetsPage(StudyPage):
@@ -30,14 +30,16 @@ class SetsPage(StudyPage):
             line(role="muted"),
         )
         heading = column(line("Sets", "title"), self._summary, gap=2)
-        add = Tool("Add sets…", lambda: choose_sets(self, opened.jobs, self._add), kind="primary")
-        built_in = Tool(
+        add = CompactButton(
+            "Add sets…", lambda: choose_sets(self, opened.jobs, self._add), kind="primary"
+        )
+        built_in = CompactButton(
             "Add built-in sets…", lambda: BuiltinSetsDialog(self.window(), (), self._add)
         )
         self._unshown = QCheckBox()
         self._unshown.toggled.connect(self.fill)
-        self._remove = Tool("Remove…", self._ask_to_remove, kind="danger")
-        rename = Tool("Rename…", self._rename)
+        self._remove = CompactButton("Remove…", self._ask_to_remove, kind="danger")
+        rename = CompactButton("Rename…", self._rename)
         caption = row(self._name, self._about, rename, self._remove, gap=12, grow=self._about)
         picture = card(column(caption, self.canvas, grow=self.canvas), 14)
         body = row(card(column(self._list, self._unshown), 8), picture, gap=12, grow=picture)

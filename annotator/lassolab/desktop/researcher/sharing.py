@@ -11,7 +11,7 @@ from lassolab.desktop.researcher.dialogs import Dialog
 from lassolab.desktop.researcher.parts import (
     STRETCH,
     Chooser,
-    Tool,
+    CompactButton,
     card,
     column,
     field,
@@ -62,15 +62,15 @@ class SharingDialog(Dialog):
         self._server = server
         self._reach = Chooser("Who can open it", list(_HOSTS))
         self._port = number_field("Port", "8000")
-        self._start = Tool("Start sharing", self._start_sharing, kind="primary")
+        self._start = CompactButton("Start sharing", self._start_sharing, kind="primary")
         choices = row(line("Who can open it"), self._reach, line("Port"), self._port, STRETCH)
         before = column(theme.label(_BEFORE), choices, row(self._start, STRETCH), STRETCH, gap=16)
 
         self._code, self._link = QrCode(), field("Link")
         self._link.setReadOnly(True)
         self._link.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        copy = Tool("Copy", lambda: QGuiApplication.clipboard().setText(server.link))
-        stop = Tool("Stop sharing", server.stop, kind="danger")
+        copy = CompactButton("Copy", lambda: QGuiApplication.clipboard().setText(server.link))
+        stop = CompactButton("Stop sharing", server.stop, kind="danger")
         actions = row(self._link, copy, stop, grow=self._link)
         self._note = theme.label(role="note")
         during = column(self._code, actions, self._note, grow=self._code)

@@ -4,8 +4,9 @@ import logging
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
@@ -14,15 +15,15 @@ from lassolab.desktop import theme
 from lassolab.desktop.icons import Picture, window_icon
 from lassolab.desktop.participant.window import ParticipantWindow
 from lassolab.desktop.researcher.answers_page import AnswersPage
+from lassolab.desktop.researcher.bars import JobBar, MessageBar
 from lassolab.desktop.researcher.creating import NewStudyDialog
 from lassolab.desktop.researcher.data_page import DataPage
 from lassolab.desktop.researcher.dialogs import STUDIES, pick
 from lassolab.desktop.researcher.jobs import Jobs
-from lassolab.desktop.researcher.news import Activity, News
 from lassolab.desktop.researcher.open_study import OpenStudy
 from lassolab.desktop.researcher.parts import (
     STRETCH,
-    Tool,
+    CompactButton,
     apply_look,
     card,
     column,
@@ -35,16 +36,23 @@ from lassolab.desktop.researcher.scores_page import ScoresPage
 from lassolab.desktop.researcher.sets_page import SetsPage
 from lassolab.study import Study
 
-_PAGES: dict[str, tuple[str, Callable[[OpenStudy], QWidget]]] = {
-    "Progress": ("finish", ProgressPage),
-    "Sets": ("lasso", SetsPage),
-    "Protocol": ("next", ProtocolPage),
-    "Answers": ("demonstrate", AnswersPage),
-    "Scores": ("star", ScoresPage),
-    "Data": ("move", DataPage),
+
+class _Tab(NamedTuple):
+    icon: str
+    make_page: Callable[[OpenStudy], QWidget]
+
+
+_PAGES = {
+    "Progress": _Tab("finish", ProgressPage),
+    "Sets": _Tab("lasso", SetsPage),
+    "Protocol": _Tab("next", ProtocolPage),
+    "Answers": _Tab("demonstrate", AnswersPage),
+    "Scores": _Tab("star", ScoresPage),
+    "Data": _Tab("move", DataPage),
 }
 _FIRST = "Progress"  # it shows no answers, so a participant may see it
-_SIZE, _LEAST_SIZE = (1320, 860), (956, 480)  # the least fits a laptop at 200% scaling
+_SIZE = QSize(1320, 860)
+_LEAST_SIZE = QSize(956, 480)  # it fits a laptop at 200% scaling
 
 
 class ResearcherWindow(QWidget):
@@ -69,21 +77,24 @@ class ResearcherWindow(QWidget):
         self.setWindowTitle("lassolab")
         self.setWindowIcon(window_icon())
         apply_look(self)
-        self.setMinimumSize(*_LEAST_SIZE)
-        room = self.screen().availableSize() * 0.94
-        self.resize(min(_SIZE[0], room.width()), min(_SIZE[1], room.height()))
+        self.setMinimumSize(_LEAST_SIZE)
+        self.resize(_SIZE.boundedTo(self.screen().availableSize() * 0.94))
 
         self._name = line("lassolab", "strong")
         self._tabs = {
-            name: Tool(name, partial(self._turn_to, name), icon=icon, kind="flat")
-            for name, (icon, _) in _PAGES.items()
+            name: CompactButton(name, partial(self._turn_to, name), icon=tab.icon, kind="flat")
+            for name, tab in _PAGES.items()
         }
-        self._stack, self._activity, self._news = QStackedWidget(), Activity(self.jobs), News()
+        self._stack, self._job_bar, self._messages = (
+            QStackedWidget(),
+            JobBar(self.jobs),
+            MessageBar(),
+        )
         self._lay_out()
 
         self.jobs.started.connect(self._begin_job)
         self.jobs.noticed.connect(self._note)
-        self.jobs.failed.connect(self._news.warn)
+        self.jobs.failed.connect(self._messages.warn)
         self.jobs.cancelled.connect(self._say_cancelled)
         self.jobs.emptied.connect(self._close_if_leaving)
         shortcuts = {"Ctrl+N": self._new, "Ctrl+O": self._open, "Ctrl+Q": self.close}
@@ -119,7 +130,7 @@ class ResearcherWindow(QWidget):
             self.opened.watch(False)
             self.opened.server.stop(wait=True)
         if self.jobs.busy:
-            self._activity.cancel()
+            self._job_bar.cancel()
         else:
             self.jobs.close()
             self.closed.emit()
@@ -130,15 +141,15 @@ class ResearcherWindow(QWidget):
 
     def _lay_out(self) -> None:
         studies = (
-            Tool("New study…", self._new, kind="flat"),
-            Tool("Open a study…", self._open, kind="flat"),
+            CompactButton("New study…", self._new, kind="flat"),
+            CompactButton("Open a study…", self._open, kind="flat"),
         )
         heading = row(Picture("lasso", 36), self._name, grow=self._name)
         heading.setContentsMargins(4, 10, 0, 14)
         side = card(column(heading, *self._tabs.values(), STRETCH, *studies, gap=4), 8, "side")
         side.setFixedWidth(160)
         main = QWidget()
-        layout = column(self._stack, self._activity, self._news, gap=12, grow=self._stack)
+        layout = column(self._stack, self._job_bar, self._messages, gap=12, grow=self._stack)
         layout.setContentsMargins(12, 14, 12, 14)
         main.setLayout(layout)
         self.setLayout(row(side, main, gap=0, grow=main))
@@ -147,7 +158,10 @@ class ResearcherWindow(QWidget):
 
     def _welcome(self) -> QWidget:
         words = "A study is one file. It holds the sets, the protocol and everyone's answers."
-        buttons = Tool("New study…", self._new, kind="primary"), Tool("Open a study…", self._open)
+        buttons = (
+            CompactButton("New study…", self._new, kind="primary"),
+            CompactButton("Open a study…", self._open),
+        )
         return card(
             column(
                 STRETCH,
@@ -171,14 +185,14 @@ class ResearcherWindow(QWidget):
 
         def refused(cause: str) -> None:
             self._stack.setEnabled(True)
-            self._news.warn(cause)
+            self._messages.warn(cause)
 
         if self._may_change_study():
             pick(self, "Open a study", "file", load, STUDIES)
 
     def _may_change_study(self) -> bool:
         if self.jobs.working:
-            self._news.warn("A job is running on this study. Wait for it, or cancel it.")
+            self._messages.warn("A job is running on this study. Wait for it, or cancel it.")
         return not self.jobs.working
 
     def _adopt(self, study: Study) -> None:
@@ -194,14 +208,14 @@ class ResearcherWindow(QWidget):
         self.opened.preview_wanted.connect(partial(self._prepare_participant, None, preview=True))
         self.setWindowTitle(f"{study.path.name} – lassolab")
         self._name.setText(study.path.stem)
-        self._news.hide()
+        self._messages.hide()
         self._stack.setEnabled(True)
         self._turn_to(_FIRST)
 
     def _turn_to(self, name: str) -> None:
         assert self.opened is not None
         if name not in self._pages:
-            self._pages[name] = _PAGES[name][1](self.opened)
+            self._pages[name] = _PAGES[name].make_page(self.opened)
             self._stack.addWidget(self._pages[name])
         self._stack.setCurrentWidget(self._pages[name])
         for other, tab in self._tabs.items():
@@ -210,18 +224,18 @@ class ResearcherWindow(QWidget):
 
     def _begin_job(self) -> None:
         self._notices.clear()
-        self._news.hide()
+        self._messages.hide()
 
     def _note(self, text: str, level: int) -> None:
         if level >= logging.WARNING:
             self._notices.append(text)
 
     def _tell(self, text: str) -> None:
-        self._news.tell("\n".join([text, *self._notices]))
+        self._messages.tell("\n".join([text, *self._notices]))
         self._notices.clear()
 
     def _say_cancelled(self) -> None:
-        self._news.tell("Cancelled. Nothing was changed.", "work")
+        self._messages.tell("Cancelled. Nothing was changed.", "work")
 
     def _prepare_participant(self, code: str | None, preview: bool = False) -> None:
         assert self.opened is not None
@@ -236,12 +250,12 @@ class ResearcherWindow(QWidget):
                 raise LassolabError(f"{code} is no longer in the study.")
             self.participant = ParticipantWindow(self.opened.study, code, preview=preview)
         except LassolabError as error:
-            self._news.warn(str(error))
+            self._messages.warn(str(error))
             return
         self.participant.closed.connect(self._take_back)
         self.participant.show()
         self.opened.watch(False)
-        self._news.hide()
+        self._messages.hide()
         if not preview:
             self._turn_to(_FIRST)
         self.hide()

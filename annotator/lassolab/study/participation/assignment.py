@@ -29,17 +29,17 @@ class Dealer:
     ----------
     taken
         How many people of the newcomer's group hold each place.
-    share
+    station
         Breaks ties. Stations work in pairs, from the two ends of a list, so what a pair has dealt
-        is as even as what one station would have. Without a share, ties fall by ``chance``.
-    chance
+        is as even as what one station would have. Without a number, ties fall by chance.
+    rng
         The newcomer's own generator.
     """
 
     def __init__(
-        self, taken: Mapping[Place, int], share: Share | None, chance: random.Random
+        self, taken: Mapping[Place, int], station: Share | None, rng: random.Random
     ) -> None:
-        self._taken, self._share, self._chance = taken, share, chance
+        self._taken, self._station, self._rng = taken, station, rng
 
     def place(self, conditions: Sequence[str], n_blocks: int, n_sets: int | None) -> Place:
         """Choose among the conditions between people, and then the two orders.
@@ -53,7 +53,7 @@ class Dealer:
             uses = [self._uses("level_slot", levels=levels)]
             # Conditions must not all begin with one order. A station cannot see to that by
             # counting, as it has to keep the turn that its partner's is the reverse of.
-            if self._share is None:
+            if self._station is None:
                 uses.append(self._uses("level_slot"))
             level_slot = self._slot(n_blocks, uses, first=conditions.index(levels))
         if n_sets is not None:
@@ -80,17 +80,17 @@ class Dealer:
         rows = self._in_turn([(first + row) % n for row in range(n)])
         row = min(rows, key=lambda row: [each[row] for each in by_row])
         directions = [row, row + n] if n % 2 == 1 else [row]
-        if self._share is not None and self._share.is_second:
+        if self._station is not None and self._station.is_second:
             directions.reverse()
         return min(directions, key=uses[0].__getitem__)
 
     def _in_turn(self, items: Sequence[_Item]) -> list[_Item]:
-        if self._share is None:
-            return shuffled(items, self._chance)
-        pair, n_pairs = (self._share.number - 1) // 2, (self._share.total + 1) // 2
+        if self._station is None:
+            return shuffled(items, self._rng)
+        pair, n_pairs = (self._station.number - 1) // 2, (self._station.total + 1) // 2
         start = len(items) * pair // n_pairs
         turn = [*items[start:], *items[:start]]
-        return turn[::-1] if self._share.is_second else turn
+        return turn[::-1] if self._station.is_second else turn
 
 
 def latin_row(n: int, slot: int) -> list[int]:
@@ -102,9 +102,9 @@ def latin_row(n: int, slot: int) -> list[int]:
     return row[::-1] if slot >= n else row
 
 
-def shuffled(items: Sequence[_Item], chance: random.Random) -> list[_Item]:
+def shuffled(items: Sequence[_Item], rng: random.Random) -> list[_Item]:
     """Of a generator's methods, only ``random`` is promised to repeat in every Python."""
-    return sorted(items, key=lambda _: chance.random())
+    return sorted(items, key=lambda _: rng.random())
 
 
 def _by_row(slots: Counter[int], n: int) -> Counter[int]:

@@ -6,7 +6,7 @@ screen, as the front end measures them.
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from lassolab.core import Action
 
@@ -71,6 +71,14 @@ class Act:
     action: Action
 
 
+class Zoom(NamedTuple):
+    """How far the plot is magnified, and the place in its middle, in the set's own coordinates."""
+
+    factor: float
+    x: float
+    y: float
+
+
 @dataclass(frozen=True)
 class Note:
     """Something that happened beside the drawing.
@@ -83,13 +91,13 @@ class Note:
         "stop" and "resume" of the work, "blur" and "focus" of the window, a new "view", or a
         "tick", which only stores the time used.
     view
-        The zoom, and the x and y in the middle of the plot, in the set's own coordinates.
+        What a "view" changed to.
     """
 
     trial: int
     kind: NoteKind
     elapsed: float
-    view: tuple[float, float, float] | None = None
+    view: Zoom | None = None
 
 
 @dataclass(frozen=True)
@@ -116,5 +124,5 @@ class Answers:
     answers: Mapping[str, str]
 
 
-TrialEvent: TypeAlias = Continue | Show | Act | Note | Finish | Rating
-Event: TypeAlias = TrialEvent | Answers
+TrialEvent: TypeAlias = Show | Act | Note | Finish | Rating
+Event: TypeAlias = TrialEvent | Continue | Answers

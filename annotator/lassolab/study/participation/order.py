@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from lassolab.core import InputError
 from lassolab.storage.collecting import Place
+from lassolab.storage.packing import pack_answers
 from lassolab.storage.reading import SetEntry
 from lassolab.storage.records import PRACTICE, ParticipantRow, TrialRow
 from lassolab.study.participation.assignment import Dealer, Share, latin_row, shuffled
@@ -31,7 +32,7 @@ def plan_trials(
     person: ParticipantRow,
     sets: Sequence[SetEntry],
     taken: Mapping[Place, int],
-    share: Share | None = None,
+    station: Share | None = None,
 ) -> tuple[Place, list[TrialRow]]:
     """Return a person's place and trials.
 
@@ -43,9 +44,9 @@ def plan_trials(
     count = settings.sets_per_person or len(pool)
     if count * len(within) * settings.showings > MAX_TRIALS:
         raise InputError(f"The protocol would give one person over {MAX_TRIALS:,} sets.")
-    chance = random.Random(f"{seed} {person.id}")
-    place = Dealer(taken, share, chance).place(
-        [pack_levels(levels) for levels in protocol.conditions("between")],
+    rng = random.Random(f"{seed} {person.id}")
+    place = Dealer(taken, station, rng).place(
+        [pack_answers(levels) for levels in protocol.conditions("between")],
         n_blocks=len(within),
         n_sets=len(pool) if settings.order == "balanced" or count < len(pool) else None,
     )
@@ -56,10 +57,10 @@ def plan_trials(
     if settings.order == "fixed":
         chosen = sorted(chosen, key={each: i for i, each in enumerate(pool)}.__getitem__)
     blocks = [
-        pack_levels(json.loads(place.levels) | within[i])
+        pack_answers(json.loads(place.levels) | within[i])
         for i in latin_row(len(within), place.level_slot or 0)
     ]
-    trials = _with_checks(list(_scored(settings, person.id, chosen, blocks, chance)), checks)
+    trials = _with_checks(list(_scored(settings, person.id, chosen, blocks, rng)), checks)
     every = settings.break_every
     trials = [
         trial._replace(position=done + 1, break_before=bool(every and done and done % every == 0))
@@ -97,18 +98,13 @@ def sets_to_show(settings: Settings, sets: Sequence[SetEntry]) -> SetsToShow:
     return SetsToShow(*([known[name].id for name in each] for each in lists))
 
 
-def pack_levels(levels: Mapping[str, str]) -> str:
-    """Levels as JSON, in one spelling, so that equal conditions compare equal."""
-    return json.dumps(dict(levels), ensure_ascii=False, sort_keys=True)
-
-
 def _scored(
-    settings: Settings, participant: str, sets: list[str], blocks: list[str], chance: random.Random
+    settings: Settings, participant: str, sets: list[str], blocks: list[str], rng: random.Random
 ) -> Iterator[TrialRow]:
     """All the sets under each condition in turn, and all of that again for each repeat."""
     for showing, (repeat, levels) in enumerate(product(range(settings.showings), blocks), start=1):
         if settings.order == "shuffled":
-            last, sets = sets[-1], shuffled(sets, chance)
+            last, sets = sets[-1], shuffled(sets, rng)
             if showing > 1 and sets[0] == last:  # never the same set twice running
                 sets = sets[1:] + sets[:1]
         turned = settings.rotate and repeat > 0
@@ -118,7 +114,7 @@ def _scored(
                 each,
                 showing,
                 mirrored=settings.mirror and repeat % 2 == 1,
-                rotation=90 * (1 + int(3 * chance.random())) if turned else 0,
+                rotation=90 * (1 + int(3 * rng.random())) if turned else 0,
                 levels=levels,
             )
 

@@ -28,7 +28,7 @@ from lassolab.study.participation.events import (
     Finish,
     Note,
     Rating,
-    Show,
+    TrialEvent,
 )
 from lassolab.study.participation.refusal import Refusal
 from lassolab.study.participation.steps import (
@@ -45,6 +45,7 @@ from lassolab.study.participation.steps import (
 from lassolab.study.participation.trial import MAX_SECONDS, BlankSet, Trial, TrialState
 from lassolab.study.protocol import Protocol, Settings
 
+_FORMAT_1_CHILD_SCALE = 1.4
 _STAGE_AFTER = {"time_up": "told", "break": "rested", "instructions": "drawing"}
 
 
@@ -126,9 +127,10 @@ class SessionState:
         return any(row.started_at or row.finished for row in self.trials)
 
     @property
-    def earlier_dots(self) -> bool:
-        """Whether the person enrolled in format 1, where child mode had bigger dots."""
-        return not self.person.station
+    def dot_scale(self) -> float:
+        """What multiplies the default size of dots. Format 1 enlarged them for a child."""
+        is_enlarged = self._is_from_format_1 and self.settings.child_mode
+        return _FORMAT_1_CHILD_SCALE if is_enlarged else 1.0
 
     @property
     def largest_plot(self) -> float:
@@ -165,6 +167,7 @@ class SessionState:
             rotation=row.rotation,
             settings=self.settings_of(self.index),
             levels=json.loads(row.levels),
+            dot_scale=self.dot_scale,
         )
         actions = tuple(unpack_action(a) for a in self._stored_actions if a.trial == row.key)
         labeling = blank.labeling
@@ -220,6 +223,10 @@ class SessionState:
         state = self._with_trial(row, None if row.finished else replace(change.state, row=row))
         return state, self._save(state, at, row, change.action, change.event)
 
+    @property
+    def _is_from_format_1(self) -> bool:
+        return not self.person.station
+
     def _continue(self, event: Continue, at: str) -> tuple[Self, Save | None]:
         if event.page == "debrief":
             return self._leave_debrief(at)
@@ -257,7 +264,7 @@ class SessionState:
         state = replace(self, person=self.person._replace(stage="debriefed"))
         return state, self._save(state, at)
 
-    def _check_repeat(self, event: Show | Act | Note | Finish | Rating) -> None:
+    def _check_repeat(self, event: TrialEvent) -> None:
         """An event for a finished trial must be one that led to it."""
         row = self.trials[event.trial]
         if (
@@ -288,7 +295,7 @@ class SessionState:
         known = self._context.settings_by_levels
         if levels not in known:
             settings = self.protocol.settings(self.person.enrolled_group, json.loads(levels))
-            if self.earlier_dots:  # format 1 had no brush either, and so named its lasso otherwise
+            if self._is_from_format_1:  # it had no brush, and named its lasso otherwise
                 wording = {"lasso": "New group"} | settings.wording
                 settings = settings.model_copy(update={"tools": ("lasso",), "wording": wording})
             known[levels] = settings

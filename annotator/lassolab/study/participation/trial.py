@@ -8,12 +8,22 @@ from typing import Any, NamedTuple, Self, get_args
 
 import numpy as np
 
+from lassolab.annotator.appearance import Appearance
 from lassolab.annotator.labeling import Labeling
 from lassolab.core import Action, InputError, Points
 from lassolab.storage import ConflictError
 from lassolab.storage.packing import main_device, pack_action, pack_labels
 from lassolab.storage.records import ActionRow, EventRow, TrialKey, TrialRow, stamp
-from lassolab.study.participation.events import Act, Finish, Note, NoteKind, Rating, Show
+from lassolab.study.participation.events import (
+    Act,
+    Finish,
+    Note,
+    NoteKind,
+    Rating,
+    Show,
+    TrialEvent,
+    Zoom,
+)
 from lassolab.study.participation.refusal import Refusal
 from lassolab.study.protocol import Settings
 
@@ -45,6 +55,8 @@ class Trial:
         Left and right are swapped, and then the set is turned anticlockwise by these degrees.
     settings, levels
         What applies to this trial, and the level of each factor that made it so.
+    dot_scale
+        Multiplies the default size of dots.
     """
 
     key: TrialKey
@@ -57,6 +69,13 @@ class Trial:
     rotation: int = 0
     settings: Settings = field(default_factory=Settings, repr=False)
     levels: Mapping[str, str] = field(default_factory=dict)
+    dot_scale: float = 1.0
+
+    @property
+    def appearance(self) -> Appearance:
+        """How the dots are to look."""
+        settings = self.settings
+        return Appearance(settings.dot_size, settings.opacity, settings.plot_size, self.dot_scale)
 
     @property
     def time_limit(self) -> float | None:
@@ -128,11 +147,11 @@ class TrialState:
         return not (self.trial.settings.assign_all and self.labeling.n_unassigned)
 
     @property
-    def view(self) -> tuple[float, float, float] | None:
-        """The latest zoom, and the x and y in the middle of the plot, if the view was changed."""
+    def view(self) -> Zoom | None:
+        """The latest view, if it was ever changed."""
         return next(filter(None, map(_view_of, reversed(self.events))), None)
 
-    def apply(self, event: Show | Act | Note | Finish | Rating, at: str) -> TrialChange | None:
+    def apply(self, event: TrialEvent, at: str) -> TrialChange | None:
         """What an event leads to at a clock time, or None if it has been applied before.
 
         Raises `Refusal` if it is impossible, and `ConflictError` if another window came first.
@@ -154,14 +173,16 @@ class TrialState:
         sizes = shown.dot_size, shown.plot_size, *shown.canvas, *shown.screen, shown.scaling
         if not (all(0 < size < _MAX_PIXELS for size in sizes) and 0 < shown.opacity <= 1):
             raise Refusal(f"No screen shows {shown}.")
+        canvas_width, canvas_height = map(int, shown.canvas)
+        screen_width, screen_height = map(int, shown.screen)
         state = self._with_row(
             dot_size=float(shown.dot_size),
             opacity=float(shown.opacity),
             plot_size=float(shown.plot_size),
-            canvas_width=int(shown.canvas[0]),
-            canvas_height=int(shown.canvas[1]),
-            screen_width=int(shown.screen[0]),
-            screen_height=int(shown.screen[1]),
+            canvas_width=canvas_width,
+            canvas_height=canvas_height,
+            screen_width=screen_width,
+            screen_height=screen_height,
             screen_scaling=float(shown.scaling),
         )
         # Once the drawing is over, the record is of what it was drawn on.
@@ -282,9 +303,12 @@ def _check_note(note: Note, settings: Settings) -> None:
         raise Refusal(f"There is no event {note.kind!r}.")
     if (note.kind == "view") != (note.view is not None):
         raise Refusal("A change of view, and no other event, has a zoom and a middle.")
-    if note.view is not None and not settings.zoom:
+    if note.view is None:
+        return
+    if not settings.zoom:
         raise Refusal("The protocol does not allow zooming.")
-    if note.view is not None and not (all(map(math.isfinite, note.view)) and note.view[0] > 0):
+    factor, x, y = note.view
+    if not (0 < factor < math.inf and math.isfinite(x) and math.isfinite(y)):
         raise Refusal(f"There is no view {note.view}.")
 
 
@@ -297,7 +321,7 @@ def _same(one: Action, other: Action) -> bool:
     )
 
 
-def _view_of(event: EventRow) -> tuple[float, float, float] | None:
+def _view_of(event: EventRow) -> Zoom | None:
     if event.zoom is None or event.focus_x is None or event.focus_y is None:
         return None
-    return event.zoom, event.focus_x, event.focus_y
+    return Zoom(event.zoom, event.focus_x, event.focus_y)

@@ -64,7 +64,7 @@ export class Dots {
       }
     }
     this.shown = shown.subarray(0, count);
-    this.crowd = count > LOOK.mostMarkers ? this.#ownerMap() : null;
+    this.crowd = count > LOOK.maxMarkers ? this.#ownerMap() : null;
   }
 
   /**

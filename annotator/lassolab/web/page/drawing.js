@@ -231,7 +231,8 @@ export class Drawing {
     this.page.showTool(Object.keys(this.trial.hints), tool, this.trial.hints[tool][instrument]);
     this.page.showGroups(this.saved.looks, this.#chosenPlace, (place) => {
       this.#choose(place);
-      if (settings.child_mode && this.#stage !== "locked") this.#press("add", ""); // to a child, it is a pot of paint
+      // To a child, the list is pots of paint.
+      if (settings.child_mode && this.#stage !== "locked") this.#press("add", "");
     });
     this.page.showOffer(this.saved.offer);
     this.pointers.locked = !open;

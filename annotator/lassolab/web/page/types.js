@@ -20,7 +20,7 @@
  * @property {number} dotShare
  * @property {number} roomyPoints
  * @property {number} smallestDot
- * @property {number} mostMarkers
+ * @property {number} maxMarkers
  * @property {number} maxVertices
  * @property {number} maxEvents
  * @property {number} maxRequestBytes

@@ -1,14 +1,20 @@
 """Who has done what, laid out as participants × sets. It holds no answers."""
 
 from dataclasses import dataclass, field
-from typing import Self, TypeAlias
+from typing import NamedTuple, Self
 
 from lassolab.core.words import counted
 from lassolab.storage import reading
 from lassolab.storage.reading import Cell, ParticipantProgress, SetEntry
 from lassolab.study.file import StudyFile
 
-TrialName: TypeAlias = tuple[str, str, int]  # a code, a set's name and a showing
+
+class TrialName(NamedTuple):
+    """A trial as the researcher knows it."""
+
+    participant: str
+    set: str
+    showing: int
 
 
 @dataclass(frozen=True)
@@ -94,7 +100,7 @@ def _sets_of_protocol(study: StudyFile) -> set[str]:
 
 def name_of(cell: Cell) -> TrialName:
     """The trial that a cell stands for."""
-    return cell.participant, cell.set, cell.showing
+    return TrialName(cell.participant, cell.set, cell.showing)
 
 
 def trial_title(code: str, name: str, showing: int) -> str:

@@ -11,11 +11,14 @@ from lassolab.annotator.labeling import Labeling, replay
 from lassolab.annotator.view import Scatter, View
 from lassolab.core import UNASSIGNED, Action, ActionKind, Labels, count_clusters
 from lassolab.core.words import counted
+from lassolab.desktop.researcher.models.overview import TrialName
 from lassolab.storage.packing import unpack_labels
 from lassolab.storage.reading import TrialLog
+from lassolab.study.file import StudyFile
+from lassolab.study.participation.station import Station
 from lassolab.study.participation.trial import Trial
 
-_DEEDS = {
+_DESCRIPTIONS = {
     ActionKind.LOOP: "drew a new cluster",
     ActionKind.ADD_LOOP: "added to a cluster",
     ActionKind.TRIM: "trimmed a cluster",
@@ -31,7 +34,7 @@ _DEEDS = {
     ActionKind.UNDO: "undid a step",
     ActionKind.REDO: "redid a step",
 }
-_UNTIMED = 0.8  # seconds for a stroke that came without times
+_UNTIMED_SECONDS = 0.8  # seconds for a stroke that came without times
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,19 +48,31 @@ class Playback:
     _answer: Labels | None
 
     @classmethod
-    def of(cls, log: TrialLog) -> Self:
-        packed, points = log.trial.labels, log.points
-        answer = None if packed is None else unpack_labels(packed, len(points))
-        row = log.trial
-        trial = Trial(row.key, 0, 1, 1, row.practice, points, row.mirrored, row.rotation)
+    def of(cls, study: StudyFile, name: TrialName) -> Self:
+        log, session = study.trial_log(*name), Station(study).find(name.participant)
+        row, points = log.trial, log.points
+        answer = None if row.labels is None else unpack_labels(row.labels, len(points))
+        trial = Trial(
+            row.key,
+            index=0,
+            number=1,
+            total=1,
+            practice=row.practice,
+            points=points,
+            mirrored=row.mirrored,
+            rotation=row.rotation,
+            dot_scale=session.state.dot_scale if session else 1.0,
+        )
         states = list(replay(points, log.actions))
         return cls(log, Scatter(trial.to_view(points)), trial, states, answer)
 
     @property
     def appearance(self) -> Appearance:
         """The dots and the plot as the person saw them, as far as that was recorded."""
-        row = self.log.trial
-        return Appearance.recorded(row.dot_size, row.opacity, row.plot_size, len(self.log.points))
+        row, n_points = self.log.trial, len(self.log.points)
+        return self._trial.appearance.as_recorded(
+            row.dot_size, row.opacity, row.plot_size, n_points
+        )
 
     def view(self, step: int) -> View:
         """How the picture was magnified and moved at a step."""
@@ -99,8 +114,8 @@ class Playback:
         if step == 0:
             return f"The start  ·  {counted(self.steps, 'step')} to come"
         action = self.log.actions[step - 1]
-        deed = _DEEDS[action.kind] + (f" by {action.device}" if action.device else "")
-        return f"Step {step} of {self.steps}, at {action.elapsed:.1f} s: {deed}  ·  {state}"
+        done = _DESCRIPTIONS[action.kind] + (f" by {action.device}" if action.device else "")
+        return f"Step {step} of {self.steps}, at {action.elapsed:.1f} s: {done}  ·  {state}"
 
     def facts(self) -> str:
         trial = self.log.trial
@@ -122,4 +137,4 @@ class Playback:
 def _times(action: Action) -> np.typing.NDArray[np.float64]:
     if len(action.times) == len(action.vertices) and np.isfinite(action.times).all():
         return action.times
-    return np.linspace(0, _UNTIMED, len(action.vertices))
+    return np.linspace(0, _UNTIMED_SECONDS, len(action.vertices))

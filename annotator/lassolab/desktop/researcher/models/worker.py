@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
-from typing import Any, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from lassolab.core import LassolabError, Progress
 from lassolab.core.errors import FORESEEN, message_of
@@ -39,11 +39,16 @@ def explain(error: BaseException) -> str:
     return f"Unexpected error: {error!r}"
 
 
+class _Running(NamedTuple):
+    process: BaseProcess
+    pipe: Connection
+
+
 class Worker:
     """Runs one job at a time. It starts with the first, and keeps its libraries for the next."""
 
     def __init__(self) -> None:
-        self._running: tuple[BaseProcess, Connection] | None = None
+        self._running: _Running | None = None
 
     def run(
         self,
@@ -86,19 +91,19 @@ class Worker:
         """End the process at once."""
         if running := self._running:
             self._running = None
-            running[0].kill()
-            running[0].join()
-            running[1].close()
+            running.process.kill()
+            running.process.join()
+            running.pipe.close()
 
     def _pipe(self) -> Connection:
-        if self._running is None or not self._running[0].is_alive():
+        if self._running is None or not self._running.process.is_alive():
             context = multiprocessing.get_context("spawn")  # a fork would copy Qt's threads' locks
             ours, theirs = context.Pipe()
             process = context.Process(target=_serve, args=(theirs,), daemon=True)
             process.start()
             theirs.close()
-            self._running = process, ours
-        return self._running[1]
+            self._running = _Running(process, ours)
+        return self._running.pipe
 
 
 class _Reporter(logging.Handler):

@@ -20,7 +20,7 @@ from lassolab.desktop.researcher.replay import open_replay
 _NO_PICTURE = "The ceiling differs from person to person, so it has no one picture."
 
 
-class Beside(QWidget):
+class Comparison(QWidget):
     def __init__(self, opened: OpenStudy) -> None:
         super().__init__()
         self._opened = opened
@@ -60,17 +60,25 @@ class Beside(QWidget):
     ) -> tuple[Scatter, Dots, list[Tile]]:
         point_set = self._opened.study.point_set(name)
         scored = board.answers[name]
-        errors = dict(
-            zip(scored, result.errors.tolist() if result else [math.nan] * len(scored), strict=True)
-        )
+        found = result.errors.tolist() if result else [math.nan] * len(scored)
+        errors = {
+            key: math.inf if math.isnan(ce) else ce for key, ce in zip(scored, found, strict=True)
+        }
         if board.against == "people":
             answers = [answer for answer, _ in self._opened.study.answers_to(name)]
         else:
             assert point_set.labels is not None
             answers = [Answer(name, "designed", 1, point_set.labels)]
-        pairs = [(errors[key], a) for a in answers if (key := (a.participant, a.showing)) in errors]
-        pairs.sort(key=lambda pair: math.inf if math.isnan(pair[0]) else pair[0])
-        tiles = [Tile.of(answer, "" if math.isnan(ce) else f"CE {ce:.3f}") for ce, answer in pairs]
+        scored_answers = [each for each in answers if (each.participant, each.showing) in errors]
+
+        def error_of(answer: Answer) -> float:
+            return errors[answer.participant, answer.showing]
+
+        closest_first = sorted(scored_answers, key=error_of)
+        tiles = [
+            Tile.of(answer, f"CE {error_of(answer):.3f}" if error_of(answer) < math.inf else "")
+            for answer in closest_first
+        ]
         scatter = Scatter(point_set.points)
         return scatter, thumbnail_dots(scatter, ratio), tiles
 

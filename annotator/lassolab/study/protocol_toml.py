@@ -11,18 +11,18 @@ from lassolab.study.protocol import Protocol
 _NEVER_OFF = {"sets", "seed", "min", "max"}  # for these, None is the same as leaving them out
 
 
-def protocol_text(protocol: Protocol, *, with_pictures: bool = False) -> str:
+def protocol_toml(protocol: Protocol, *, with_pictures: bool = False) -> str:
     """Only the settings that it gives. Pictures are stored as long lines of letters."""
     left_out = set() if with_pictures else {"pictures"}
     settings = protocol.model_dump(mode="json", exclude_unset=True, exclude=left_out)
     return tomli_w.dumps(_without_nulls(settings), multiline_strings=True)
 
 
-def save_protocol(protocol: Protocol, path: Path) -> None:
+def write_protocol(protocol: Protocol, path: Path) -> None:
     """Write a file that reads back as this protocol. An existing one is never overwritten."""
     refuse_existing(path)
     with writing_file(path) as scratch:
-        scratch.write_text(protocol_text(protocol, with_pictures=True), encoding="utf-8")
+        scratch.write_text(protocol_toml(protocol, with_pictures=True), encoding="utf-8")
 
 
 def _without_nulls(value: Any) -> Any:

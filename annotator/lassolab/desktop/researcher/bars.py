@@ -5,13 +5,13 @@ from PySide6.QtWidgets import QFrame, QProgressBar, QScrollArea, QSizePolicy
 
 from lassolab.desktop import theme
 from lassolab.desktop.researcher.jobs import Jobs
-from lassolab.desktop.researcher.parts import Tool, card, column, line, row
+from lassolab.desktop.researcher.parts import CompactButton, card, column, line, row
 
 _STEPS = 1000
 _TALLEST = 150
 
 
-class Activity(QFrame):
+class JobBar(QFrame):
     """Shown while a long job runs."""
 
     def __init__(self, jobs: Jobs) -> None:
@@ -19,7 +19,7 @@ class Activity(QFrame):
         self._jobs = jobs
         self._task, self._notice = line(), line(role="note")
         self._bar = QProgressBar(textVisible=False)
-        self._cancel = Tool("Cancel", self.cancel)
+        self._cancel = CompactButton("Cancel", self.cancel)
         words = column(row(self._task, self._notice, grow=self._notice, gap=16), self._bar, gap=6)
         self.setLayout(column(card(row(words, self._cancel, gap=16, grow=words), 12, "work")))
         self.hide()
@@ -45,7 +45,7 @@ class Activity(QFrame):
         self._bar.setValue(round(share * _STEPS))
 
 
-class News(QFrame):
+class MessageBar(QFrame):
     """A result or an error. It stays until it is dismissed or replaced, and can be copied."""
 
     def __init__(self) -> None:
@@ -55,7 +55,7 @@ class News(QFrame):
         self._scroll = QScrollArea(widgetResizable=True)
         self._scroll.setWidget(self._text)
         self._text.setAutoFillBackground(False)
-        layout = row(self._scroll, Tool("Dismiss", self.hide), gap=16, grow=self._scroll)
+        layout = row(self._scroll, CompactButton("Dismiss", self.hide), gap=16, grow=self._scroll)
         layout.setContentsMargins(16, 10, 12, 10)
         self.setLayout(layout)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
