@@ -48,7 +48,7 @@ def read_loop(labeling: Labeling, vertices: Points, into: int | None = None) -> 
     loop = Action(ActionKind.LOOP, vertices=vertices)
     enclosed = labeling.selected_by(loop)
     nested, clipped = _nested(labeling, enclosed)
-    taken = enclosed & ~labeling.members(nested)
+    taken = enclosed & ~labeling.members(nested) if nested else enclosed
 
     if into is not None:
         others = _without(nested, into)
@@ -127,6 +127,8 @@ def _nested(labeling: Labeling, enclosed: Mask) -> tuple[tuple[int, ...], list[i
     """The clusters that a loop goes round, and those of them that it clips."""
     sizes, inside = labeling.sizes, labeling.sizes_within(enclosed)
     nested = (inside > 0) & (inside >= _INSIDE_SHARE * sizes)
+    if not nested.any():
+        return (), []
     for cluster in np.flatnonzero(nested & (sizes - inside > _ALWAYS_MISSED)).tolist():
         # A loop that passes through a gap in a cluster cuts it, however small the piece outside.
         own = labeling.members([cluster])

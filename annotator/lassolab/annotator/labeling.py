@@ -28,7 +28,8 @@ _State: TypeAlias = NDArray[np.signedinteger[Any]]
 # The history keeps the states of this many latest steps, and before them one state in this many.
 # An undo that reaches a missing one works it out again, from the points that each step selected.
 _KEPT = 32
-_FEW = 32  # clusters that are quicker to look for one by one than to count
+_FEW_CLUSTERS = 32  # so few are quicker to look for one by one than to count together,
+_FEW_POINTS = 3_000  # unless the points are fewer than this
 
 
 class _Step(NamedTuple):
@@ -38,11 +39,17 @@ class _Step(NamedTuple):
     action: Action | None = None
 
     def applied_to(self, state: _State) -> _State:
-        wide = np.promote_types(state.dtype, np.min_scalar_type(-self.cluster - 2))
-        changed = np.subtract(self.cluster, state, dtype=wide)
-        changed *= np.unpackbits(self.selected, count=len(state)).view(np.bool_)
-        changed += state  # many times faster than np.where
-        return changed
+        selected = np.unpackbits(self.selected, count=len(state)).view(np.bool_)
+        return _assigned(state, selected, self.cluster)
+
+
+def _assigned(state: _State, selected: Mask, cluster: int) -> _State:
+    """As ``np.where(selected, cluster, state)``, but many times faster."""
+    wide = np.promote_types(state.dtype, np.min_scalar_type(-cluster - 2))
+    changed: _State = np.subtract(cluster, state, dtype=wide)
+    changed *= selected
+    changed += state
+    return changed
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -107,7 +114,7 @@ class Labeling:
     @cached_property
     def clusters(self) -> list[int]:
         """The clusters that have points, in the order drawn."""
-        present: list[int] = np.flatnonzero(self.sizes).tolist()
+        present: list[int] = self.sizes.nonzero()[0].tolist()
         return present
 
     @cached_property
@@ -125,7 +132,7 @@ class Labeling:
         """
         return self._count((self._state + 1) * some - 1)
 
-    @property
+    @cached_property
     def n_unassigned(self) -> int:
         """How many points are in no cluster."""
         return int(np.count_nonzero(self._state == UNASSIGNED))
@@ -196,7 +203,7 @@ class Labeling:
         clusters : sequence of int
             Their numbers.
         """
-        if len(clusters) > _FEW:
+        if len(clusters) > _FEW_CLUSTERS:
             return np.isin(self._state, clusters)
         found = np.zeros(len(self._state), dtype=bool)
         for cluster in clusters:
@@ -210,7 +217,7 @@ class Labeling:
         return state
 
     def _count(self, state: _State) -> Indices:
-        if self.next_cluster > _FEW:
+        if self.next_cluster > _FEW_CLUSTERS or len(state) < _FEW_POINTS:
             return np.bincount(state + 1, minlength=self.next_cluster + 1)[1:]
         counts = [np.count_nonzero(state == cluster) for cluster in range(self.next_cluster)]
         return np.array(counts, dtype=np.int64)
@@ -228,23 +235,26 @@ class Labeling:
         cluster = UNASSIGNED
         if action.kind.makes_cluster:
             cluster = self.next_cluster
-            action = replace(action, cluster=cluster)
+            if action.cluster != cluster:
+                action = replace(action, cluster=cluster)
         elif action.kind.adds_to_cluster and action.cluster is not None:
             cluster = action.cluster
-        step = _Step(None, np.packbits(self.selected_by(action)), cluster)
-        state = step.applied_to(self._state)
-        if np.array_equal(state, self._state):
+        selected = self.selected_by(action)
+        if not (selected & (self._state != cluster)).any():
             return self
-        step = step._replace(state=state, action=action)
-        steps = [*self._steps[: self._step + 1], step]
+        state = _assigned(self._state, selected, cluster)
+        steps = [
+            *self._steps[: self._step + 1],
+            _Step(state, np.packbits(selected), cluster, action),
+        ]
         if (old := self._step + 1 - _KEPT) > 0 and old % _KEPT:
             steps[old] = steps[old]._replace(state=None)
         next_cluster = max(self.next_cluster, cluster + 1)
-        return replace(self, _steps=tuple(steps), _step=self._step + 1, next_cluster=next_cluster)
+        return type(self)(self._points, tuple(steps), self._step + 1, next_cluster)
 
     def _at(self, step: int) -> Self:
         if self._steps[step].state is not None:
-            return replace(self, _step=step)
+            return type(self)(self._points, self._steps, step, self.next_cluster)
         steps = list(self._steps)
         for place in range(step - step % _KEPT, step):
             before, following = steps[place].state, steps[place + 1]

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lassolab.annotator.brush import near_path
-from lassolab.core import Floats, Labels, Mask, Points, check_points, read_only
+from lassolab.core import Floats, Indices, Labels, Mask, Points, check_points, read_only
 
-_MANY = 1_000  # points level with one edge
+_MANY_POINTS = 1_500  # level with one edge, which then gets a step of Python to itself
 _BATCH = 8_192  # pairs of an edge and a point: few enough to stay in the processor's cache
 
 
@@ -76,7 +76,7 @@ class SortedPoints:
         if last and last.radius == radius and np.array_equal(last.vertices, vertices):
             return last.selected
         if radius is None:
-            found = _wound(self._x, self._y, vertices)
+            found = _inside_by_winding(self._x, self._y, vertices)
         else:
             found = near_path(self._x, self._y, vertices, radius)
         selected = read_only(found.take(self._rank))
@@ -89,53 +89,84 @@ def _check_pairs(pairs: ArrayLike) -> Points:
     return np.empty((0, 2)) if is_empty_list else check_points(pairs, columns=2)
 
 
-def _wound(x: Floats, y: Floats, lasso: Points) -> Mask:
+class _Edges(NamedTuple):
+    """Edges of a lasso, each from its lower end, so that both directions round alike."""
+
+    foot_x: Floats
+    foot_y: Floats
+    head_x: Floats
+    head_y: Floats
+    step_x: Floats  # from foot to head, at any scale
+    step_y: Floats
+    turn: Floats  # 1 if it was drawn upwards, and else -1
+
+
+def _inside_by_winding(x: Floats, y: Floats, lasso: Points) -> Mask:
     """Apply the winding rule to points that are sorted by y."""
-    edges = _edges(lasso)
-    first = y.searchsorted(edges[1])
-    counts = y.searchsorted(edges[3], "right") - first
+    table = _edge_table(lasso)
+    edges = _Edges(*table)
+    first = y.searchsorted(edges.foot_y)
+    counts = y.searchsorted(edges.head_y, "right") - first
+    crowded = (counts >= _MANY_POINTS).nonzero()[0].tolist()
     winding = np.zeros(len(x), dtype=np.int32)
     on_line = np.zeros(len(x), dtype=bool)
 
-    for edge in (counts >= _MANY).nonzero()[0]:
-        level = slice(first[edge], first[edge] + counts[edge])
-        turns, touches = _meet(x[level], y[level], edges[:, edge])
-        winding[level] += turns
-        on_line[level] |= touches
+    def test(points: Indices, their_edges: Floats) -> None:
+        turns, touches = _crossings(x[points], y[points], _Edges(*their_edges))
+        np.add.at(winding, points, turns)
+        on_line[points[touches]] = True
 
-    # Edges that meet few points are taken together, as a step of Python for each would dominate.
-    counts[counts >= _MANY] = 0
+    # Most of a crowd lies wholly to one side of an edge, where a comparison settles it.
+    unsettled: dict[int, Indices] = {}
+    n_unsettled = 0
+    for edge in crowded:
+        start = first[edge]
+        left, right = sorted((edges.foot_x[edge], edges.head_x[edge]))
+        level = x[start : start + counts[edge]]
+        is_left = level < left
+        below_head = winding[start : y.searchsorted(edges.head_y[edge])]
+        add_turn = np.add if edges.turn[edge] > 0 else np.subtract
+        add_turn(below_head, is_left[: len(below_head)], out=below_head)
+        unsettled[edge] = start + ((level <= right) & ~is_left).nonzero()[0]
+        n_unsettled += len(unsettled[edge])
+        if n_unsettled >= _BATCH or edge == crowded[-1]:
+            sizes = list(map(len, unsettled.values()))
+            their_edges = table[:, list(unsettled)].repeat(sizes, axis=1)
+            test(np.concatenate(list(unsettled.values())), their_edges)
+            unsettled, n_unsettled = {}, 0
+
+    # The other edges are taken together, as a step of Python for each would dominate.
+    counts[crowded] = 0
     ends = counts.cumsum()
     cuts = ends.searchsorted(np.arange(0, ends[-1] + _BATCH, _BATCH), "right").tolist()
     for batch in map(slice, cuts, cuts[1:]):
         each = counts[batch]
-        point = (first[batch] - each.cumsum() + each).repeat(each) + np.arange(each.sum())
-        turns, touches = _meet(x[point], y[point], edges[:, batch].repeat(each, axis=1))
-        np.add.at(winding, point, turns)
-        on_line[point[touches]] = True
+        points = (first[batch] - each.cumsum() + each).repeat(each) + np.arange(each.sum())
+        test(points, table[:, batch].repeat(each, axis=1))
 
     inside: Mask = (winding != 0) | on_line
     return inside
 
 
-def _edges(lasso: Points) -> Floats:
-    """A column for each edge: its foot, its head, the direction between them, and its turn."""
+def _edge_table(lasso: Points) -> Floats:
+    """A column for each edge, and a row for each field of `_Edges`."""
     start = lasso.T.copy()
     end = np.concatenate([start[:, 1:], start[:, :1]], axis=1)
     rising = end[1] > start[1]
-    # Each edge is taken from its lower end, so both directions of a stroke round alike.
     foot, head = np.where(rising, start, end), np.where(rising, end, start)
     # Scaling by a power of two is exact, and keeps products from overflowing or vanishing.
     step = head - foot
-    step = np.ldexp(step, -np.frexp(np.maximum(abs(step[0]), step[1]))[1])
-    return np.concatenate([foot, head, step, np.where(rising, 1.0, -1.0)[np.newaxis]])
+    _, exponent = np.frexp(np.maximum(abs(step[0]), step[1]))
+    turn = np.where(rising, 1.0, -1.0)
+    return np.concatenate([foot, head, np.ldexp(step, -exponent), turn[np.newaxis]])
 
 
-def _meet(x: Floats, y: Floats, edges: Floats) -> tuple[Labels, Mask]:
+def _crossings(x: Floats, y: Floats, edges: _Edges) -> tuple[Labels, Mask]:
     """For points level with their edges: what each adds to its winding, and whether it is on it."""
-    foot_x, foot_y, head_x, head_y, step_x, step_y, turn = edges
-    along, across = step_x * (y - foot_y), step_y * (x - foot_x)
+    along, across = edges.step_x * (y - edges.foot_y), edges.step_y * (x - edges.foot_x)
     touches = along == across
     if touches.any():
-        touches &= (x >= np.minimum(foot_x, head_x)) & (x <= np.maximum(foot_x, head_x))
-    return ((along > across) & (y < head_y)) * turn.astype(np.int32), touches
+        left, right = np.minimum(edges.foot_x, edges.head_x), np.maximum(edges.foot_x, edges.head_x)
+        touches &= (x >= left) & (x <= right)
+    crosses = (along > across) & (y < edges.head_y)
+    return np.multiply(crosses, edges.turn.astype(np.int32)), touches

@@ -8,18 +8,28 @@ from typing import NamedTuple, cast
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QPixmap, QPolygonF
+from PySide6.QtGui import (
+    QColor,
+    QImage,
+    QPainter,
+    QPainterPath,
+    QPen,
+    QPixmap,
+    QPolygonF,
+    QTransform,
+)
 from shiboken6 import Shiboken
 
 from lassolab.annotator.appearance import MAX_MARKERS, Appearance
 from lassolab.annotator.view import View
 from lassolab.core import UNASSIGNED, Floats, Indices, Labels
 from lassolab.core.owner_map import owner_map
-from lassolab.core.palette import BACKGROUND, MARKER_REACH, look, look_numbers
+from lassolab.core.palette import BACKGROUND, MARKER_REACH, Shape, look, look_numbers
 
 _PHASES = 4  # a marker is placed to this fraction of a pixel
 _BADGE_SAMPLE = 4_000  # dots among which the large markers are placed
 _BADGE_RADIUS = 0.01
+_HALO = 0.45  # the white rim of a large marker, in its radii
 _LEAST_RADIUS = 0.71  # in a crowd, a smaller dot would cover the middle of no pixel
 _FADED = 0.22
 _SHADES = 256  # of a crowd's ink, from none to solid
@@ -125,29 +135,37 @@ def paint_marker(
 ) -> None:
     """Draw a cluster's marker, or an unassigned dot."""
     colour, shape = look(cluster)
-    path = QPainterPath()
-    for ring in shape.rings:
-        path.addPolygon(QPolygonF([centre + QPointF(x, -y) * radius for x, y in ring]))
-        path.closeSubpath()
+    placing = QTransform(radius, 0, 0, -radius, centre.x(), centre.y())
+    path = placing.map(_outline(shape))
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     if halo:
-        pen = QPen(QColor(BACKGROUND), 0.9 * radius, j=Qt.PenJoinStyle.RoundJoin)
+        pen = QPen(QColor(BACKGROUND), 2 * _HALO * radius, j=Qt.PenJoinStyle.RoundJoin)
         painter.strokePath(path, pen)
     painter.fillPath(path, QColor(colour))
+
+
+@cache
+def _outline(shape: Shape) -> QPainterPath:
+    path = QPainterPath()
+    for ring in shape.rings:
+        path.addPolygon(QPolygonF([QPointF(x, y) for x, y in ring]))
+        path.closeSubpath()
+    return path
 
 
 def _middles(x: Floats, y: Floats, labels: Labels) -> Indices:
     """The place of the dot that is nearest to the mean of each cluster."""
     clusters, own, sizes = np.unique(labels, return_inverse=True, return_counts=True)
-    astray = np.hypot(*(v - (np.bincount(own, v) / sizes)[own] for v in (x, y)))
-    nearest: Indices = np.lexsort((astray, own))[sizes.cumsum() - sizes]
+    from_mean = np.hypot(*(v - (np.bincount(own, v) / sizes)[own] for v in (x, y)))
+    nearest: Indices = np.lexsort((from_mean, own))[sizes.cumsum() - sizes]
     return nearest.compress(clusters != UNASSIGNED)
 
 
 @lru_cache(maxsize=512)
 def _strip(cluster: int, radius: float, halo: bool) -> QImage:
     """A row of one marker, at each of its offsets within a pixel."""
-    cell = 2 * math.ceil(radius * (MARKER_REACH + 0.45 * halo) + 1)
+    reach = MARKER_REACH + _HALO if halo else MARKER_REACH
+    cell = 2 * math.ceil(radius * reach + 1)
     strip = QImage(cell * _PHASES**2, cell, QImage.Format.Format_ARGB32_Premultiplied)
     strip.fill(Qt.GlobalColor.transparent)
     with QPainter(strip) as painter:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
@@ -19,6 +20,7 @@ from lassolab.desktop.keys import key_name
 from lassolab.desktop.pages import Page
 from lassolab.desktop.participant.join_button import JoinButton
 from lassolab.desktop.participant.lasso_canvas import LassoCanvas
+from lassolab.desktop.participant.latest_job import LatestJob
 
 PANEL_WIDTH = 216
 SMALL_BUTTON = 44
@@ -27,6 +29,13 @@ _PICTURE_BUTTON = 88
 _ZOOMS = {"zoom_in": ZOOM_STEP, "zoom_out": 1 / ZOOM_STEP, "zoom_reset": 0.0}
 _PANS = {"Left": (60, 0), "Right": (-60, 0), "Up": (0, 60), "Down": (0, -60)}
 _GROUP_STEPS = {"PgUp": -1, "PgDown": 1}
+
+
+class _Preview(NamedTuple):
+    """What a stroke would do if it ended now, and whether drawing on could change that."""
+
+    action: Action
+    may_change: bool
 
 
 class DrawingPage(Page):
@@ -57,6 +66,8 @@ class DrawingPage(Page):
         self._spared: tuple[int, ...] = ()
         self._is_previewed = False  # whether the growing stroke can still change its meaning
         self._faded = False
+        self._previews = LatestJob(self)
+        self._previews.finished.connect(self._show_preview)
 
         self.canvas = LassoCanvas()
         self.canvas.zoomed.connect(self._show_zoom)
@@ -208,16 +219,27 @@ class DrawingPage(Page):
         self.resumed.emit()
 
     def _began(self) -> None:
+        self._previews.cancel()
         self._spared, self._is_previewed = (), bool(self._latest.clusters)
         self._release_buttons()
         self.resumed.emit()
 
     def _preview(self, stroke: Stroke) -> None:
-        """Shade what the stroke would select if it ended now, in the colour that it would give."""
-        if not self._is_previewed:
+        """Judge the stroke so far. On a large set, doing so here would make the line stutter."""
+        tools, labeling, in_set = self.tools, self._latest, self._in_set(stroke)
+
+        def judge() -> _Preview:
+            action = tools.action_of(in_set, labeling)
+            return _Preview(action, may_change(action, labeling))
+
+        if self._is_previewed:
+            self._previews.submit(judge)
+
+    def _show_preview(self, preview: _Preview) -> None:
+        """Shade what the stroke would select, in the colour that it would give."""
+        if not self.canvas.drawing:
             return
-        action = self._action_of(stroke)
-        self._is_previewed = may_change(action, self._latest)
+        action, self._is_previewed = preview
         if action.cluster is not None:
             self.canvas.recolour_stroke(stroke_colour(action.cluster))
         if spared_by(action) != self._spared:
@@ -225,12 +247,12 @@ class DrawingPage(Page):
             self.canvas.spare(self._latest.members(self._spared))
 
     def _stroked(self, stroke: Stroke) -> None:
+        self._previews.cancel()
         self._release_buttons()
-        self._act(self._action_of(stroke))
+        self._act(self.tools.action_of(self._in_set(stroke), self._latest))
 
-    def _action_of(self, stroke: Stroke) -> Action:
-        in_set = stroke._replace(vertices=self._to_set(stroke.vertices))
-        return self.tools.action_of(in_set, self._latest)
+    def _in_set(self, stroke: Stroke) -> Stroke:
+        return stroke._replace(vertices=self._to_set(stroke.vertices))
 
     def _act(self, action: Action) -> None:
         self._last_action = action

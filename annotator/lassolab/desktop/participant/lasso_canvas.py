@@ -1,7 +1,6 @@
 """A canvas to draw on, by mouse, finger or pen."""
 
 import math
-import time
 
 import numpy as np
 from pyqtgraph.functions import arrayToQPolygonF
@@ -34,8 +33,7 @@ from lassolab.desktop.pointers import (
     note_touch,
 )
 
-_PREVIEW_MS = 50  # between two judgements of a growing stroke, at the least
-_PREVIEW_SHARE = 0.15  # of the time, at the most
+_PREVIEW_MS = 50  # between two judgements of a growing stroke
 _SPARED_MARGIN = 4.0  # pixels left unshaded round a dot that a loop spares
 _SPARED_SAMPLE = 30_000
 _INTERRUPTIONS = {
@@ -201,10 +199,7 @@ class LassoCanvas(Canvas):
 
     def _ask_for_preview(self) -> None:
         if self._followed is not None and not self.panning:
-            start = time.perf_counter()
             self.grew.emit(self._stroke_of(self._followed))
-            pause = 1000 * (time.perf_counter() - start) / _PREVIEW_SHARE
-            self._preview_timer.setInterval(round(min(max(_PREVIEW_MS, pause), 10 * _PREVIEW_MS)))
 
     def _report(self, contact: Contact) -> None:
         if contact.is_tap:
