@@ -72,6 +72,7 @@ AS_SAVED = {
     "quoted numbers": re.sub(r"[^,\n]+", r'"\g<0>"', CLEAN),
     "rows in another order": "point,x,y\n2,-0.5,6\n0,1.5,-2.25\n1,3,40.125\n",
     "points from 1": "point,x,y\n3,-0.5,6\n1,1.5,-2.25\n2,3,40.125\n",
+    "a name that Orange has for a type": "id,x,y\nc,1.5,-2.25\n\nd,3,40.125\ne,-0.5,6\n",
     "typographic minus": CLEAN.replace("-", "−"),
 }
 

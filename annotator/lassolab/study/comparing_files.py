@@ -69,13 +69,15 @@ def compare_files(
 
 
 def _options_by_file(paths: list[PathLike], reading: ReadOptions) -> dict[PathLike, ReadOptions]:
+    """A column's name applies to the files that have it. If none has, each says so."""
     own = {path: reading.copy() for path in paths}
     for option in ("id_column", "class_column", "set_column"):
-        if (name := reading.get(option)) not in {None, NO_COLUMN}:
-            lacking = [
-                p for p in own if str(name) not in open_label_table(p, [str(name)], reading).table
-            ]
-            for path in lacking if len(lacking) < len(own) else ():
+        name = reading.get(option)
+        if not isinstance(name, str) or name == NO_COLUMN:
+            continue
+        lacking = [p for p in own if name not in open_label_table(p, [name], reading).table]
+        if len(lacking) < len(own):
+            for path in lacking:
                 own[path][option] = None
     return own
 

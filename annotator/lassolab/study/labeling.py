@@ -44,7 +44,7 @@ from lassolab.study.protocol import Protocol
 WORK_SUFFIX = ".lassolab"
 MAX_START_CLUSTERS = 10_000
 
-_CODE = "me"
+_PARTICIPANT_CODE = "me"
 
 
 class _Work(NamedTuple):
@@ -131,14 +131,14 @@ class OwnLabeling:
             reading["class_column"] = start_column
         self._read = partial(read_screen_set, self.source, axes, **reading)
         self._write = partial(write_labelled_table, self.source, self.out, **reading)
-        self._source_state = _state_of(self.source)
+        self._source_when_read = _size_and_time(self.source)
         self.point_set = self._read()
 
         shown = pack_set(PointSet("points", self.point_set.points))
         origin = f"the column {start_column}" if start_column else start or ""
         earlier = _load(self.work_path) if self.work_path.exists() else None
-        self._written = _notes(earlier).get("written", "") if earlier else ""
-        self._refuse_others_table()
+        self._written_digest = _notes(earlier).get("written", "") if earlier else ""
+        self._refuse_foreign_output()
         if earlier and earlier.is_begun and not restart:
             self._check_same(earlier, shown, origin)
             work = earlier
@@ -148,11 +148,12 @@ class OwnLabeling:
                 _set_aside(self.work_path)
             elif earlier:
                 self.work_path.unlink()  # it was only looked at
-            notes = {"start": origin, "written": self._written}
+            notes = {"start": origin, "written": self._written_digest}
             work = _create(self.work_path, shown, labels, names, notes)
 
         self._person = work.person
-        self._trial = self._stored = work.trial  # the second follows the first, as saves are run
+        self._trial = work.trial
+        self._stored = work.trial  # which catches up with `_trial` as the saves are run
         self._saved = SavedWork(Database(self.work_path))
         packed = work.trial.start_labels
         first = None if packed is None else unpack_labels(packed, shown.n_points)
@@ -255,8 +256,8 @@ class OwnLabeling:
             "or restart, which keeps that work under another name."
         )
 
-    def _refuse_others_table(self) -> None:
-        if os.path.lexists(self.out) and _digest(self.out) != self._written:
+    def _refuse_foreign_output(self) -> None:
+        if os.path.lexists(self.out) and _digest(self.out) != self._written_digest:
             raise InputError(
                 f"{self.out} exists, and is not as lassolab wrote it, so it is not overwritten. "
                 "Move it away, or choose another name."
@@ -272,7 +273,7 @@ class OwnLabeling:
     def _store(self, trial: TrialRow, other: ActionRow | ParticipantRow | None = None) -> None:
         with self._saved.writing() as db:
             found = rows.fetch_one(db, TrialRow, **trial.key._asdict())
-            if found is None or _progress(found) != _progress(self._stored):
+            if found is None or _version(found) != _version(self._stored):
                 raise ConflictError(f"Another window is working on {self.work_path}.")
             rows.put(db, trial)
             if other is not None:
@@ -282,8 +283,8 @@ class OwnLabeling:
     def _write_table(self, labels: Labels, names: list[str], trial: TrialRow) -> None:
         finished = trial._replace(labels=pack_labels(labels), finished_at=now(), stage="finished")
         self._store(finished)
-        self._refuse_others_table()
-        if _state_of(self.source) != self._source_state and not np.array_equal(
+        self._refuse_foreign_output()
+        if _size_and_time(self.source) != self._source_when_read and not np.array_equal(
             self._read().points, self.point_set.points
         ):
             raise InputError(
@@ -291,13 +292,14 @@ class OwnLabeling:
                 "would land on the wrong rows. Put the file back as it was, and try again."
             )
         self._write(labels, names)
-        self._written = _digest(self.out)
-        notes = json.loads(self._person.answers) | {"written": self._written}
+        self._written_digest = _digest(self.out)
+        notes = json.loads(self._person.answers) | {"written": self._written_digest}
         self._person = self._person._replace(answers=json.dumps(notes))
         self._store(finished, self._person)
 
 
-def _progress(trial: TrialRow) -> tuple[int, str]:
+def _version(trial: TrialRow) -> tuple[int, str]:
+    """What any change to the labeling changes."""
     return trial.n_actions, trial.cluster_names
 
 
@@ -324,7 +326,7 @@ def _create(
     protocol = ProtocolRow.of(Protocol().to_json())
     person = ParticipantRow(
         new_participant_id(),
-        _CODE,
+        _PARTICIPANT_CODE,
         protocol=protocol.id,
         enrolled_at=now(),
         answers=json.dumps(notes),
@@ -351,7 +353,7 @@ def _set_aside(path: Path) -> None:
     path.rename(next(each for each in numbered if not each.exists()))
 
 
-def _state_of(path: Path) -> tuple[int, int] | None:
+def _size_and_time(path: Path) -> tuple[int, int] | None:
     return (path.stat().st_size, path.stat().st_mtime_ns) if path.exists() else None
 
 

@@ -1,5 +1,6 @@
 """Turn what a user names (files, folders, built-in sets, arrays) into the sets of a study."""
 
+import itertools
 import logging
 import os
 import re
@@ -106,11 +107,10 @@ def read_attributes(
     """
     from lassolab.formats.set_tables import plain_number, read_set_table
 
-    is_mapping = isinstance(source, Mapping)
     rows: Mapping[str, Mapping[str, Any]] = (
         source if isinstance(source, Mapping) else read_set_table(source, reading or {})
     )
-    where = source if isinstance(source, str | os.PathLike) and not is_mapping else "The attributes"
+    where = source if isinstance(source, str | os.PathLike) else "The attributes"
     known, columns, unknown = set(names), {}, []
     for written, row in rows.items():
         spellings = unicodedata.normalize("NFC", written), name_of_file(written), written.lower()
@@ -204,10 +204,13 @@ def _told_apart(found: list[_Found]) -> list[PointSet]:
             file = () if name_of_file(path) == point_set.name else (name_of_file(path),)
             places[point_set.name][i] = (*path.resolve().parent.parts[1:], *file)
     sets = [each.point_set for each in found]
-    for name, parts in places.items():
-        distinct, depth = set(parts.values()), 0
-        while len({each[::-1][:depth] for each in distinct}) < len(distinct):
-            depth += 1
-        for i in parts if depth else ():
-            sets[i] = replace(sets[i], name="/".join([*parts[i][-depth:], name]))
+    for name, folders in places.items():
+        distinct = set(folders.values())
+        if len(distinct) == 1:
+            continue
+        depth = next(
+            n for n in itertools.count(1) if len({each[-n:] for each in distinct}) == len(distinct)
+        )
+        for i, parts in folders.items():
+            sets[i] = replace(sets[i], name="/".join([*parts[-depth:], name]))
     return sets

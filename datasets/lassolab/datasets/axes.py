@@ -10,8 +10,8 @@ from lassolab.core import Axes, Mask, Points, PointSet, check_points
 from lassolab.core.parameters import check_parameter, one_of
 from lassolab.formats.options import CHOICES, UnclearFileError
 
-_FLAT = 25  # times as long as thick: on a plot of 800 pixels, a band three dots wide
-_SQUEEZED = 20  # likewise, the whole set's size over that of all but its far points
+_FLAT_RATIO = 25  # of length to thickness: on a plot of 800 pixels, a band three dots wide
+_SQUEEZED_RATIO = 20  # of the whole set's size to that of all but its far points
 _FAR_SHARE = 0.02  # of the points, at each end of an axis; but always one
 _FEWEST_JUDGED = 10
 _SAMPLED = 20_000
@@ -57,7 +57,9 @@ def preview_axes(point_set: PointSet) -> AxesPreview:
     'x spans 800 and y spans 1, so with one scale for both the set is a flat line.'
     """
     shared = with_axes(point_set, "shared")
-    return AxesPreview(shared, with_axes(shared, "each"), *_faults(shared))
+    is_far = _far_points(shared.points)
+    flat, far = _why_flat(shared.points.compress(~is_far, axis=0)), _which_are_far(shared, is_far)
+    return AxesPreview(shared, with_axes(shared, "each"), flat, far)
 
 
 def with_axes(point_set: PointSet, axes: Axes) -> PointSet:
@@ -91,38 +93,39 @@ def with_axes(point_set: PointSet, axes: Axes) -> PointSet:
 
 def settle_axes(point_set: PointSet, axes: Axes | None, source: object) -> PointSet:
     """Apply ``axes``, or ask for them if the set would be a line. Warn of far points."""
-    flat, far = _faults(point_set)
-    if flat and axes is None:
+    points = check_points(point_set.points, columns=2)
+    is_far = _far_points(points)
+    if axes is None and (flat := _why_flat(points.compress(~is_far, axis=0))):
         advice = "Keep that picture, or stretch each axis to fill the plot."
         raise UnclearFileError(source, f"{source}: {flat} {advice}", "axes")
-    if far:
+    if far := _which_are_far(point_set, is_far):
         logging.getLogger(__name__).warning("%s: %s", source, far)
     return point_set if axes is None else with_axes(point_set, axes)
 
 
-def _faults(point_set: PointSet) -> tuple[str, str]:
-    points = check_points(point_set.points, columns=2) / 2
-    is_far = _far_points(points)
-    x_span, y_span = (
-        2 * float(np.ptp(values)) for values in (points[~is_far] if is_far.any() else points).T
+def _why_flat(points: Points) -> str:
+    x_span, y_span = (float(values.max()) - float(values.min()) for values in points.T)
+    if len(points) < 3 or not 0 < _FLAT_RATIO * min(x_span, y_span) < max(x_span, y_span):
+        return ""
+    return (
+        f"x spans {_rounded(x_span)} and y spans {_rounded(y_span)}, "
+        "so with one scale for both the set is a flat line."
     )
-    flat = far = ""
-    if len(points) > 2 and 0 < _FLAT * min(x_span, y_span) < max(x_span, y_span):
-        flat = (
-            f"x spans {_rounded(x_span)} and y spans {_rounded(y_span)}, "
-            "so with one scale for both the set is a flat line."
-        )
-    if is_far.any():
-        first, others = int(is_far.argmax()), int(is_far.sum()) - 1
-        name = first if point_set.ids is None else f'"{point_set.ids[first]}"'
-        x, y = point_set.points[first]
-        which = f"point {name} at ({x:g}, {y:g})"
-        far = (
-            f"{which} and {others:,} more are far outliers, which squeeze"
-            if others
-            else f"{which} is a far outlier, which squeezes"
-        ) + " the other points into a dot or a line on screen. Check it before anyone sees the set."
-    return flat, far
+
+
+def _which_are_far(point_set: PointSet, is_far: Mask) -> str:
+    if not is_far.any():
+        return ""
+    first, others = int(is_far.argmax()), int(is_far.sum()) - 1
+    name = first if point_set.ids is None else f'"{point_set.ids[first]}"'
+    x, y = point_set.points[first]
+    verdict = "is a far outlier, which squeezes"
+    if others:
+        verdict = f"and {others:,} more are far outliers, which squeeze"
+    return (
+        f"point {name} at ({x:g}, {y:g}) {verdict} the other points into a dot or a line on "
+        "screen. Check it before anyone sees the set."
+    )
 
 
 def _rounded(span: float) -> str:
@@ -134,11 +137,12 @@ def _far_points(points: Points) -> Mask:
     is_far = np.zeros(len(points), bool)
     if len(points) < _FEWEST_JUDGED:
         return is_far
+    points = points / 2  # so that no span overflows
     sample = np.sort(points[:: len(points) // _SAMPLED + 1], axis=0)
     trimmed = max(1, int(_FAR_SHARE * len(sample)))
     lows, highs = sample[trimmed], sample[-trimmed - 1]
     for values, low, high in zip(points.T, lows, highs, strict=True):
         bulk = high - low
-        if bulk > 0 and np.ptp(values) / _SQUEEZED > bulk:
+        if bulk > 0 and np.ptp(values) / _SQUEEZED_RATIO > bulk:
             is_far |= (values < low - bulk) | (values > high + bulk)
     return is_far

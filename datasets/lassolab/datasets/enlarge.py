@@ -153,7 +153,8 @@ def add_outliers(
     rng = np.random.default_rng(random_state).spawn(1)[0]
     low, high = bounding_box(old.points)
     side = (high - low).max() or max(np.abs(low).max(), 1)
-    tree = _tree(_distinct((old.points - low) / side)[0])
+    distinct, _ = _distinct((old.points - low) / side)
+    tree = _tree(distinct)
     batches, found = [old.points], 0
     while found < n:
         progress("Placing outliers", found, n)

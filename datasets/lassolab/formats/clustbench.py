@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -28,7 +29,14 @@ from lassolab.formats.tables import read_table
 
 _DATA = re.compile(r"(?P<stem>[^.].*)\.data(\.gz)?", re.I)
 _INDEX = "index.csv"  # says whose each file is, which the format itself cannot
-_INDEX_COLUMNS = ("file", "set", "participant", "showing", "group")
+
+
+class _IndexRow(NamedTuple):
+    file: str
+    set: str
+    participant: str = ""
+    showing: int = 1
+    group: str = ""
 
 
 def is_clustbench(folder: PathLike) -> bool:
@@ -71,7 +79,7 @@ def read_clustbench(
     by_stem: dict[str, PointSet] = {}
     sets: dict[str, PointSet] = {}
     for stem, path in data_files:
-        name = index[path.name][0] if path.name in index else name_of_file(path)
+        name = index[path.name].set if path.name in index else name_of_file(path)
         if stem in by_stem or name in sets:
             raise InputError(f'{path} is a second file for the set "{name}". Keep one.')
         by_stem[stem] = sets[name] = PointSet(name, read_points(path, "all").points)
@@ -82,10 +90,13 @@ def read_clustbench(
         path, point_set = folder / match[0], by_stem.get(match["stem"])
         if point_set is None:
             raise InputError(f"{path} has no {match['stem']}.data.gz beside it.")
-        _, code, showing, group = index.get(path.name, ("", f"labels{match['number']}", 1, ""))
-        if (key := (point_set.name, code, showing)) in answers:
-            raise InputError(f'{path} is a second file for the answer of "{code}". Keep one.')
-        answers[key] = Answer(*key, read_labels(path, n=len(point_set.points), zero=zero), group)
+        unlisted = _IndexRow(path.name, point_set.name, f"labels{match['number']}")
+        row = index.get(path.name, unlisted)
+        if (key := (point_set.name, row.participant, row.showing)) in answers:
+            whose = f'the answer of "{row.participant}"'
+            raise InputError(f"{path} is a second file for {whose}. Keep one.")
+        labels = read_labels(path, n=len(point_set.points), zero=zero)
+        answers[key] = Answer(*key, labels, row.group)
     return StudyData(folder.resolve().name, sets, tuple(answers.values()))
 
 
@@ -111,18 +122,18 @@ def write_clustbench(data: StudyData, folder: PathLike, *, progress: Progress = 
     ['index.csv', 'pair.data.gz']
     """
     earlier = _read_index(Path(folder))
-    rows: list[tuple[str, str, str, int, str]] = []
+    rows: list[_IndexRow] = []
     with writing_folder(folder) as scratch:
         for name, stem in track(list(safe_file_names(data.sets).items()), "Writing sets", progress):
-            rows.append((f"{stem}.data.gz", name, "", 1, ""))
+            rows.append(_IndexRow(f"{stem}.data.gz", name))
             lines = format_rows(pd.DataFrame(data.sets[name].points), " ")
-            (scratch / rows[-1][0]).write_bytes(b"".join(pack(lines)))
+            (scratch / rows[-1].file).write_bytes(b"".join(pack(lines)))
             for number, answer in enumerate(data.answers_by_set.get(name, ())):
                 file = f"{stem}.labels{number}.gz"
-                rows.append((file, name, answer.participant, answer.showing, answer.group))
+                rows.append(_IndexRow(file, name, answer.participant, answer.showing, answer.group))
                 (scratch / file).write_bytes(b"".join(pack([_label_lines(answer)])))
-        write_table(pd.DataFrame(rows, columns=_INDEX_COLUMNS), scratch / _INDEX)
-    stale = earlier.keys() - {row[0] for row in rows}
+        write_table(pd.DataFrame(rows, columns=_IndexRow._fields), scratch / _INDEX)
+    stale = earlier.keys() - {row.file for row in rows}
     for path in list(Path(folder).iterdir()):
         if path.name in stale and (
             _DATA.fullmatch(path.name) or CLUSTBENCH_LABELS.match(path.name)
@@ -137,10 +148,11 @@ def _label_lines(answer: Answer) -> bytes:
     return "".join(lines[numbers[:-1]].tolist()).encode()
 
 
-def _read_index(folder: Path) -> dict[str, tuple[str, str, int, str]]:
+def _read_index(folder: Path) -> dict[str, _IndexRow]:
     if not (folder / _INDEX).is_file():
         return {}
-    table = read_table(folder / _INDEX, _INDEX_COLUMNS)
+    table = read_table(folder / _INDEX, _IndexRow._fields)
+    columns = {name: table.cells(name) for name in _IndexRow._fields}
     showings = table.integers("showing", minimum=1).tolist()
-    about = table.text("set"), table.text("participant"), showings, table.text("group")
-    return dict(zip(table.text("file"), zip(*about, strict=True), strict=True))
+    rows = map(_IndexRow._make, zip(*(columns | {"showing": showings}).values(), strict=True))
+    return {row.file: row for row in rows}

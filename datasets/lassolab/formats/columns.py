@@ -10,6 +10,7 @@ from lassolab.core import Floats, Indices
 from lassolab.formats import cells
 from lassolab.formats.cells import DecimalMark
 
+_SAMPLE_SIZES = 20, 2000  # a few cells show that most text holds no number at all
 _MISSING = pa.array(sorted(cells.MISSING))
 
 
@@ -37,18 +38,39 @@ def trimmed(values: pa.ChunkedArray, *, escaped: bool = False) -> pa.ChunkedArra
     return pc.utf8_trim_whitespace(values)
 
 
+def resembles_numbers(values: pa.ChunkedArray) -> bool:
+    """Whether at least half of the filled cells are numbers, even spoilt ones."""
+    filled = _without_missing(values).drop_null()
+    for size in _SAMPLE_SIZES:
+        sample = filled[:: len(filled) // size + 1].to_pylist()
+        spelt = [cell for cell in map(str.strip, sample) if cell not in cells.MISSING]
+        if not (n_numbers := sum(map(cells.resembles_number, spelt))):
+            return False
+    return 2 * n_numbers >= len(spelt)
+
+
+def has_fractions(values: pa.ChunkedArray, decimal: DecimalMark) -> bool:
+    """Whether a column plainly holds numbers that are not all whole."""
+    for some in (values[:1], values):  # the first often settles it
+        numbers = plain_numbers(some, decimal)
+        if numbers is not None and (np.floor(numbers) < numbers).any():
+            return True
+    return False
+
+
 def plain_numbers(values: pa.ChunkedArray, decimal: DecimalMark) -> Floats | None:
     """A column as numbers, or None if any cell needs a closer look. Missing ones are NaN."""
     if is_text(values):
-        if not (decimal.mark == "." and decimal.proven) and may_hold(values, b"."):
-            return None
-        first = values[0].as_py() if len(values) else ""
+        first = values[0].as_py().strip() if len(values) else ""
         if first not in cells.MISSING and not cells.is_number(first):
             return None  # Arrow would be slow to find out
-        missing = pc.is_in(values, _MISSING)
-        values = pc.if_else(missing, None, values) if pc.any(missing).as_py() else values
+        other_mark = b"." if decimal.mark == "," else b","
+        if may_hold(values, other_mark if decimal.proven else b".,"):
+            return None
+        values = trimmed(values) if may_hold(values, b" ") else values
+        values = pc.replace_substring(values, ",", ".") if decimal.mark == "," else values
         try:
-            values = values.cast(pa.float64())
+            values = _without_missing(values).cast(pa.float64())
         except pa.ArrowInvalid:
             return None
     if values.null_count == len(values):
@@ -67,3 +89,8 @@ def empty_rows(columns: Sequence[pa.ChunkedArray]) -> Indices:
         if not empty.any():
             break
     return np.flatnonzero(empty)
+
+
+def _without_missing(values: pa.ChunkedArray) -> pa.ChunkedArray:
+    missing = pc.is_in(values, _MISSING)
+    return pc.if_else(missing, None, values) if pc.any(missing).as_py() else values

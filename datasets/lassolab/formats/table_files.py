@@ -14,6 +14,7 @@ from lassolab.core import InputError, limits
 from lassolab.core.files import PathLike
 from lassolab.formats.arff import read_arff
 from lassolab.formats.array_files import array_table, read_mat, read_npy, read_npz
+from lassolab.formats.cells import is_number
 from lassolab.formats.declarations import DeclaredTable
 from lassolab.formats.file_bytes import file_format, opened, read_utf8, unknown_format
 from lassolab.formats.frames import frame_table, read_h5ad, read_parquet, typed_table
@@ -82,16 +83,18 @@ def _given_array(source: ArrayLike) -> DeclaredTable:
 
 
 def _starts_like_orange(kinds: bytes, roles: bytes) -> bool:
-    words = re.split(rb"[\t,]", kinds.strip())
-    if not _ORANGE_NUMBERS.intersection(word.decode("latin-1") for word in words):
-        return False
-    return len(words) > 1 and all(_ORANGE_ROLE.fullmatch(w) for w in re.findall(rb"[^\s,]+", roles))
+    words = re.split(r"[\t,]", kinds.decode("latin-1").strip())
+    has_kinds = len(words) > 1 and _ORANGE_NUMBERS & set(words) and not any(map(is_number, words))
+    has_roles = roles and all(map(_ORANGE_ROLE.fullmatch, re.findall(rb"[^\s,]+", roles)))
+    return bool(has_kinds and has_roles)
 
 
 def _read_orange(path: PathLike, reading: ReadOptions) -> DeclaredTable:
     """Below its names, Orange gives each column a type, and then a role such as class or meta."""
     table = read_table(path, max_rows=limits.MAX_POINTS, **reading | {"header": 1})
     assert table.text_rows is not None
+    if table.n_positions < 2:
+        raise InputError(f"{path} has no rows below Orange's three header rows.")
     kinds, marks = ([cell.strip() for cell in table.text_rows.row(n).cells] for n in (0, 1))
     roles = dict(enumerate(marks))
     table.drop(np.flatnonzero(table.positions < 2))

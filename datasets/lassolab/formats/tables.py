@@ -14,7 +14,14 @@ from lassolab.core import Floats, Indices, InputError, Mask, Progress, silent
 from lassolab.core.files import PathLike
 from lassolab.formats import cells
 from lassolab.formats.cells import DecimalMark
-from lassolab.formats.columns import empty_rows, is_text, plain_numbers, trimmed
+from lassolab.formats.columns import (
+    empty_rows,
+    has_fractions,
+    is_text,
+    plain_numbers,
+    resembles_numbers,
+    trimmed,
+)
 from lassolab.formats.file_bytes import (
     check_length,
     check_utf8,
@@ -30,7 +37,6 @@ from lassolab.formats.text_rows import TextRows
 Column: TypeAlias = str | int  # a name, in any letter case, or a place from 0
 
 CHUNK_BYTES = 2**22
-_JUDGED_CELLS = 30  # spread over a column, to tell numbers from text
 
 
 def read_table(
@@ -169,9 +175,8 @@ class Table:
     def of_text(cls, rows: TextRows, max_rows: int | None = None) -> "Table":
         """Parse text, less its empty rows and spare columns. Refuse more than ``max_rows``."""
         names, columns = list(rows.layout.names), list(rows.columns(max_rows))
-        while (
-            len(names) > 1 and not names[-1] and len(empty_rows(columns[-1:])) == len(columns[-1])
-        ):
+        n_rows = len(columns[0])
+        while len(names) > 1 and not names[-1] and len(empty_rows(columns[-1:])) == n_rows:
             del names[-1], columns[-1]
         table = cls(rows.path, names, columns, rows)
         table.drop(empty_rows(columns))
@@ -317,18 +322,15 @@ class Table:
     def is_numeric(self, column: Column) -> bool:
         """Whether at least half of a column's filled cells are numbers, even spoilt ones."""
         place = self.place(column)
-        if not is_text(self._columns[place]) or self.plain_numbers(place) is not None:
-            return True
         if place not in self._numeric:
-            self._numeric[place] = self._resembles_numbers(place)
+            values = self._columns[place]
+            is_plain = not is_text(values) or self.plain_numbers(place) is not None
+            self._numeric[place] = is_plain or resembles_numbers(values)
         return self._numeric[place]
 
     def has_fractions(self, place: int) -> bool:
         """Whether a column plainly holds numbers that are not all whole."""
-        if not is_text(column := self._columns[place]) and (column[0].as_py() or 0) % 1 > 0:
-            return True
-        values = self.plain_numbers(place)
-        return values is not None and bool((np.floor(values) < values).any())
+        return has_fractions(self._columns[place], self._decimal)
 
     def refuse(self, bad: Mask, column: Column, why: str) -> None:
         """Raise an error for the first bad row, if there is one, quoting its cell."""
@@ -346,12 +348,6 @@ class Table:
         if self.text_rows is None:
             return InputError(f"{self.path}, row {position + 1}: {cause}")
         return InputError(f"{self.path}, line {self.text_rows.row(position).line}: {cause}")
-
-    def _resembles_numbers(self, place: int) -> bool:
-        spread = self.cells(place, slice(None, None, len(self) // _JUDGED_CELLS + 1))
-        sample = [cell for cell in spread if cell not in cells.MISSING]
-        sample = sample or [c for c in self.text(place).categories if c not in cells.MISSING]
-        return bool(sample) and 2 * sum(map(cells.resembles_number, sample)) >= len(sample)
 
     def _spelt(self, place: int) -> pa.ChunkedArray:
         values = self._columns[place]

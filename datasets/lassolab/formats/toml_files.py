@@ -63,7 +63,8 @@ def _describe(problem: Mapping[str, Any], model: type[BaseModel]) -> str:
             return f"the setting {place} is missing."
         case "extra_forbidden":
             close = difflib.get_close_matches(str(problem["loc"][-1]).lower(), _settings(model), 1)
-            return f"there is no setting {place}." + "".join(f" Did you mean {c}?" for c in close)
+            hint = f" Did you mean {close[0]}?" if close else ""
+            return f"there is no setting {place}.{hint}"
         case "value_error":
             return f"{place}: {message}." if place else f"{message}."
         case "model_type" | "dict_type":

@@ -101,7 +101,7 @@ def _format(clustering: Clustering) -> Iterator[str]:
     spelt = np.arange(clustering.n_objects).astype(str).astype(object)
     for row, start, size in zip(flags, clustering.offsets[:-1], clustering.sizes, strict=True):
         objects = spelt[clustering.members[start : start + size]].tolist()
-        yield " ".join([*("01"[flag] for flag in row.tolist()), str(size), *objects])
+        yield " ".join([*map(str, row.astype(int)), str(size), *objects])
 
 
 def _parse(path: PathLike, number: int, text: str) -> _Line:

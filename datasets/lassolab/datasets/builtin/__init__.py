@@ -8,6 +8,7 @@ import difflib
 import zlib
 from collections.abc import Callable
 from functools import cache
+from typing import NamedTuple
 
 from lassolab.core import InputError, PointSet, read_only
 from lassolab.datasets.builtin import figures, nature
@@ -19,40 +20,47 @@ FEATURES = ("connectedness", "direction", "density", "morphology")
 _APART, _DENSITIES, _CROSSING, _NESTED, _SPIRAL = GROUPS
 _CONNECTEDNESS, _DIRECTION, _DENSITY, _MORPHOLOGY = FEATURES
 
-# In the order of the paper's Table 1: the drawing, whether it is linearly separable, and its tags.
-_CATALOGUE: list[tuple[Callable[[Sketch], None], bool | None, tuple[str, ...]]] = [
-    (figures.one, None, (_APART, _CONNECTEDNESS)),
-    (figures.three, False, (_NESTED, _CONNECTEDNESS)),
-    (figures.kites, False, (_APART, _CONNECTEDNESS)),
-    (figures.citroen, False, (_APART, _DIRECTION)),
-    (figures.bermuda, False, (_NESTED, _CONNECTEDNESS)),
-    (figures.clock, True, (_APART, _MORPHOLOGY)),
-    (nature.snake, True, (_APART, _CONNECTEDNESS)),
-    (nature.anthills, True, (_APART, _DENSITY)),
-    (nature.birds, True, (_APART, _CONNECTEDNESS)),
-    (figures.anvils, True, (_APART, _CONNECTEDNESS)),
-    (figures.anchor, False, (_DENSITIES, _CROSSING, _DENSITY, _DIRECTION, _MORPHOLOGY)),
-    (figures.cross, False, (_CROSSING, _DIRECTION)),
-    (nature.starfish, False, (_SPIRAL, _DIRECTION, _MORPHOLOGY)),
-    (nature.swarm, False, (_DENSITIES, _NESTED, _DENSITY)),
-    (figures.helix, True, (_APART, _SPIRAL, _CONNECTEDNESS)),
-    (nature.eye, False, (_NESTED, _CONNECTEDNESS)),
-    (figures.hockey, False, (_CROSSING, _DIRECTION)),
-    (nature.bean, False, (_DENSITIES, _DENSITY, _MORPHOLOGY)),
-    (figures.rings, False, (_NESTED, _CONNECTEDNESS)),
-    (figures.boomerang, False, (_APART, _CONNECTEDNESS, _DIRECTION)),
-    (figures.stamp, True, (_APART, _MORPHOLOGY)),
-    (figures.layers, True, (_DENSITIES, _DENSITY, _DIRECTION)),
-    (figures.sticks, True, (_APART, _DIRECTION)),
-    (nature.lips, True, (_APART, _CONNECTEDNESS)),
-    (nature.duck, False, (_DENSITIES, _NESTED, _DENSITY)),
-    (figures.food, False, (_NESTED, _CONNECTEDNESS)),
-    (nature.epiglottis, False, (_NESTED, _MORPHOLOGY)),
-    (nature.penguin, False, (_DENSITIES, _DENSITY)),
-    (nature.sunset, False, (_NESTED, _DIRECTION, _MORPHOLOGY)),
-    (figures.spiral, False, (_SPIRAL, _CONNECTEDNESS, _DIRECTION)),
+
+class _Entry(NamedTuple):
+    drawing: Callable[[Sketch], None]
+    separable: bool | None  # by straight lines
+    tags: tuple[str, ...] = ()
+
+
+# In the order of the paper's Table 1.
+_CATALOGUE = [
+    _Entry(figures.one, None, (_APART, _CONNECTEDNESS)),
+    _Entry(figures.three, False, (_NESTED, _CONNECTEDNESS)),
+    _Entry(figures.kites, False, (_APART, _CONNECTEDNESS)),
+    _Entry(figures.citroen, False, (_APART, _DIRECTION)),
+    _Entry(figures.bermuda, False, (_NESTED, _CONNECTEDNESS)),
+    _Entry(figures.clock, True, (_APART, _MORPHOLOGY)),
+    _Entry(nature.snake, True, (_APART, _CONNECTEDNESS)),
+    _Entry(nature.anthills, True, (_APART, _DENSITY)),
+    _Entry(nature.birds, True, (_APART, _CONNECTEDNESS)),
+    _Entry(figures.anvils, True, (_APART, _CONNECTEDNESS)),
+    _Entry(figures.anchor, False, (_DENSITIES, _CROSSING, _DENSITY, _DIRECTION, _MORPHOLOGY)),
+    _Entry(figures.cross, False, (_CROSSING, _DIRECTION)),
+    _Entry(nature.starfish, False, (_SPIRAL, _DIRECTION, _MORPHOLOGY)),
+    _Entry(nature.swarm, False, (_DENSITIES, _NESTED, _DENSITY)),
+    _Entry(figures.helix, True, (_APART, _SPIRAL, _CONNECTEDNESS)),
+    _Entry(nature.eye, False, (_NESTED, _CONNECTEDNESS)),
+    _Entry(figures.hockey, False, (_CROSSING, _DIRECTION)),
+    _Entry(nature.bean, False, (_DENSITIES, _DENSITY, _MORPHOLOGY)),
+    _Entry(figures.rings, False, (_NESTED, _CONNECTEDNESS)),
+    _Entry(figures.boomerang, False, (_APART, _CONNECTEDNESS, _DIRECTION)),
+    _Entry(figures.stamp, True, (_APART, _MORPHOLOGY)),
+    _Entry(figures.layers, True, (_DENSITIES, _DENSITY, _DIRECTION)),
+    _Entry(figures.sticks, True, (_APART, _DIRECTION)),
+    _Entry(nature.lips, True, (_APART, _CONNECTEDNESS)),
+    _Entry(nature.duck, False, (_DENSITIES, _NESTED, _DENSITY)),
+    _Entry(figures.food, False, (_NESTED, _CONNECTEDNESS)),
+    _Entry(nature.epiglottis, False, (_NESTED, _MORPHOLOGY)),
+    _Entry(nature.penguin, False, (_DENSITIES, _DENSITY)),
+    _Entry(nature.sunset, False, (_NESTED, _DIRECTION, _MORPHOLOGY)),
+    _Entry(figures.spiral, False, (_SPIRAL, _CONNECTEDNESS, _DIRECTION)),
 ]
-_ENTRIES = {entry[0].__name__: entry for entry in _CATALOGUE}
+_ENTRIES = {entry.drawing.__name__: entry for entry in _CATALOGUE}
 
 NAMES = tuple(_ENTRIES)
 
@@ -76,7 +84,7 @@ def load(name: str) -> PointSet:
         near = difflib.get_close_matches(key, NAMES)
         hint = f"Did you mean {' or '.join(near)}?" if near else f"There are: {', '.join(NAMES)}."
         raise InputError(f"No built-in set is named {name!r}. {hint}")
-    return _draw(*_ENTRIES[key])
+    return _draw(_ENTRIES[key])
 
 
 def practice_set() -> PointSet:
@@ -87,14 +95,13 @@ def practice_set() -> PointSet:
     >>> sorted(set(practice_set().labels.tolist()))
     [0, 1, 2]
     """
-    return _draw(figures.practice, False, ())
+    return _draw(_Entry(figures.practice, separable=False))
 
 
 @cache
-def _draw(
-    drawing: Callable[[Sketch], None], separable: bool | None, tags: tuple[str, ...]
-) -> PointSet:
-    sketch = Sketch(seed=zlib.crc32(drawing.__name__.encode()))
-    drawing(sketch)
+def _draw(entry: _Entry) -> PointSet:
+    name = entry.drawing.__name__
+    sketch = Sketch(seed=zlib.crc32(name.encode()))
+    entry.drawing(sketch)
     points, labels = sketch.finish()
-    return PointSet(drawing.__name__, read_only(points), read_only(labels), separable, tags)
+    return PointSet(name, read_only(points), read_only(labels), entry.separable, entry.tags)

@@ -12,7 +12,7 @@ import numpy as np
 from lassolab.core import Floats, Labels, Mask, Points
 from lassolab.datasets.builtin.curves import Curve, closed, distances_along, normals, polar
 
-_ELBOW_ROOM = 0.62  # the least distance to another point, in spacings
+_CLEARANCE = 0.62  # the least distance to another point, in spacings
 _GOLDEN_ANGLE = 137.50776
 
 
@@ -81,7 +81,7 @@ def _count(steps: float) -> int:
 
 
 def _near(places: Curve, others: Curve, spacing: float) -> Mask:
-    return np.asarray(np.abs(places[:, None] - others) < _ELBOW_ROOM * spacing)
+    return np.asarray(np.abs(places[:, None] - others) < _CLEARANCE * spacing)
 
 
 def _honeycomb(outline: Curve, spacing: float) -> Curve:
