@@ -51,6 +51,7 @@ cat > python <<END
 export NUMBA_CACHE_DIR="Z:$dir/numba" PYTHONPYCACHEPREFIX="Z:$dir/bytecode" QT_QPA_PLATFORM=offscreen
 export WINEPREFIX="$dir/prefix" WINEDLLOVERRIDES="ucrtbase=n,b" WINEDEBUG=-all
 export QT_QPA_FONTDIR="Z:$dir/fonts"
+unset PYTHONDONTWRITEBYTECODE  # or each process would compile every library anew
 exec wine "$dir/py/python.exe" "\$@"
 END
 chmod +x python

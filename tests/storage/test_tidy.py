@@ -175,7 +175,7 @@ def test_rows_may_come_in_any_order(study, tmp_path):
         ({"trials": "set,participant,showing\na,P,2\n"}, "trials.csv, line 2"),
         ({"trials": "set,participant,showing,started_at\na,P,1,today\n"}, "line 2: started_at"),
         ({"strokes": "set,participant,showing,stroke,kind\na,P,1,2,undo\n"}, "stroke 1"),
-        ({"strokes": STROKES + "a,P,1,1,undo\n"}, "stroke 1 of the set \"a\" (participant"),
+        ({"strokes": STROKES + "a,P,1,1,undo\n"}, 'stroke 1 of the set "a" (participant'),
         ({"strokes": STROKES + "a,Q,1,1,undo\n"}, 'line 3: "Q" has no labeling'),
         ({"strokes": STROKES, "vertices": VERTICES + "a,P,1,2,0,0,0,0\n"}, "line 3: this stroke"),
         ({"strokes": STROKES, "vertices": VERTICES + "a,P,1,1,2,0,0,0\n"}, "misses or repeats"),

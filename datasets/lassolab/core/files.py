@@ -147,7 +147,7 @@ def read_file_list(folder: Path, kind: str) -> FileList | None:
     try:
         with (folder / _list_name(kind)).open(encoding="utf-8-sig", newline="") as file:
             reader = csv.DictReader(file, restval="")
-            if _LIST_COLUMNS[0] not in (reader.fieldnames or ()):
+            if "exported_file" not in (reader.fieldnames or ()):
                 return None
             rows = list(reader)
     except (FileNotFoundError, IsADirectoryError, UnicodeDecodeError, csv.Error):
@@ -186,8 +186,8 @@ def refuse_existing(path: PathLike) -> None:
 def refuse_overwriting(source: object, target: PathLike | None) -> None:
     """Raise `InputError` if the source is a file, and the target is that very file."""
     if isinstance(source, str | os.PathLike) and target is not None:
-        files = Path(source), Path(target)
-        if all(file.exists() for file in files) and files[0].samefile(files[1]):
+        source, target = Path(source), Path(target)
+        if source.exists() and target.exists() and source.samefile(target):
             raise InputError(f"{target} holds the original data. Write to another file.")
 
 

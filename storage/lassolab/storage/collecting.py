@@ -18,7 +18,7 @@ from lassolab.storage.records import (
     ProtocolRow,
     TrialRow,
 )
-from lassolab.storage.rows import driver, fetch, fetch_one, insert, put
+from lassolab.storage.rows import driver, fetch, fetch_again, insert, put
 
 # Someone who came by a link, has sets left, and has saved nothing since the time given.
 _DROPPED_OUT = "(token_hash != '' AND stage = '' AND active_at < ?)"
@@ -93,7 +93,7 @@ def add_person(
 
 def store(db: Connection, save: Save) -> None:
     """Store an event's rows, unless someone else has gone on with the trial since it was read."""
-    person = fetch_one(db, ParticipantRow, id=save.person.id)
+    person = fetch_again(db, save.person)
     if person is None:
         raise WithdrawnError("This participant is no longer in the study.")
     if save.trial is not None and not _store_trial(db, save, save.trial):
@@ -105,7 +105,7 @@ def store(db: Connection, save: Save) -> None:
 
 def _store_trial(db: Connection, save: Save, trial: TrialRow) -> bool:
     """Whether it was news."""
-    stored = fetch_one(db, TrialRow, **trial.key._asdict())
+    stored = fetch_again(db, trial)
     if stored is None:
         raise WithdrawnError("This participant is no longer in the study.")
     is_ahead = stored.finished or TRIAL_STAGES.index(stored.stage) > TRIAL_STAGES.index(trial.stage)
@@ -134,9 +134,7 @@ def _store_trial(db: Connection, save: Save, trial: TrialRow) -> bool:
 def _is_stored(db: Connection, save: Save, trial: TrialRow, stored: TrialRow) -> bool:
     """Whether a trial that has gone further already holds all the work that this save does."""
     if save.action is not None:
-        return fetch(db, ActionRow, **trial.key._asdict(), number=save.action.number) == [
-            save.action
-        ]
+        return fetch_again(db, save.action) == save.action
     if trial.finished:
         outcome = trial.n_actions, trial.labels, trial.confidence
         return outcome == (stored.n_actions, stored.labels, stored.confidence)

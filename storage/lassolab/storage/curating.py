@@ -15,7 +15,7 @@ from lassolab.storage import decisions
 from lassolab.storage.database import Database
 from lassolab.storage.identity import Answers, Traces
 from lassolab.storage.packing import pack_answers
-from lassolab.storage.reading import find_participant, find_set, introduce
+from lassolab.storage.reading import describe_participant, find_participant, find_set
 from lassolab.storage.records import (
     ParticipantRow,
     ProtocolRow,
@@ -138,10 +138,11 @@ def plan_withdrawal(database: Database, code: str) -> Withdrawal:
     """Find whom to erase. A code that someone withdrawn has had too picks no one."""
     with database.reading() as db:
         person = find_participant(db, database, code)
-        description = introduce(db, person)
+        description = describe_participant(db, person)
         withdrawn = fetch(db, WithdrawnRow)
     typed = check_name(code, "A participant's code")
-    if typed in person.codes and any(Traces(*row).has_code([typed]) for row in withdrawn):
+    traces = (Traces(row.id, row.traces) for row in withdrawn)
+    if typed in person.codes and any(each.has_code([typed]) for each in traces):
         raise InputError(
             f"{database.path}: someone who had the code {typed!r} has been withdrawn already. "
             f"If this other person is to be erased too, give their id:\n  {description}"

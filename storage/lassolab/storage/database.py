@@ -1,7 +1,6 @@
 """Open, create and upgrade a study file, and run transactions on it."""
 
 import os
-import re
 import sqlite3
 import threading
 import time
@@ -18,15 +17,16 @@ from lassolab.core import InputError, Progress, silent
 from lassolab.core.files import PathLike, refuse_existing
 from lassolab.storage import schema
 from lassolab.storage.errors import DamageError, SaveError
+from lassolab.storage.file_checks import check_header, checked_revision, is_unfinished, sqlite_uri
 from lassolab.storage.records import ProtocolRow, StudyRow, new_study_row
 from lassolab.storage.rows import driver, put
 
-LOCK_TIMEOUT_SECONDS = 20.0  # seconds to wait for another program's lock
+LOCK_TIMEOUT_SECONDS = 20.0  # for another program's lock
 # Whoever saves for a participant would sooner say that the save is late, and try again.
 SAVE_BUSY_TIMEOUT = "busy_timeout = 2000"
 
 _LOCK_RETRY_SECONDS = 0.001
-_PAGES_AT_ONCE = 4096
+_PAGES_AT_ONCE, _ALL_PAGES = 4096, -1
 
 _PRAGMAS = """
 PRAGMA trusted_schema = OFF;
@@ -41,8 +41,6 @@ PRAGMA journal_mode = OFF;
 PRAGMA locking_mode = EXCLUSIVE;
 PRAGMA fullfsync = ON;
 """
-
-_HARMLESS = re.compile(r"create (table|index|unique index) ")
 
 _CAUSES = {
     sqlite3.SQLITE_BUSY: "another program has locked it. Close that program, or wait for it",
@@ -68,8 +66,7 @@ class Database:
 
     def __init__(self, path: PathLike, private: sqlite3.Connection | None = None) -> None:
         self.path = Path(path)
-        # SQLite wants a Windows share as file:////server/share, with no host.
-        self._uri = re.sub("^file://(?!/)", "file:////", self.path.absolute().as_uri())
+        self._uri = sqlite_uri(self.path)
         self._thread = _ThreadState()
         self._private = private
         if private is None:
@@ -288,46 +285,9 @@ class Database:
         return connection
 
     def _revision(self) -> str | None:
-        """Refuse a file that is no study, or that would run code, and return its format."""
-        self._check_header()
+        check_header(self.path)
         with self.reading() as db:
-            listed = "SELECT CAST(name AS TEXT), lower(CAST(sql AS TEXT)) FROM sqlite_master"
-            found = db.exec_driver_sql(listed).all()
-            # SQLite goes by the statement, whatever type is written beside it.
-            for name, statement in found:
-                if statement and not _HARMLESS.match(statement):
-                    kind = "trigger" if "trigger" in statement else "view or virtual table"
-                    if kind == "trigger" or _is_reserved(name):
-                        raise InputError(
-                            f"{self.path} holds the {kind} {name!r}, which lassolab won't run."
-                        )
-            if "alembic_version" not in {name for name, _ in found}:
-                raise InputError(f"{self.path} is not a lassolab study.")
-            return db.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
-
-    def _check_header(self) -> None:
-        if not self.path.exists():
-            raise InputError(f"There is no study at {self.path}. `lassolab new` makes one.")
-        if not self.path.is_file():
-            raise InputError(f"{self.path} is not a file. A study is one file.")
-        if (found := self._application_id()) == schema.UNFINISHED_ID:
-            raise InputError(
-                f"{self.path} is still being written, or that was cut short. If so, make it again."
-            )
-        if found != schema.APPLICATION_ID:
-            raise InputError(f"{self.path} is not a lassolab study, or its start is damaged.")
-
-    def _application_id(self) -> int | None:
-        # "immutable" keeps SQLite from recovering another program's journal. Reading the header
-        # by hand would drop the locks that this process's other threads hold on the file.
-        try:
-            with closing(sqlite3.connect(f"{self._uri}?mode=ro&immutable=1", uri=True)) as peek:
-                peek.execute("PRAGMA writable_schema = ON")  # allows a commit that was cut short
-                return int(peek.execute("PRAGMA application_id").fetchone()[0])
-        except sqlite3.OperationalError as error:
-            raise InputError(f"Cannot read {self.path}: {error}.") from error
-        except (sqlite3.DatabaseError, UnicodeDecodeError):
-            return None
+            return checked_revision(db, self.path)
 
     @contextmanager
     def _explaining(self, verb: str) -> Iterator[None]:
@@ -355,17 +315,17 @@ def make_way(path: PathLike) -> None:
 
 def discard_unfinished(path: PathLike) -> None:
     """Delete a new study or a backup whose writing was killed."""
-    file = Database(path)
-    if not (file.path.is_file() and file._application_id() == schema.UNFINISHED_ID):
+    path = Path(path)
+    if not is_unfinished(path):
         return
     try:
-        with closing(file._connect()) as connection:
+        with closing(Database(path)._connect()) as connection:
             connection.execute("PRAGMA application_id")  # waits for a writer who is still alive
     except sqlite3.DatabaseError as error:
         if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
             return
-    if file._application_id() == schema.UNFINISHED_ID:
-        file.path.unlink()
+    if is_unfinished(path):
+        path.unlink()
 
 
 def create_tables(db: Connection) -> None:
@@ -401,10 +361,6 @@ def _lock_for_writing(db: Connection) -> None:
     driver(db).execute(f"PRAGMA busy_timeout = {timeout}")
 
 
-def _is_reserved(name: str) -> bool:
-    return name.lower() in (*schema.metadata.tables, "pauses", "alembic_version")
-
-
 def _journal_of(path: Path) -> Path:
     return Path(f"{os.path.realpath(path)}-journal")
 
@@ -420,6 +376,5 @@ def _copy(
 
     # The backup itself would wait for a lock for ever. This takes the lock, or gives up in time.
     driver(source).execute("SELECT count(*) FROM sqlite_master").fetchall()
-    driver(source).backup(
-        driver(target), pages=_PAGES_AT_ONCE if report else -1, progress=after_step
-    )
+    pages = _PAGES_AT_ONCE if report else _ALL_PAGES
+    driver(source).backup(driver(target), pages=pages, progress=after_step)

@@ -8,13 +8,10 @@ knew of the other: that is a clash.
 """
 
 import secrets
-from typing import TypeVar
 from urllib.parse import quote, unquote
 
 from lassolab.storage.packing import pack_texts
-from lassolab.storage.records import ParticipantRow, SetRow, TrialRow, now
-
-_Excludable = TypeVar("_Excludable", ParticipantRow, TrialRow)
+from lassolab.storage.records import Excludable, ParticipantRow, SetRow, now
 
 _RANDOM = "h"  # begins a name. Format 1 knew only a decision's time, which then is its name.
 
@@ -22,28 +19,28 @@ _RANDOM = "h"  # begins a name. Format 1 knew only a decision's time, which then
 def decided(history: str, value: str, name: str = "") -> str:
     """The history after a decision for this value, which overrules all before it."""
     name = name or _RANDOM + secrets.token_hex(4)
-    return _written(dict.fromkeys(_read(history)) | {name: value})
+    return _format(dict.fromkeys(_parse(history)) | {name: value})
 
 
 def merged(first: str, second: str) -> str:
     """The history of a copy that has seen both."""
     if first == second:
         return first
-    ours, theirs = _read(first), _read(second)
+    ours, theirs = _parse(first), _parse(second)
     both = ours | theirs
     for name in ours.keys() & theirs.keys():
         values = ours[name], theirs[name]
         both[name] = None if None in values else max(map(str, values))
     timed = sorted(name for name in both if not name.startswith(_RANDOM))
-    return _written(both | dict.fromkeys(timed[:-1]))
+    return _format(both | dict.fromkeys(timed[:-1]))
 
 
 def standing(history: str) -> list[str]:
     """The different values of the decisions that stand, sorted. The last one counts."""
-    return sorted({value for value in _read(history).values() if value is not None})
+    return sorted({value for value in _parse(history).values() if value is not None})
 
 
-def with_exclusion(row: _Excludable, reason: str) -> _Excludable:
+def with_exclusion(row: Excludable, reason: str) -> Excludable:
     """A person or trial that is excluded for a reason, or else included."""
     history = decided(row.exclusion_history, reason)
     return row._replace(excluded=reason, decided_at=now(), exclusion_history=history)
@@ -70,12 +67,12 @@ def with_name(row: SetRow, name: str) -> SetRow:
     return row._replace(name=name, renamed_at=now(), name_history=decided(row.name_history, name))
 
 
-def _read(history: str) -> dict[str, str | None]:
+def _parse(history: str) -> dict[str, str | None]:
     words = (word.partition("=") for word in history.split())
     return {name: unquote(value) if stands else None for name, stands, value in words}
 
 
-def _written(decisions: dict[str, str | None]) -> str:
+def _format(decisions: dict[str, str | None]) -> str:
     return " ".join(
         name if value is None else f"{name}={quote(value, safe='')}"
         for name, value in sorted(decisions.items())

@@ -58,6 +58,13 @@ class Damage(NamedTuple):
     kind: type | None
     key: _Key | None = None
 
+    @property
+    def trial(self) -> TrialKey:
+        """The trial of a stroke whose key is known."""
+        assert self.key is not None
+        participant, set_id, showing, _ = self.key
+        return TrialKey(participant, set_id, showing)
+
 
 class Examination:
     """The whole rows of a snapshot, apart from strokes, and the damage in it.
@@ -117,11 +124,13 @@ class Examination:
         complete = True
 
         def sift(stored: list[Any]) -> list[Row]:
-            good, bad = checked(kind, [values[1:] for values in stored])
+            """Note each numbered row as whole or damaged, and return the whole ones."""
+            good, bad = checked(kind, [values for _, *values in stored])
             if bad and len(stored) > 1:
                 return [row for values in stored for row in sift([values])]
-            numbers = [values[0] for values in stored]
-            (damaged if bad else whole).update(zip(numbers, map(key_of, good + bad), strict=True))
+            numbers = [number for number, *_ in stored]
+            noted = damaged if bad else whole
+            noted.update(zip(numbers, map(key_of, good + bad), strict=True))
             return good
 
         try:
@@ -147,7 +156,7 @@ class Examination:
         total = sum(expected.values())
         for done, action in enumerate(self.whole_rows(ActionRow)):
             is_expected = 0 <= action.number < expected.get(key := action.trial, 0)
-            self._strokes[key] |= 1 << action.number if is_expected else 0
+            self._strokes[key] |= (1 << action.number) if is_expected else 0
             if done % _ROWS_AT_ONCE == 0:
                 progress(task, min(done, total), total)
 
@@ -174,7 +183,7 @@ class Examination:
                 yield Damage(TrialRow, key)
         for key, trial in trials.items():
             if (whole := self._strokes.get(key, 0)).bit_count() < trial.n_actions:
-                lost = (number for number in range(trial.n_actions) if not whole >> number & 1)
+                lost = (number for number in range(trial.n_actions) if not whole & (1 << number))
                 yield from (Damage(ActionRow, (*key, number)) for number in lost)
 
 

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from sqlalchemy import Connection
 
@@ -25,6 +25,7 @@ from lassolab.storage.records import (
     ParticipantRow,
     ProtocolRow,
     RemovedSetRow,
+    SetRow,
     TrialKey,
     TrialRow,
     WithdrawnRow,
@@ -119,7 +120,8 @@ def merge_contents(
     progress: Progress = silent,
 ) -> MergeSummary:
     """Combine contents with the study's, in one transaction."""
-    with database.writing() if database.is_private else database.writing(_SPILL_LATE) as db:
+    pragmas = [] if database.is_private else [_SPILL_LATE]
+    with database.writing(*pragmas) as db:
         summary = merge_rows(db, str(database.path), others, options, progress)
         if summary.erased:
             commit_and_scrub(db, database)
@@ -211,6 +213,27 @@ def _check(combined: Combination, name: str) -> None:
             raise InputError(f"A study can have at most {most:,} {what}, not {count:,}.")
 
 
+class _Changes(NamedTuple):
+    """The rows of a combination that are new to a study or differ, and who leaves it."""
+
+    sets: list[SetRow]
+    people: list[ParticipantRow]
+    trials: list[TrialRow]
+    leaving: list[str]
+
+    @classmethod
+    def of(cls, ours: Contents, combined: Combination) -> Self:
+        had_sets = {row.id: row for row in ours.sets}
+        had_people = {row.id: row for row in ours.participants}
+        had_trials = {row.key: row for row in ours.trials}
+        return cls(
+            sets=[row for key, row in combined.sets.items() if had_sets.get(key) != row],
+            people=[row for key, row in combined.people.items() if had_people.get(key) != row],
+            trials=[row for key, row in combined.trials.items() if had_trials.get(key) != row],
+            leaving=[each for each in had_people if each not in combined.people],
+        )
+
+
 def _store(
     db: Connection,
     ours: Contents,
@@ -218,51 +241,57 @@ def _store(
     combined: Combination,
     progress: Progress,
 ) -> MergeSummary:
-    had_sets = {row.id: row for row in ours.sets}
-    had_people = {row.id: row for row in ours.participants}
-    had_trials = {row.key: row for row in ours.trials}
-    sets = [row for key, row in combined.sets.items() if had_sets.get(key) != row]
-    people = [row for key, row in combined.people.items() if had_people.get(key) != row]
-    trials = [row for key, row in combined.trials.items() if had_trials.get(key) != row]
+    changes = _Changes.of(ours, combined)
     withdrawn = {WithdrawnRow(each, str(t)) for each, t in combined.withdrawals.traces.items()}
-    credits = {row for other in others for row in other.credits}.difference(ours.credits)
-    leaving = [each for each in had_people if each not in combined.people]
-
     insert(db, sorted(withdrawn.difference(ours.withdrawn)), existing="update")
-    insert(db, sorted(credits))
-    used = {row.protocol for row in people}
-    insert(
-        db, [row for other in others for row in other.protocols if row.id in used], existing="keep"
-    )
-    known = [row for row in sets if row.id in had_sets]
-    if names := {had_sets[r.id].name: r.name for r in known if had_sets[r.id].name != r.name}:
-        follow_renaming(db, names)
-    # Two rows may have swapped names, which must stay unique at every step.
-    run = driver(db).executemany
-    run("UPDATE sets SET name = char(10) || id WHERE id = ?", [(row.id,) for row in known])
-    run("DELETE FROM removed_sets WHERE id = ?", [(row.id,) for row in sets])
+    insert(db, sorted({row for other in others for row in other.credits}.difference(ours.credits)))
+    used = {row.protocol for row in changes.people}
+    protocols = [row for other in others for row in other.protocols if row.id in used]
+    insert(db, protocols, existing="keep")
+    _store_sets(db, ours, changes.sets)
+    # Someone who turned out to be a copy leaves, and their events go to the original.
+    events = [row for each in changes.leaving for row in fetch(db, EventRow, participant=each)]
+    _free_names(db, "participants", "code", [*changes.leaving, *(row.id for row in changes.people)])
+    insert(db, changes.people, existing="update")
+    insert(db, changes.trials, existing="update")
+    had_trials = {row.key for row in ours.trials}
+    _store_logs(db, combined, [*events, *combined.events], had_trials, progress)
+    erase(db, changes.leaving)
+    return _summary(ours, others, combined, changes)
+
+
+def _store_sets(db: Connection, ours: Contents, sets: list[SetRow]) -> None:
+    before = {row.id: row.name for row in ours.sets}
+    renamed = {before[row.id]: row.name for row in sets if before.get(row.id, row.name) != row.name}
+    if renamed:
+        follow_renaming(db, renamed)
+    _free_names(db, "sets", "name", [row.id for row in sets])
+    driver(db).executemany("DELETE FROM removed_sets WHERE id = ?", [(row.id,) for row in sets])
     insert(db, sets, existing="update")
-    events = [row for each in leaving for row in fetch(db, EventRow, participant=each)]
-    changing = [*leaving, *(row.id for row in people if row.id in had_people)]
-    run(
-        "UPDATE participants SET code = char(10) || id WHERE id = ?", [(each,) for each in changing]
-    )
-    insert(db, people, existing="update")
-    insert(db, trials, existing="update")
-    _store_logs(db, combined, [*events, *combined.events], had_trials.keys(), progress)
-    erase(db, leaving)
 
-    def same(each: str) -> str:
-        return combined.doubles.get(each, each)
 
-    was_here = set(map(same, had_people))
-    finished = (key for key, row in had_trials.items() if row.finished)
-    was_answered = {key._replace(participant=same(key.participant)) for key in finished}
-    new_answers = {row.key for row in trials if row.answered and row.key not in was_answered}
-    new_sets = [row for row in sets if row.id not in had_sets or had_sets[row.id].practice]
+def _free_names(db: Connection, table: str, column: str, ids: list[str]) -> None:
+    """Two rows may swap names, which must stay unique at every step. No name has a line break."""
+    statement = f"UPDATE {table} SET {column} = char(10) || id WHERE id = ?"
+    driver(db).executemany(statement, [(each,) for each in ids])
+
+
+def _summary(
+    ours: Contents, others: Sequence[Contents], combined: Combination, changes: _Changes
+) -> MergeSummary:
+    def original(person: str) -> str:
+        return combined.doubles.get(person, person)
+
+    sets, people, trials = changes.sets, changes.people, changes.trials
+    was_here = {original(row.id) for row in ours.participants}
+    arrived = {original(row.id) for other in others for row in other.participants}
+    finished = (row.key for row in ours.trials if row.finished)
+    was_answered = {key._replace(participant=original(key.participant)) for key in finished}
+    was_scored = {row.id for row in ours.sets if not row.practice}
+    new_sets = [row for row in sets if row.id not in was_scored]
     new_people = sum(row.id not in was_here for row in people)
+    new_answers = {row.key for row in trials if row.answered and row.key not in was_answered}
     updated = sum(row.participant in was_here and row.key not in new_answers for row in trials)
-    arrived = {same(row.id) for other in others for row in other.participants}
     return MergeSummary(
         sets=sum(not row.practice for row in new_sets),
         participants=new_people,

@@ -36,7 +36,7 @@ from lassolab.storage.rows import damage_message, driver, fetch, fetch_intact, f
 
 _sets, _people, _trials = schema.sets.c, schema.participants.c, schema.trials.c
 _FINISHED = func.typeof(_trials.labels) != "null"  # unlike IS NOT NULL, never reads the blob
-_REAL = _trials.showing != PRACTICE
+_NOT_PRACTICE = _trials.showing != PRACTICE
 
 
 class SetEntry(NamedTuple):
@@ -111,11 +111,13 @@ def find_participant(db: Connection, database: Database, typed: str) -> Particip
         raise InputError(f"{database.path} has no participant {typed!r}.")
     if len(found) > 1:
         lines = [f"{database.path}: {typed!r} could mean {len(found)} people. Give the id of one:"]
-        raise InputError("\n".join(lines + [f"  {introduce(db, each)}" for each in found]))
+        raise InputError(
+            "\n".join(lines + [f"  {describe_participant(db, each)}" for each in found])
+        )
     return found[0]
 
 
-def introduce(db: Connection, person: ParticipantRow) -> str:
+def describe_participant(db: Connection, person: ParticipantRow) -> str:
     """What tells a person from another who has had their code."""
     trials = fetch_intact(db, TrialRow, participant=person.id)
     facts = [f"now {person.code!r}"]
@@ -238,7 +240,7 @@ def participant_progress(database: Database) -> list[ParticipantProgress]:
             func.count(_trials.showing).filter(_trials.excluded != ""),
             _people.id,
         )
-        .outerjoin(schema.trials, and_(_trials.participant == _people.id, _REAL))
+        .outerjoin(schema.trials, and_(_trials.participant == _people.id, _NOT_PRACTICE))
         .group_by(_people.code)
         .order_by(_people.code)
     )
@@ -253,7 +255,7 @@ def cells(database: Database) -> list[Cell]:
     query = (
         select(_people.code, _sets.name, _trials.showing, state, reason)
         .select_from(schema.trials.join(schema.participants).join(schema.sets))
-        .where(_REAL)
+        .where(_NOT_PRACTICE)
         .order_by(_people.code, _sets.position, _sets.name, _trials.showing)
     )
     with database.reading() as db:
@@ -266,13 +268,14 @@ def answers_to(database: Database, name: str) -> list[tuple[Answer, str]]:
         row = find_set(db, database, name)
         trials = fetch(db, TrialRow, set=row.id)
         people = {person.id: person for person in fetch(db, ParticipantRow)}
+
+    def with_reason(trial: TrialRow, person: ParticipantRow) -> tuple[Answer, str]:
+        return unpack_answer(trial, person, row), trial.excluded or person.excluded
+
+    answered = [trial for trial in trials if trial.answered and trial.participant in people]
+    answered.sort(key=lambda trial: (people[trial.participant].code, trial.showing))
     with naming(database):
-        found = [
-            (unpack_answer(trial, person, row), trial.excluded or person.excluded)
-            for trial in trials
-            if trial.answered and (person := people.get(trial.participant))
-        ]
-    return sorted(found, key=lambda pair: (pair[0].participant, pair[0].showing))
+        return [with_reason(trial, people[trial.participant]) for trial in answered]
 
 
 def all_sets(db: Connection) -> list[SetRow]:

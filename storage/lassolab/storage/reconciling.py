@@ -12,13 +12,13 @@ from lassolab.storage.packing import pack_answers, pack_texts, unpack_labels
 from lassolab.storage.records import (
     PARTICIPANT_STAGES,
     TRIAL_STAGES,
+    Excludable,
     ParticipantRow,
     SetRow,
     TrialRow,
 )
 
 _Named = TypeVar("_Named", SetRow, ParticipantRow)
-_Excludable = TypeVar("_Excludable", ParticipantRow, TrialRow)
 
 # What settles a conflict: renaming a participant or a set, or one of the `MergeOptions`.
 Remedy: TypeAlias = Literal["participant", "set", "keep_first", "trust_codes"]
@@ -141,8 +141,8 @@ class Reconciler:
         return self._with_exclusion(best, ours, theirs, what), is_theirs
 
     def _with_exclusion(
-        self, row: _Excludable, ours: _Excludable, theirs: _Excludable, what: str
-    ) -> _Excludable:
+        self, row: Excludable, ours: Excludable, theirs: Excludable, what: str
+    ) -> Excludable:
         """In a clash the exclusion stands: leaving data out is the safer mistake."""
         history = decisions.merged(ours.exclusion_history, theirs.exclusion_history)
         reasons = decisions.standing(history) or [max(ours.excluded, theirs.excluded)]

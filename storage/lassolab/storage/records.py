@@ -279,6 +279,7 @@ class Contents:
     study: StudyRow | None = None  # of the copy that this was read from
 
 
+Excludable = TypeVar("Excludable", ParticipantRow, TrialRow)
 _OfTrial = TypeVar("_OfTrial", TrialRow, ActionRow, EventRow)
 _TRIAL_KEY_OF = attrgetter(*TrialKey._fields)
 

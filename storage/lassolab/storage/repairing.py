@@ -35,8 +35,8 @@ def repaired(
     with snapshot.connected() as damaged, result.writing("foreign_keys = OFF") as db:
         found = Examination(damaged, progress, snapshot.path.name)
         _copy_whole_rows(found, db)
-        spares = _Spares(copies)
-        left = [each for each in found.damage if not _replace(db, damaged, each, spares)]
+        healthy = _HealthyRows(copies)
+        left = [each for each in found.damage if not _replace(db, damaged, each, healthy)]
         if left:
             advice = (
                 "The other copies lack this, or have only an earlier state of it, so nothing was "
@@ -55,11 +55,11 @@ def salvaged(snapshot: Database, progress: Progress = silent) -> tuple[Database,
         _drop_orphans(db)
         for each in found.damage:
             if each.kind is ActionRow and each.key is not None:
-                _drop_strokes(db, TrialKey(*each.key[:3]))
+                _drop_strokes(db, each.trial)
         return result, found.described()
 
 
-class _Spares:
+class _HealthyRows:
     """The healthy copies' versions of a row, the furthest on first."""
 
     def __init__(self, copies: Sequence[Contents]) -> None:
@@ -78,7 +78,7 @@ class _Spares:
             yield from (copy.study for copy in self._copies if copy.study is not None)
         elif damage.kind is ActionRow and damage.key is not None:
             for copy in self._copies:
-                log = copy.log_of(TrialKey(*damage.key[:3]))
+                log = copy.log_of(damage.trial)
                 yield from (row for row in log if key_of(row) == damage.key)
         elif damage.kind is not None and damage.key is not None:
             rows = self._rows.get((damage.kind, damage.key), [])
@@ -95,33 +95,35 @@ def _copy_whole_rows(found: Examination, db: Connection) -> None:
             insert(db, some, existing="keep")
 
 
-def _replace(db: Connection, damaged: Connection, damage: Damage, spares: _Spares) -> bool:
+def _replace(db: Connection, damaged: Connection, damage: Damage, healthy: _HealthyRows) -> bool:
     """Store a healthy version of a lost row, and return whether the damage is now made good."""
     if damage.kind is None or (damage.kind is StudyRow and fetch(db, StudyRow)):
         return True
-    row = next(spares.of(damage), None)
+    row = next(healthy.of(damage), None)
     if row is None or (isinstance(row, TrialRow) and _was_further_on(db, damaged, row)):
         return False
     if isinstance(row, StudyRow):
         row = row._replace(last_participant=None)
     put(db, row)
     if isinstance(row, StudyRow | ParticipantRow) and row.protocol is not None:
-        insert(db, islice(spares.of(Damage(ProtocolRow, (row.protocol,))), 1), existing="keep")
+        insert(db, islice(healthy.of(Damage(ProtocolRow, (row.protocol,))), 1), existing="keep")
     if isinstance(row, TrialRow):  # strokes that were lost with it could not be counted
         for number in range(row.n_actions):
-            insert(db, islice(spares.of(Damage(ActionRow, (*row.key, number))), 1), existing="keep")
+            insert(
+                db, islice(healthy.of(Damage(ActionRow, (*row.key, number))), 1), existing="keep"
+            )
     return True
 
 
-def _was_further_on(db: Connection, damaged: Connection, spare: TrialRow) -> bool:
-    """Whether a spare would turn a damaged trial into an earlier state, as if nothing were lost."""
-    if spare.finished:
+def _was_further_on(db: Connection, damaged: Connection, healthy: TrialRow) -> bool:
+    """Whether a copy would put a damaged trial back to an earlier state, as if none were lost."""
+    if healthy.finished:
         return False
-    if len(fetch(db, ActionRow, **spare.key._asdict())) > spare.n_actions:
+    if len(fetch(db, ActionRow, **healthy.key._asdict())) > healthy.n_actions:
         return True
     query = "SELECT 1 FROM trials WHERE (participant, [set], showing) = (?, ?, ?) AND labels > ''"
     try:
-        return bool(driver(damaged).execute(query, spare.key).fetchall())
+        return bool(driver(damaged).execute(query, healthy.key).fetchall())
     except driver(damaged).Error:
         return False
 

@@ -3,6 +3,7 @@
 These are the hot path of a save, so they hand SQL and tuples straight to the driver.
 """
 
+import math
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
@@ -81,8 +82,8 @@ def describe(db: Connection, kind: type, key: tuple[Any, ...] | None) -> str:
     if key is None:
         return f"an unknown part of the table {TABLES[kind].name}"
     fields = dict(zip(key_names(kind), key, strict=False))
-    who = _name(db, "code", "participants", fields.get("participant", fields.get("id")))
-    name = _name(db, "name", "sets", fields.get("set", fields.get("id")))
+    who = _readable_name(db, "code", "participants", fields.get("participant", fields.get("id")))
+    name = _readable_name(db, "name", "sets", fields.get("set", fields.get("id")))
     trial = f"the trial of {who} on the set {name} (showing {fields.get('showing')})"
     return {
         SetRow: f"the set {name}",
@@ -95,7 +96,7 @@ def describe(db: Connection, kind: type, key: tuple[Any, ...] | None) -> str:
     }.get(kind, f"a row of the table {TABLES[kind].name}")
 
 
-def _name(db: Connection, column: str, table: str, key: object) -> str:
+def _readable_name(db: Connection, column: str, table: str, key: object) -> str:
     with suppress(sqlite3.Error):
         for (name,) in driver(db).execute(f"SELECT {column} FROM {table} WHERE id = ?", (key,)):
             return repr(name)
@@ -121,7 +122,7 @@ def insert(
     """Store rows of one kind. Where a key exists, "refuse", "keep" the old row, or "update" it."""
     if listed := list(rows):
         kind = type(listed[0])
-        driver(db).executemany(_insert(kind, existing), _sealed(kind, listed))
+        driver(db).executemany(_insert(kind, existing), _with_checksums(kind, listed))
         if (written := db.info.get(_WRITTEN)) is not None:
             written += listed
 
@@ -176,7 +177,7 @@ def driver(db: Connection) -> sqlite3.Connection:
 
 def checked(kind: type[Row], stored: Iterable[Sequence[Any]]) -> tuple[list[Row], list[Row]]:
     """Turn stored values into rows: those that match their checksums, and those that do not."""
-    pack, flags = msgpack.Packer().pack, _places(kind, Boolean)
+    pack, flags = msgpack.Packer().pack, _places_of_type(kind, Boolean)
     whole: list[Row] = []
     damaged: list[Row] = []
     for each in stored:
@@ -189,29 +190,30 @@ def checked(kind: type[Row], stored: Iterable[Sequence[Any]]) -> tuple[list[Row]
     return whole, damaged
 
 
-def _sealed(kind: type, rows: Iterable[AnyRow]) -> Iterable[list[Any]]:
+def _with_checksums(kind: type, rows: Iterable[AnyRow]) -> Iterable[list[Any]]:
     """Each row's values exactly as SQLite will give them back, and then their checksum.
 
     MessagePack has a published format, so the checksum is the same in every version of Python.
     """
     pack = msgpack.Packer().pack
-    whole, real = (*_places(kind, Integer), *_places(kind, Boolean)), _places(kind, Float)
+    integers = *_places_of_type(kind, Integer), *_places_of_type(kind, Boolean)
+    floats = _places_of_type(kind, Float)
     for row in rows:
         values = list(row)
-        for place in whole:
+        for place in integers:
             if (value := values[place]) is not None:
                 values[place] = int(value)
-        for place in real:
+        for place in floats:
             if (value := values[place]) is not None:
                 # SQLite stores NaN as NULL, and -0.0 as 0.
-                values[place] = float(value) + 0.0 if value == value else None
+                values[place] = None if math.isnan(value) else float(value) + 0.0
         values.append(zlib.crc32(pack(values)))
         yield values
 
 
 @cache
-def _places(kind: type, column_type: type) -> tuple[int, ...]:
-    columns = list(TABLES[kind].columns)[:-1]
+def _places_of_type(kind: type, column_type: type) -> tuple[int, ...]:
+    *columns, _checksum = TABLES[kind].columns
     return tuple(i for i, column in enumerate(columns) if isinstance(column.type, column_type))
 
 

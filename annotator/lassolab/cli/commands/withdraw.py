@@ -17,8 +17,8 @@ def command(study_path: Path, code: str, yes: bool) -> None:
     """Erase a participant for good.
 
     CODE is their code, an earlier one, their id or their platform id. Merging or importing an older
-    copy does not bring them back. To keep someone's data but leave it out
-    of the analysis, use `exclude`.
+    copy does not bring them back. To keep someone's data but leave it out of the analysis,
+    use `exclude`.
     """
     from lassolab.study.file import AFTER_WITHDRAWAL, StudyFile
 

@@ -1,9 +1,8 @@
 """Read tables that have many rows for each key, in any order, with little memory."""
 
 import tempfile
-from collections import defaultdict
 from collections.abc import Collection, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd

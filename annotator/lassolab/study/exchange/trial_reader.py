@@ -14,32 +14,28 @@ from lassolab.formats.options import ReadOptions, Zero
 from lassolab.formats.tables import Table, read_table, read_table_chunks
 from lassolab.storage import decisions
 from lassolab.storage.packing import (
-    main_device,
     pack_answers,
-    pack_floats,
     pack_labels,
     pack_set,
     unpack_set,
 )
 from lassolab.storage.records import (
-    ActionRow,
     Contents,
     EventRow,
     ParticipantRow,
     SetRow,
-    TrialKey,
     TrialRow,
     digest,
 )
 from lassolab.study.exchange import tidy_columns as tidy
 from lassolab.study.exchange.long_tables import (
+    Key,
     PointValues,
     no_labeling,
-    whose,
-    Key,
     refuse_repeats,
     row_keys,
     unique_keys,
+    whose,
 )
 from lassolab.study.exchange.stroke_reader import StrokeReader
 
