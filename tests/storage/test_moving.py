@@ -64,7 +64,7 @@ def test_vertices_keep_every_digit_and_may_lack_times(study, tmp_path):
 def test_a_huge_set_is_spelt_like_a_small_one(study, tmp_path, monkeypatch):
     answer(enrol(study, "A"))
     study.export(tmp_path / "small")
-    monkeypatch.setattr(tidy_writer, "_MOST_ENDINGS", 0)
+    monkeypatch.setattr(tidy_writer, "_MOST_LINE_ENDS", 0)
     study.export(tmp_path / "huge")
     assert files(tmp_path / "huge") == files(tmp_path / "small")
 

@@ -21,7 +21,7 @@ from lassolab.study.loading import study_data
 FORMATS = "tidy", "clustbench", "arff"
 
 # Beside the other formats. They keep a person from being counted twice, or from coming back.
-_WHO = [
+_IDENTITY_COLUMNS = [
     "participant",
     "id",
     "group",
@@ -70,7 +70,7 @@ def _write_other_format(
     if not public:
         codes = {answer.participant for answer in data.answers}
         people = participant_table((p for p in contents.participants if p.code in codes), public)
-        write_table(people[_WHO], folder / tidy.PARTICIPANTS)
+        write_table(people[_IDENTITY_COLUMNS], folder / tidy.PARTICIPANTS)
     return len(data.answers)
 
 

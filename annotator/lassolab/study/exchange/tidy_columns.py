@@ -1,6 +1,7 @@
 """The files of a tidy folder and their columns: what each means, and whether it may be public."""
 
 import json
+import math
 import re
 from collections.abc import Callable, Sequence
 from datetime import datetime
@@ -73,7 +74,7 @@ def _each(parse: Callable[[str], Any], empty: tuple[str, ...] = ("", "NA")) -> R
 
 def _number(table: Table, column: str) -> list[Any]:
     values = table.numbers(column, allow_empty=True)
-    return [None if value != value else value for value in values.tolist()]
+    return [None if math.isnan(value) else value for value in values.tolist()]
 
 
 def _whole(least: int, most: int = 2**31 - 1, step: int = 1) -> Reader:
@@ -82,7 +83,7 @@ def _whole(least: int, most: int = 2**31 - 1, step: int = 1) -> Reader:
         good = np.isnan(values) | ((values % step == 0) & (least <= values) & (values <= most))
         kind = "whole number" if step == 1 else f"multiple of {step}"
         table.refuse(~good, column, f"but must be a {kind} from {least} to {most:,}")
-        return [None if value != value else int(value) for value in values.tolist()]
+        return [None if math.isnan(value) else int(value) for value in values.tolist()]
 
     return read
 
@@ -252,11 +253,11 @@ def read_fields(table: Table, columns: dict[str, Column]) -> list[dict[str, Any]
     """For each row, the values of those of these columns that are there and filled."""
     rows: list[dict[str, Any]] = [{} for _ in range(len(table))]
     headers = {_letters(name): name for name in table.names}
-    for column, (read, _, _) in columns.items():
-        if header := headers.get(_letters(column)):
-            for row, value in zip(rows, read(table, header), strict=True):
+    for name, column in columns.items():
+        if header := headers.get(_letters(name)):
+            for row, value in zip(rows, column.read(table, header), strict=True):
                 if value is not None:
-                    row[column] = value
+                    row[name] = value
     return rows
 
 

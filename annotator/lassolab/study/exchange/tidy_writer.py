@@ -29,7 +29,7 @@ from lassolab.storage.records import (
 )
 from lassolab.study.exchange import tidy_columns as tidy
 
-_MOST_ENDINGS = 500_000  # of lines, kept ready for one set
+_MOST_LINE_ENDS = 500_000  # kept ready for one set
 _VERTICES_AT_ONCE = 100_000
 
 
@@ -53,8 +53,8 @@ def participant_table(participants: Iterable[ParticipantRow], public: bool) -> p
     people = sorted(participants, key=lambda person: person.code)
     columns = {"participant": [person.code for person in people]}
     columns |= _fields(people, tidy.PARTICIPANT_COLUMNS, public)
-    columns |= _named(tidy.FACTOR, [person.levels for person in people])
-    columns |= _named(tidy.ANSWER, [person.answers for person in people])
+    columns |= _named_columns(tidy.FACTOR, [person.levels for person in people])
+    columns |= _named_columns(tidy.ANSWER, [person.answers for person in people])
     return pd.DataFrame(columns, dtype=object)
 
 
@@ -107,7 +107,7 @@ class TrialTables:
             )
             self._write_frames(tidy.POINT_DETAILS, frames)
         trials = [trial for trial in self.trials if not self._is_excluded(trial)]
-        if levels := _named(tidy.FACTOR, [trial.levels for trial in trials]):
+        if levels := _named_columns(tidy.FACTOR, [trial.levels for trial in trials]):
             self._write(tidy.TRIALS, self._keys(trials) | levels)
 
     def _write_points(self) -> None:
@@ -116,7 +116,7 @@ class TrialTables:
 
     def _points(self, point_set: PointSet) -> pd.DataFrame:
         x, y = point_set.points.T
-        frame = _numbered(point_set).assign(x=x, y=y, **self._ids(point_set))
+        frame = _point_keys(point_set).assign(x=x, y=y, **self._ids(point_set))
         if self._has_originals:
             x, y = (np.nan, np.nan) if point_set.original is None else point_set.original.T
             frame = frame.assign(original_x=x, original_y=y)
@@ -137,7 +137,7 @@ class TrialTables:
     def _write_designed(self) -> None:
         if rows := [row for row in self._sets.values() if row.labels is not None]:
             frames = (
-                _numbered(each).assign(
+                _point_keys(each).assign(
                     cluster=cluster_cells(each.labels), **self._ids(each), **self._classes(each)
                 )
                 for each in map(unpack_set, rows)
@@ -150,11 +150,15 @@ class TrialTables:
         columns = {"set": [row.name for row in rows]} | _fields(
             rows, tidy.SET_COLUMNS, self._public
         )
-        self._write(tidy.SETS, columns | _named(tidy.ATTRIBUTE, [row.attributes for row in rows]))
+        self._write(
+            tidy.SETS, columns | _named_columns(tidy.ATTRIBUTE, [row.attributes for row in rows])
+        )
 
     def _write_trials(self) -> None:
         columns = self._keys(self.trials) | _fields(self.trials, tidy.TRIAL_COLUMNS, self._public)
-        self._write(tidy.TRIALS, columns | _named(tidy.FACTOR, [row.levels for row in self.trials]))
+        self._write(
+            tidy.TRIALS, columns | _named_columns(tidy.FACTOR, [row.levels for row in self.trials])
+        )
 
     def _write_events(self, name: str, columns: Mapping[str, tidy.Column]) -> None:
         rank = {trial.key: i for i, trial in enumerate(self.trials)}
@@ -176,11 +180,11 @@ class TrialTables:
         starts = iter(_lines(self._keys(trials)))
         for each, some in groupby(track(trials, "Writing labelings", progress), attrgetter("set")):
             row = self._sets[each]
-            endings = _Endings(self._id_cells(row))
+            line_ends = _LineEnds(self._id_cells(row))
             for trial in some:
                 start = next(starts) + b","
                 yield start + start.join(
-                    endings.of(unpack_labels(trial.labels or b"", row.n_points))
+                    line_ends.of(unpack_labels(trial.labels or b"", row.n_points))
                 )
 
     def _id_cells(self, row: SetRow) -> list[bytes]:
@@ -195,7 +199,7 @@ class TrialTables:
             strokes.write(_header([*tidy.STROKE_KEY, *names]))
 
             def vertices() -> Iterator[bytes]:
-                for actions in self._some_strokes(progress):
+                for actions in self._stroke_batches(progress):
                     keys = self._keys(actions) | {"stroke": [row.number + 1 for row in actions]}
                     frame = pd.DataFrame(keys | self._stroke_fields(actions), dtype=object)
                     strokes.writelines(format_rows(frame, ","))
@@ -206,7 +210,7 @@ class TrialTables:
                 header = _header([*tidy.STROKE_KEY, "vertex", "x", "y", "seconds"])
                 write_bytes(self._path(tidy.VERTICES), chain([header, first], lines))
 
-    def _some_strokes(self, progress: Progress) -> Iterator[list[ActionRow]]:
+    def _stroke_batches(self, progress: Progress) -> Iterator[list[ActionRow]]:
         actions: list[ActionRow] = []
         size = 0
         for trial in track(self.trials, "Writing strokes", progress):
@@ -275,14 +279,14 @@ def _fields(
     return fields
 
 
-def _named(prefix: str, packed: list[str]) -> dict[str, list[Any]]:
+def _named_columns(prefix: str, packed: list[str]) -> dict[str, list[Any]]:
     """A column for each name in some JSON tables."""
     tables = {each: json.loads(each) for each in set(packed)}
     names = sorted({name for table in tables.values() for name in table})
     return {prefix + name: [tables[each].get(name, "") for each in packed] for name in names}
 
 
-def _numbered(point_set: PointSet) -> pd.DataFrame:
+def _point_keys(point_set: PointSet) -> pd.DataFrame:
     n = len(point_set.points)
     name = pd.Categorical.from_codes(np.zeros(n, np.int8), [point_set.name])
     return pd.DataFrame({"set": name, "point": np.arange(n)})
@@ -319,7 +323,7 @@ def _lines(columns: Mapping[str, Any]) -> list[bytes]:
     return [line for part in parts for line in part.splitlines()]
 
 
-class _Endings:
+class _LineEnds:
     """The cells ``point,cluster,id`` of one set's lines, picked from those spelt before."""
 
     def __init__(self, ids: list[bytes]) -> None:
@@ -328,14 +332,14 @@ class _Endings:
 
     def of(self, labels: Labels) -> list[bytes]:
         n, rows = len(labels), int(labels.max()) + 2
-        if rows * n > _MOST_ENDINGS:
-            return list(map(_ending, range(n), (labels + 1).tolist(), self._ids))
+        if rows * n > _MOST_LINE_ENDS:
+            return list(map(_line_end, range(n), (labels + 1).tolist(), self._ids))
         for cluster in range(len(self._spelt), rows):
-            more = list(map(_ending, range(n), [cluster] * n, self._ids))
+            more = list(map(_line_end, range(n), [cluster] * n, self._ids))
             self._spelt = np.vstack([self._spelt, np.array([more], dtype=object)])
         picked: list[bytes] = self._spelt[labels + 1, np.arange(n)].tolist()
         return picked
 
 
-def _ending(point: int, cluster: int, id_cell: bytes) -> bytes:
+def _line_end(point: int, cluster: int, id_cell: bytes) -> bytes:
     return b"%d,%d%b\n" % (point, cluster, id_cell) if cluster else b"%d,%b\n" % (point, id_cell)

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
 
 import numpy as np
 
@@ -17,11 +17,12 @@ from lassolab.storage.packing import (
     pack_answers,
     pack_labels,
     pack_set,
-    unpack_set,
+    unpack_points,
 )
 from lassolab.storage.records import (
     Contents,
     EventRow,
+    Excludable,
     ParticipantRow,
     SetRow,
     TrialRow,
@@ -39,9 +40,8 @@ from lassolab.study.exchange.long_tables import (
 )
 from lassolab.study.exchange.stroke_reader import StrokeReader
 
-_Excludable = TypeVar("_Excludable", ParticipantRow, TrialRow)
-
 _ORIGINAL = "original_x", "original_y"
+_POINT = np.dtype([("xy", "f8", 2), ("original", "f8", 2), ("row", "i8")])
 
 
 def find_file(folder: Path, name: str) -> Path | None:
@@ -52,7 +52,7 @@ def find_file(folder: Path, name: str) -> Path | None:
     return found[0] if found else None
 
 
-def with_exclusion_history(row: _Excludable, is_stated: bool) -> _Excludable:
+def with_exclusion_history(row: Excludable, is_stated: bool) -> Excludable:
     """A reason that was typed into a file, or cleared there, is a decision of its own."""
     history = row.exclusion_history
     if row.decided_at and not history:  # format 1 has no histories
@@ -122,41 +122,42 @@ class TrialReader:
         return read_table_chunks(path, required, progress=self._progress)
 
     def _read_points(self, path: Path) -> None:
-        for name, columns, ids in self._point_columns(path, ("x", "y")):
-            point_set = PointSet(name, columns[:, :2], ids=ids, original=_if_given(columns[:, 2:]))
-            self.sets[name] = pack_set(point_set, len(self.sets))
+        for point_set in self._point_sets(path, ("x", "y")):
+            self.sets[point_set.name] = pack_set(point_set, len(self.sets))
         if not self.sets:
             raise InputError(f"{path} has no rows below its header.")
 
     def _read_details(self, path: Path) -> None:
-        for name, columns, ids in self._point_columns(path, ()):
-            if (row := self.sets.get(name)) is not None:
-                points, original = unpack_set(row).points, _if_given(columns)
-                packed = pack_set(PointSet(name, points, ids=ids, original=original))
-                self.sets[name] = row._replace(ids=packed.ids, original=packed.original)
+        for details in self._point_sets(path, ()):
+            if (row := self.sets.get(details.name)) is not None:
+                packed = pack_set(replace(details, points=unpack_points(row.points)))
+                self.sets[row.name] = row._replace(ids=packed.ids, original=packed.original)
 
-    def _point_columns(self, path: Path, names: Sequence[str]) -> Iterator[tuple[str, Any, Any]]:
-        """For each set, these columns followed by the original coordinates, and any ids."""
+    def _point_sets(self, path: Path, coordinates: Sequence[str]) -> Iterator[PointSet]:
+        """Each set with any ids and original coordinates. Without ``coordinates``, it lies at 0."""
         ids: list[str] = []
-        with closing(PointValues(["set"], (np.float64, len(names) + 3))) as rows:
-            for table in self._chunks(path, ("set", "point", *names)):
-                columns = [table.numbers(name) for name in names]
-                columns += [
-                    table.numbers(name, allow_empty=True)
-                    if name in table
-                    else np.full(len(table), np.nan)
-                    for name in _ORIGINAL
-                ]
-                places = len(ids) + np.arange(len(table))
-                rows.add(table, np.column_stack([*columns, places]))
+        with closing(PointValues(["set"], _POINT)) as points:
+            for table in self._chunks(path, ("set", "point", *coordinates)):
+                values = np.zeros(len(table), _POINT)
+                for axis, name in enumerate(coordinates):
+                    values["xy"][:, axis] = table.numbers(name)
+                for axis, name in enumerate(_ORIGINAL):
+                    column = table.numbers(name, allow_empty=True) if name in table else np.nan
+                    values["original"][:, axis] = column
+                values["row"] = len(ids) + np.arange(len(table))
+                points.add(table, values)
                 ids += table.cells("id") if "id" in table else []
-                if len(rows.keys) > limits.MAX_SETS:
-                    raise InputError(f"{path}: a study can have at most {limits.MAX_SETS:,} sets.")
+                _check_count(path, len(points.keys), limits.MAX_SETS, "sets")
             every_id = np.array(ids, dtype=object)
-            for (name,) in rows.keys:
-                values = rows.values((name,))
-                own = every_id[values[:, -1].astype(np.intp)] if ids else every_id
-                yield name, values[:, :-1], own if any(own) else None
+            for (name,) in points.keys:
+                values = points.values((name,))
+                own_ids, original = every_id[values["row"]] if ids else every_id, values["original"]
+                yield PointSet(
+                    name,
+                    values["xy"],
+                    ids=own_ids if any(own_ids) else None,
+                    original=None if np.isnan(original).all() else original,
+                )
 
     def _read_designed(self, path: Path) -> None:
         for (name,), labels in self._labels(path, ["set"], "cluster"):
@@ -164,10 +165,8 @@ class TrialReader:
 
     def _read_sets(self, path: Path) -> None:
         table = read_table(path, ("set",))
-        rows, attributes = (
-            tidy.read_fields(table, tidy.SET_COLUMNS),
-            tidy.read_named(table, tidy.ATTRIBUTE),
-        )
+        rows = tidy.read_fields(table, tidy.SET_COLUMNS)
+        attributes = tidy.read_named(table, tidy.ATTRIBUTE)
         refuse_repeats(table, [fields.get("id", row) for row, fields in enumerate(rows)], "id")
         for row, (name,) in enumerate(unique_keys(table, ["set"])):
             fields = rows[row]
@@ -192,6 +191,7 @@ class TrialReader:
     ) -> Iterator[tuple[Key, Labels]]:
         """What a cell means rests on the whole column, so cells get their numbers last."""
         spellings: dict[str, int] = {}
+        codes: set[str] = set()
         letter_case = self._reading.get("letter_case")
         with closing(PointValues(key_columns, np.int32)) as rows:
             for table in self._chunks(path, (*key_columns, "point", "cluster")):
@@ -199,6 +199,9 @@ class TrialReader:
                 cluster_numbers(table, "cluster", letter_case=letter_case)
                 cells = table.text("cluster")
                 known = [spellings.setdefault(each, len(spellings)) for each in cells.categories]
+                if "participant" in key_columns:
+                    codes.update(table.text("participant").categories.tolist())
+                    _check_count(path, len(codes), limits.MAX_PARTICIPANTS, "participants")
                 groups = rows.add(table, np.array(known, np.int32).take(cells.codes))
                 for (name, *_), own in groups.items():
                     self._set(table, own[0], name)
@@ -212,10 +215,8 @@ class TrialReader:
 
     def _read_trials(self, path: Path) -> None:
         for table in self._chunks(path, tidy.TRIAL_KEY):
-            rows, levels = (
-                tidy.read_fields(table, tidy.TRIAL_COLUMNS),
-                tidy.read_named(table, tidy.FACTOR),
-            )
+            rows = tidy.read_fields(table, tidy.TRIAL_COLUMNS)
+            levels = tidy.read_named(table, tidy.FACTOR)
             has_reasons = "excluded" in table
             for row, key in enumerate(unique_keys(table, tidy.TRIAL_KEY)):
                 if levels[row]:
@@ -225,9 +226,8 @@ class TrialReader:
 
     def _read_events(self, path: Path, kind: str) -> None:
         """Where a kind is given, the file holds only that, and has no column for it."""
-        columns, required = (
-            (tidy.VIEW_COLUMNS, ["at"]) if kind else (tidy.PAUSE_COLUMNS, ["kind", "at"])
-        )
+        columns = tidy.VIEW_COLUMNS if kind else tidy.PAUSE_COLUMNS
+        required = ["at"] if kind else ["kind", "at"]
         for table in self._chunks(path, (*tidy.TRIAL_KEY, *required)):
             rows = tidy.read_fields(table, columns)
             for row, key in enumerate(row_keys(table, tidy.TRIAL_KEY)):
@@ -245,5 +245,6 @@ class TrialReader:
         return self.trials[key]
 
 
-def _if_given(original: Any) -> Any:
-    return None if np.isnan(original).all() else original
+def _check_count(path: Path, count: int, most: int, what: str) -> None:
+    if count > most:
+        raise InputError(f"{path}: a study can have at most {most:,} {what}.")
