@@ -5,7 +5,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from lassolab.core import Exclusion, InputError, PointSet
-from lassolab.storage import ConflictError
+from lassolab.storage import ConflictError, merging
 from lassolab.study.file import StudyFile
 from lassolab.study.participation.station import Station
 from tests.storage.simulated import (
@@ -293,3 +293,8 @@ def test_exclusions_are_honoured_reversible_and_merged(tmp_path, lassolab):
     assert answers(study) == answers(older) == everything
     assert "no participant 'C'" in lassolab("include", study.path, "C", ok=False).stderr
     assert "needs a reason" in lassolab("exclude", study.path, "A", "--reason", "", ok=False).stderr
+
+
+def test_a_large_merge_does_not_keep_all_its_pages_in_memory(study):
+    with study.database.writing(merging._SPILL_LATE) as db:
+        assert db.exec_driver_sql("PRAGMA cache_spill").scalar() > 0

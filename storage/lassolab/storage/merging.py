@@ -35,8 +35,9 @@ from lassolab.storage.repairing import repaired
 from lassolab.storage.rows import driver, fetch, insert
 
 _CONFLICTS_NAMED = 20
-# Readers are shut out once SQLite starts to write pages, which it puts off until it holds 128 MB.
-_SPILL_LATE = "cache_spill = 32768"
+# Readers are shut out once SQLite starts to write pages, which it puts off until it holds 120 MB.
+# It takes any multiple of 256 pages for "never".
+_SPILL_LATE = "cache_spill = 30000"
 
 
 class MergeConflictError(ConflictError):
