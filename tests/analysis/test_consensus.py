@@ -77,7 +77,7 @@ def test_points_that_most_left_out_are_unassigned():
 def test_more_cells_than_are_linked_at_once(monkeypatch):
     rng = np.random.default_rng(0)
     people = [with_slips(FOUR, rng, slips=8) for _ in range(15)]
-    monkeypatch.setattr(consensus, "_LINKED_CELLS", (2, 2))
+    monkeypatch.setattr(consensus, "_MOST_LINKED_CELLS", 2)
     assert Consensus(people).labels.tolist() == FOUR.tolist()
 
 

@@ -62,6 +62,8 @@ class _State(NamedTuple):
     sums: Floats  # each cluster's sum of coordinates, and last its size
     safe_until: Floats  # the drift at which each block is looked at again
     before: Floats  # the old labels of one block
+    centres: Points  # with room for the largest k
+    best_centres: Points  # where the best restart so far ended
 
 
 def kmeans_partitions(
@@ -87,12 +89,16 @@ def kmeans_partitions(
     def solve(job: int) -> None:
         width, most = columns.shape[1], max(ks)
         state = _State(
-            np.empty(width), np.empty(width), np.empty((most + 1, d + 1)),
-            np.empty(width // LANES), np.empty(LANES),
-        )  # fmt: skip
+            labels=np.empty(width),
+            squares=np.empty(width),
+            sums=np.empty((most + 1, d + 1)),
+            safe_until=np.empty(width // LANES),
+            before=np.empty(LANES),
+            centres=np.empty((most, d)),
+            best_centres=np.empty((most, d)),
+        )
         own = np.arange(job, len(ks), jobs)
-        centres = np.empty((2, most, d))
-        _solve(_Data(rows, columns), state, seeds, counts, own, tolerance, centres, labels)
+        _solve(_Data(rows, columns), state, seeds, counts, own, tolerance, labels)
 
     thread_map(solve, range(min(jobs, len(ks)))[::-1], _TASK, progress)
     return restack(labels, positions, max(ks))
@@ -175,14 +181,15 @@ def _solve(
     ks: Indices,
     rows: Indices,
     tolerance: float,
-    room: Floats,
     labels: Labels,
 ) -> None:
-    """Fill in these rows of ``labels``. ``room`` holds this run's centres, and the best run's."""
+    """Fill in these rows of ``labels``, which start as zeros."""
     for at in range(len(rows)):
         k, least = ks[rows[at]], np.inf
-        centres, best = room[0][:k], room[1]
-        for run in range(len(seeds) + 1 if k > 1 else 0):
+        if k == 1:
+            continue
+        centres, best = state.centres[:k], state.best_centres
+        for run in range(len(seeds) + 1):
             final = run == len(seeds)  # the best restart goes on to the very end
             for cluster in range(k):
                 for column in range(centres.shape[1]):
@@ -270,8 +277,10 @@ def _move_centres(points: Points, state: _State, centres: Points) -> tuple[float
         if sums[cluster, d] == 0 and _refill(points, state, cluster):
             moved = np.inf
     for cluster in range(len(centres)):
+        if sums[cluster, d] == 0:
+            continue
         square = 0.0
-        for column in range(d if sums[cluster, d] else 0):
+        for column in range(d):
             mean = sums[cluster, column] / sums[cluster, d]
             square += (mean - centres[cluster, column]) * (mean - centres[cluster, column])
             centres[cluster, column] = mean

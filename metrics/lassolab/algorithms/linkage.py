@@ -235,11 +235,12 @@ def _candidates_by_bounds(
 def _mean_distance(forest: _Forest, chain: _Chain, a: int, b: int, gather: bool) -> float:
     """The points of ``a`` are gathered side by side once, for all its candidates."""
     nodes, size = forest.nodes, forest.nodes[a]["size"]
-    point = nodes[a]["first"]
-    for i in range(size if gather else 0):
-        for column in range(forest.points.shape[1]):
-            chain.members[column, i] = forest.points[point, column]
-        point = nodes[point]["next"]
+    if gather:
+        point = nodes[a]["first"]
+        for i in range(size):
+            for column in range(forest.points.shape[1]):
+                chain.members[column, i] = forest.points[point, column]
+            point = nodes[point]["next"]
     total, point = filled(0.0), nodes[b]["first"]
     while point >= 0:
         for at in range(0, size, LANES):
@@ -252,8 +253,8 @@ def _mean_distance(forest: _Forest, chain: _Chain, a: int, b: int, gather: bool)
 @inner_kernel
 def _square_of_tie(distance: float, resolution: float) -> float:
     """A square above that of every distance that ties with this one."""
-    reach = distance * (1 + 1e-9) + resolution + 1e-15
-    return reach * reach
+    longest = distance * (1 + 1e-9) + resolution + 1e-15
+    return longest * longest
 
 
 @inner_kernel
@@ -284,7 +285,8 @@ def _merge(forest: _Forest, left: int, right: int, height: float, live: int) -> 
 
     row, gone = a["row"], b["row"]
     new["row"] = row
-    for slot in range(live - 1 if len(table) else 0):
-        other = nodes[node_in[slot]]["row"]
-        mean = table[row, other] + share * (table[gone, other] - table[row, other])
-        table[row, other] = table[other, row] = mean
+    if len(table):
+        for slot in range(live - 1):
+            other = nodes[node_in[slot]]["row"]
+            mean = table[row, other] + share * (table[gone, other] - table[row, other])
+            table[row, other] = table[other, row] = mean

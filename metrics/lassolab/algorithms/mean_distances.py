@@ -1,5 +1,7 @@
 """The mean distance between every two clusters, from one pass over the pairs of points."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from lassolab.compute.jit import lean_kernel
@@ -20,15 +22,25 @@ from lassolab.metrics.lanes import (
 )
 
 
+class _Clusters(NamedTuple):
+    """Points that stand by cluster, as rows and as padded columns."""
+
+    points: Points
+    columns: Floats
+    cluster_of: Indices  # each point
+    ends: Indices  # of each cluster's points
+
+
 def mean_distances(points: Points, sizes: Indices, task: str, progress: Progress) -> Floats:
     """Tabulate the mean distance between clusters, whose points stand together."""
-    columns, table = as_columns(points), np.zeros((len(sizes), len(sizes)))
-    cluster_of, ends = np.repeat(np.arange(len(sizes)), sizes), np.cumsum(sizes)
+    cluster_of = np.repeat(np.arange(len(sizes)), sizes)
+    clusters = _Clusters(points, as_columns(points), cluster_of, np.cumsum(sizes))
+    table = np.zeros((len(sizes), len(sizes)))
 
     def add_up(span: tuple[int, int]) -> Floats:
-        first, last = cluster_of[span[0]], cluster_of[span[1] - 1]
-        sums = np.zeros((last - first + 1, len(sizes)))
-        _sum_distances(points, columns, cluster_of, ends, *span, sums, np.empty(columns.shape[1]))
+        start, stop = span
+        sums = np.zeros((cluster_of[stop - 1] - cluster_of[start] + 1, len(sizes)))
+        _sum_distances(clusters, start, stop, sums, np.empty(clusters.columns.shape[1]))
         return sums
 
     spans = slices(len(points), points.size // 2)
@@ -41,17 +53,12 @@ def mean_distances(points: Points, sizes: Indices, task: str, progress: Progress
 
 @lean_kernel
 def _sum_distances(
-    points: Points,
-    columns: Floats,
-    cluster_of: Indices,
-    ends: Indices,
-    start: int,
-    stop: int,
-    sums: Floats,
-    totals: Floats,
+    clusters: _Clusters, start: int, stop: int, sums: Floats, totals: Floats
 ) -> None:
-    """Sum the distances from the points of a slice to each later cluster."""
-    for cluster in range(cluster_of[start], cluster_of[stop - 1] + 1):
+    """Sum the distances to each later cluster, in a row for each cluster that the slice touches."""
+    points, columns, cluster_of, ends = clusters
+    first = cluster_of[start]
+    for cluster in range(first, first + len(sums)):
         end = ends[cluster] if ends[cluster] < stop else stop
         for at in range(ends[cluster], len(points), LANES):
             total = filled(0.0)
@@ -62,5 +69,5 @@ def _sum_distances(
             total = filled(0.0)
             for at in range(ends[other - 1], ends[other], LANES):
                 total += where(first_lanes(ends[other] - at), load(totals, 0, at), 0.0)
-            sums[len(sums) - 1 - (cluster_of[stop - 1] - cluster), other] = lane_sum(total)
+            sums[cluster - first, other] = lane_sum(total)
         start = end

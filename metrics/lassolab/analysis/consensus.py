@@ -8,17 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lassolab.analysis.panel import Panel
-from lassolab.compute.jit import kernel
+from lassolab.compute.jit import lean_kernel
 from lassolab.core import UNASSIGNED, Floats, Indices, Labels, renumber
 from lassolab.metrics.refinement import common_refinement
 
 CLIMBS = 6  # the starts from which a full search climbs
 
-_LINKED_CELLS = (192, 2048)  # the fewest and the most; in between, it goes by the clusters drawn
+_FEWEST_LINKED_CELLS, _MOST_LINKED_CELLS = 192, 2048
 _LINKED_CELLS_PER_CLUSTER = 12
 _CUTS = (0.5, 0.3, 0.7)
-_ANSWERS_TRIED = (6, 24)  # the fewest and the most; a large panel tries fewer
-_VOTES_TRIED = 6_000_000
+_FEWEST_ANSWERS_TRIED, _MOST_ANSWERS_TRIED = 6, 24
+_VOTES_TRIED = 6_000_000  # so that a large panel tries fewer answers
 
 
 class Consensus:
@@ -72,7 +72,7 @@ def content_order(votes: Labels) -> list[int]:
 
 def starting_answers(panel: Panel) -> list[Labels]:
     """Where a full search starts: the panel's linkage at several cuts, and people's own answers."""
-    tried = np.clip(_VOTES_TRIED // panel.votes.size, *_ANSWERS_TRIED)
+    tried = np.clip(_VOTES_TRIED // panel.votes.size, _FEWEST_ANSWERS_TRIED, _MOST_ANSWERS_TRIED)
     own = panel.votes[:: math.ceil(len(panel.votes) / tried)]
     return [*linked_answers(panel, _CUTS), *own, np.zeros(len(panel.sizes), np.int32)]
 
@@ -82,13 +82,16 @@ def linked_answers(panel: Panel, cuts: Sequence[float] = (0.5,)) -> list[Labels]
 
     Only the largest cells are linked. The first vote of a search places the others.
     """
-    wanted = int(np.clip(_LINKED_CELLS_PER_CLUSTER * (panel.votes.max() + 1), *_LINKED_CELLS))
-    cells = _largest_cells(panel.sizes, wanted)
-    shares = _count_joins(panel.votes.take(cells, axis=1)) / len(panel.votes)
+    wanted = _LINKED_CELLS_PER_CLUSTER * (int(panel.votes.max()) + 1)
+    cells = _largest_cells(panel.sizes, min(max(wanted, _FEWEST_LINKED_CELLS), _MOST_LINKED_CELLS))
+    joins = np.zeros((len(cells), len(cells)), np.int32)
+    _count_joins(panel.votes.take(cells, axis=1), joins)
+    shares = joins / len(panel.votes)
     answers = []
     for cut in cuts:
         circled = shares.diagonal() >= cut
-        roots = _link(shares.copy(), panel.sizes[cells] * circled, cut)
+        roots, weights = np.arange(len(cells)), panel.sizes[cells].astype(np.float64)
+        _link(shares.copy(), weights, np.flatnonzero(circled), cut, np.empty_like(roots), roots)
         answer = np.full(len(panel.sizes), UNASSIGNED, np.int32)
         answer[cells[circled]] = roots[circled]
         answers.append(answer)
@@ -109,32 +112,26 @@ def _largest_cells(sizes: Indices, count: int) -> Indices:
     return np.sort(shuffled[np.argsort(-sizes[shuffled], kind="stable")[:count]])
 
 
-@kernel
-def _count_joins(votes: Labels) -> NDArray[np.int32]:
-    cells = votes.shape[1]
-    joins = np.zeros((cells, cells), np.int32)
-    for i in range(cells):
-        row = joins[i]
-        for person in range(len(votes)):
-            vote = votes[person]
-            label = vote[i]
+@lean_kernel
+def _count_joins(votes: Labels, joins: NDArray[np.int32]) -> None:
+    """Count, for every two cells, the answers that put them in one cluster."""
+    for i in range(len(joins)):
+        for answer in range(len(votes)):
+            label = votes[answer, i]
             if label >= 0:
-                for j in range(cells):
-                    row[j] += vote[j] == label
-    return joins
+                for j in range(len(joins)):
+                    joins[i, j] += votes[answer, j] == label
 
 
-@kernel
-def _link(mean: Floats, sizes: Indices, least: float) -> Indices:
-    """Follow nearest-neighbour chains, and give each cell its root. ``mean`` is overwritten."""
-    cells = len(sizes)
-    roots, weights = np.empty(cells, np.int64), np.empty(cells)
-    alive, chain = np.empty(cells, np.int64), np.empty(cells, np.int64)
-    count = length = 0
-    for i in range(cells):
-        roots[i], weights[i], alive[count] = i, sizes[i], i
-        count += sizes[i] > 0
+@lean_kernel
+def _link(
+    mean: Floats, weights: Floats, alive: Indices, least: float, chain: Indices, roots: Indices
+) -> None:
+    """Merge the ``alive`` cells along nearest-neighbour chains, and point each at its root.
 
+    ``mean`` starts as the share of answers that join two cells. All arrays are overwritten.
+    """
+    count, length = len(alive), 0
     while count:
         if length == 0:
             chain[0], length = alive[count - 1], 1
@@ -154,16 +151,16 @@ def _link(mean: Floats, sizes: Indices, least: float) -> Indices:
         for at in range(place, count - 1):  # the tip is merged or finished
             alive[at] = alive[at + 1]
         count -= 1
-        length = max(length - 2, 0)
+        length = length - 2 if length > 2 else 0
         if previous >= 0:
             roots[tip] = previous
             weights[previous] += weights[tip]
             share = weights[tip] / weights[previous]
-            for j in alive[:count]:
+            for at in range(count):
+                j = alive[at]
                 mean[previous, j] += share * (mean[tip, j] - mean[previous, j])
                 mean[j, previous] = mean[previous, j]
 
-    for i in range(cells):
+    for i in range(len(roots)):
         while roots[roots[i]] != roots[i]:
             roots[i] = roots[roots[i]]
-    return roots

@@ -2,7 +2,7 @@
 
 import math
 from functools import cached_property
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,13 +11,19 @@ from lassolab.compute.jit import kernel, lean_kernel
 from lassolab.core import Clustering, Indices, InputError, Labels, Mask
 from lassolab.core.parameters import check_parameter, one_of
 from lassolab.metrics.matching import heaviest_matching
-from lassolab.metrics.overlap import overlap
+from lassolab.metrics.overlap import Overlap, overlap
 from lassolab.metrics.pairs import joined_pairs, rand_from_pairs
 
 ClusteringLike: TypeAlias = Clustering | ArrayLike
-Mapping: TypeAlias = Literal["balanced", "recall"]
+MappingRule: TypeAlias = Literal["balanced", "recall"]
 
 _MAPPINGS = one_of("balanced", "recall")
+
+
+class _Retrieval(NamedTuple):
+    f1: float
+    precision: float
+    recall: float
 
 
 def as_clustering(clustering: ClusteringLike) -> Clustering:
@@ -52,7 +58,7 @@ class Comparison:
         hidden: ClusteringLike,
         found: ClusteringLike,
         *,
-        mapping: Mapping = "balanced",
+        mapping: MappingRule = "balanced",
         random_state: int = 0,
     ) -> None:
         check_parameter("mapping", mapping, _MAPPINGS)
@@ -68,15 +74,15 @@ class Comparison:
 
     @property
     def f1(self) -> float:
-        return self._retrieval[0]
+        return self._retrieval.f1
 
     @property
     def precision(self) -> float:
-        return self._retrieval[1]
+        return self._retrieval.precision
 
     @property
     def recall(self) -> float:
-        return self._retrieval[2]
+        return self._retrieval.recall
 
     @property
     def accuracy(self) -> float:
@@ -122,20 +128,20 @@ class Comparison:
         )
 
     @cached_property
-    def _retrieval(self) -> tuple[float, float, float]:
-        hidden, found, table = self.hidden, self.found, self._table
+    def _retrieval(self) -> _Retrieval:
+        hidden, found = self.hidden, self.found
         if len(hidden) == 0:
-            return math.nan, math.nan, math.nan
-        targets, retrieved, hits = _map_found(
-            table.found, table.hidden, table.shared, hidden.sizes, found.sizes, self._power
-        )
+            return _Retrieval(math.nan, math.nan, math.nan)
+        targets = np.empty(len(found), np.int64)
+        retrieved, hits = np.zeros(len(hidden), np.int64), np.zeros(len(hidden), np.int64)
+        _map_found(self._table, hidden.sizes, found.sizes, self._power, targets, retrieved, hits)
         if found.overlaps:  # the sums count an object once for each cluster that holds it
             order = np.argsort(targets)
             retrieved, hits = _unite(
                 order, targets, found.offsets, found.members, hidden.offsets, hidden.members,
                 hidden.n_objects,
             )  # fmt: skip
-        return _mean_retrieval(retrieved, hits, hidden.sizes)
+        return _Retrieval(*_mean_retrieval(retrieved, hits, hidden.sizes))
 
     @cached_property
     def _subspaces(self) -> tuple[Mask, Mask] | None:
@@ -158,7 +164,8 @@ class Comparison:
         if self._subspaces is None:
             covers = self.hidden.depth, self.found.depth
         else:
-            covers = _cover(self.hidden, self._subspaces[0]), _cover(self.found, self._subspaces[1])
+            hidden_flags, found_flags = self._subspaces
+            covers = _cover(self.hidden, hidden_flags), _cover(self.found, found_flags)
         return _union_and_intersection(*covers)
 
 
@@ -188,8 +195,9 @@ def _add_cover(offsets: Indices, members: Labels, flags: Mask, cover: Indices) -
 def _union_and_intersection(hidden: Indices, found: Indices) -> tuple[int, int]:
     union = intersection = 0
     for cell in range(len(hidden)):
-        union += max(hidden[cell], found[cell])
-        intersection += min(hidden[cell], found[cell])
+        fewer = hidden[cell] if hidden[cell] < found[cell] else found[cell]
+        union += hidden[cell] + found[cell] - fewer
+        intersection += fewer
     return union, intersection
 
 
@@ -217,24 +225,22 @@ def _weighted_entropy(found: Indices, shared: Indices, outside: Indices, sizes: 
     return total
 
 
-@kernel
+@lean_kernel
 def _map_found(
-    found: Indices,
-    hidden: Indices,
-    shared: Indices,
+    table: Overlap,
     hidden_sizes: Indices,
     found_sizes: Indices,
     power: int,
-) -> tuple[Indices, Indices, Indices]:
-    """Each found cluster's hidden one (or −1), and each hidden one's summed sizes and hits."""
-    targets = np.empty(len(found_sizes), np.int64)
-    retrieved = np.zeros(len(hidden_sizes), np.int64)
-    hits = np.zeros(len(hidden_sizes), np.int64)
+    targets: Indices,
+    retrieved: Indices,
+    hits: Indices,
+) -> None:
+    """Fill in each found cluster's hidden one (or −1), and each hidden one's sizes and hits."""
     cell = 0
     for c in range(len(found_sizes)):
         target, best, best_shared = -1, 0.0, 0
-        while cell < len(found) and found[cell] == c:
-            h, count = hidden[cell], shared[cell]
+        while cell < len(table.found) and table.found[cell] == c:
+            h, count = table.hidden[cell], table.shared[cell]
             fit = (count * count if power == 2 else count) / hidden_sizes[h]
             if fit > best or (fit == best and h < target):
                 target, best, best_shared = h, fit, count
@@ -243,7 +249,6 @@ def _map_found(
         if target >= 0:
             retrieved[target] += found_sizes[c]
             hits[target] += best_shared
-    return targets, retrieved, hits
 
 
 @kernel

@@ -178,9 +178,9 @@ class Partitions:
 
     def dunn(self) -> list[Value]:
         """See `dunn`."""
-        _, gaps, diameters = self._pairs()
+        _, separations, diameters = self._pairs()
         with np.errstate(divide="ignore", invalid="ignore"):
-            return self._values(np.where(gaps > 0, gaps / diameters, 0.0))
+            return self._values(np.where(separations > 0, separations / diameters, 0.0))
 
     def silhouette(self, average: str = "clusters") -> list[Value]:
         """See `silhouette_width`."""

@@ -2,7 +2,7 @@
 
 LLVM maps the type to whatever vector registers the processor has. Its own vectoriser cannot keep
 a running minimum and its label in registers across a loop over any number of columns, so plain
-loops took 1.2 to 2 times as long in the pair pass, k-means and average linkage.
+loops took 1.2 to 3 times as long in the pair pass, k-means and average linkage, up to 3,000 points.
 
 Inside a kernel, ``+ - * /`` take lanes and floats in any mix. ``< <= == !=`` give an integer with
 one bit for each lane, which `where` takes. Nothing here checks bounds: `as_columns` pads.

@@ -48,20 +48,23 @@ class Measure:
 
 
 _ENTRIES = (
-    Measure("f1", "F1", lambda both: both.f1, 1, by_class=True, in_score=True),
-    Measure("precision", "precision", lambda both: both.precision, 1, by_class=True),
-    Measure("recall", "recall", lambda both: both.recall, 1, by_class=True),
+    Measure("f1", "F1", lambda both: both.f1, best=1, by_class=True, in_score=True),
+    Measure("precision", "precision", lambda both: both.precision, best=1, by_class=True),
+    Measure("recall", "recall", lambda both: both.recall, best=1, by_class=True),
     Measure(
-        "accuracy", "accuracy", lambda both: both.accuracy, 1,
-        "it needs ten objects and two classes", by_class=True,
+        "accuracy", "accuracy", lambda both: both.accuracy, best=1,
+        undefined="it needs ten objects and two classes", by_class=True,
     ),
     Measure(
-        "entropy", "entropy", lambda both: both.entropy, 0, "no cluster was found",
+        "entropy", "entropy", lambda both: both.entropy, best=0, undefined="no cluster was found",
         by_class=True, in_score=True,
     ),
-    Measure("ce", "CE", lambda both: both.clustering_error, 0, in_score=True),
-    Measure("rnia", "RNIA", lambda both: both.rnia, 0, in_score=True),
-    Measure("ari", "ARI", lambda both: both.adjusted_rand, 1, "clusters overlap", in_score=True),
+    Measure("ce", "CE", lambda both: both.clustering_error, best=0, in_score=True),
+    Measure("rnia", "RNIA", lambda both: both.rnia, best=0, in_score=True),
+    Measure(
+        "ari", "ARI", lambda both: both.adjusted_rand, best=1, undefined="clusters overlap",
+        in_score=True,
+    ),
     Measure("coverage", "coverage", lambda both: metrics.coverage(both.found), in_score=True),
     Measure("clusters", "clusters", lambda both: len(both.found)),
     Measure(

@@ -7,13 +7,15 @@ first points, so renumbering them changes nothing.
 References
 ----------
 .. [1] Müller, Günnemann, Assent and Seidl (2009), "Evaluating Clustering in Subspace Projections
-   of High Dimensional Data", PVLDB 2(1).
+   of High Dimensional Data", VLDB.
 """
 
-from lassolab.metrics.comparison import ClusteringLike, Comparison, Mapping
+from lassolab.metrics.comparison import ClusteringLike, Comparison, MappingRule
 
 
-def f1(hidden: ClusteringLike, found: ClusteringLike, *, mapping: Mapping = "balanced") -> float:
+def f1(
+    hidden: ClusteringLike, found: ClusteringLike, *, mapping: MappingRule = "balanced"
+) -> float:
     """Measure how well each hidden cluster is recovered. Splitting one is not penalised.
 
     Parameters
@@ -40,7 +42,7 @@ def f1(hidden: ClusteringLike, found: ClusteringLike, *, mapping: Mapping = "bal
 
 
 def precision(
-    hidden: ClusteringLike, found: ClusteringLike, *, mapping: Mapping = "balanced"
+    hidden: ClusteringLike, found: ClusteringLike, *, mapping: MappingRule = "balanced"
 ) -> float:
     """The mean over hidden clusters of ``|M∩H| / |M|``, or of 0 if M is empty.
 
@@ -59,7 +61,7 @@ def precision(
 
 
 def recall(
-    hidden: ClusteringLike, found: ClusteringLike, *, mapping: Mapping = "balanced"
+    hidden: ClusteringLike, found: ClusteringLike, *, mapping: MappingRule = "balanced"
 ) -> float:
     """The mean over hidden clusters of ``|M∩H| / |H|``.
 

@@ -5,9 +5,11 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from lassolab.compute.jit import kernel
-from lassolab.core import Clustering, Indices, InputError, Labels, read_only
+from lassolab.compute.jit import lean_kernel
+from lassolab.core import Clustering, Indices, InputError, Labels
 from lassolab.core.limits import MAX_OVERLAPS
+
+_FOUND, _HIDDEN, _SHARED = range(3)  # the rows of the cells while they are counted
 
 
 class Overlap(NamedTuple):
@@ -36,62 +38,71 @@ _holders: WeakKeyDictionary[Clustering, Holders] = WeakKeyDictionary()
 
 def holders(clustering: Clustering) -> Holders:
     """List the clusters that hold each object."""
-    if clustering not in _holders:
-        inverted = _invert(clustering.offsets, clustering.members, clustering.depth)
-        _holders[clustering] = Holders(read_only(inverted[0]), read_only(inverted[1]))
-    return _holders[clustering]
+    found = _holders.get(clustering)
+    if found is None:
+        found = Holders(
+            np.zeros(clustering.n_objects + 1, np.int64), np.empty_like(clustering.members)
+        )
+        _invert(clustering.offsets, clustering.members, clustering.depth, *found)
+        _holders[clustering] = found
+    return found
 
 
 def overlap(hidden: Clustering, found: Clustering) -> Overlap:
     """Count the objects that each found cluster shares with each hidden one."""
-    if hidden.overlaps:
-        most = min(len(hidden) * len(found), int(hidden.depth @ found.depth))
-    else:
-        most = min(len(hidden) * len(found), len(found.members))
+    n_hidden, n_found = len(hidden), len(found)
+    memberships = int(hidden.depth @ found.depth) if hidden.overlaps else len(found.members)
+    most = min(n_hidden * n_found, memberships)
     if most > MAX_OVERLAPS:
         raise InputError(
-            f"{len(hidden):,} hidden and {len(found):,} found clusters may overlap in {most:,} "
+            f"{n_hidden:,} hidden and {n_found:,} found clusters may overlap in {most:,} "
             f"pairs. The limit is {MAX_OVERLAPS:,}."
         )
-    return Overlap(*_count(*holders(hidden), len(hidden), found.offsets, found.members, most))
+    cells = np.empty((3, most), np.int64)
+    outside, tally = np.zeros(n_found, np.int64), np.zeros(n_hidden, np.int64)
+    used = _count(*holders(hidden), found.offsets, found.members, cells, outside, tally)
+    return Overlap(cells[_FOUND, :used], cells[_HIDDEN, :used], cells[_SHARED, :used], outside)
 
 
-@kernel
-def _invert(offsets: Indices, members: Labels, depth: Indices) -> tuple[Indices, Labels]:
-    starts = np.empty(len(depth) + 1, np.int64)
-    starts[0] = total = 0
+@lean_kernel
+def _invert(
+    offsets: Indices, members: Labels, depth: Indices, starts: Indices, clusters: Labels
+) -> None:
+    total = 0
     for o in range(len(depth)):
         starts[o + 1] = total  # advances to the end of the object's list as that is filled
         total += depth[o]
-    clusters = np.empty(len(members), np.int32)
     for c in range(len(offsets) - 1):
         for at in range(offsets[c], offsets[c + 1]):
-            clusters[starts[members[at] + 1]] = c
-            starts[members[at] + 1] += 1
-    return starts, clusters
+            after = members[at] + 1
+            clusters[starts[after]] = c
+            starts[after] += 1
 
 
-@kernel
+@lean_kernel
 def _count(
-    starts: Indices, clusters: Labels, n_hidden: int, offsets: Indices, members: Labels, most: int
-) -> tuple[Indices, Indices, Indices, Indices]:
-    found = np.empty(most, np.int64)
-    hidden = np.empty(most, np.int64)
-    shared = np.empty(most, np.int64)
-    outside = np.zeros(len(offsets) - 1, np.int64)
-    tally = np.zeros(n_hidden, np.int64)
-    cells = 0
-    for c in range(len(offsets) - 1):
-        first = cells
-        for o in members[offsets[c] : offsets[c + 1]]:
-            outside[c] += starts[o] == starts[o + 1]
-            for at in range(starts[o], starts[o + 1]):
+    starts: Indices,
+    clusters: Labels,
+    offsets: Indices,
+    members: Labels,
+    cells: Indices,
+    outside: Indices,
+    tally: Indices,
+) -> int:
+    """Fill in ``cells`` and ``outside``, and give the number of cells that were used."""
+    used = 0
+    for c in range(len(outside)):
+        first = used
+        for member in range(offsets[c], offsets[c + 1]):
+            start, stop = starts[members[member]], starts[members[member] + 1]
+            outside[c] += start == stop
+            for at in range(start, stop):
                 h = clusters[at]
                 if tally[h] == 0:
-                    found[cells], hidden[cells] = c, h
-                    cells += 1
+                    cells[_FOUND, used], cells[_HIDDEN, used] = c, h
+                    used += 1
                 tally[h] += 1
-        for cell in range(first, cells):
-            shared[cell] = tally[hidden[cell]]
-            tally[hidden[cell]] = 0
-    return found[:cells], hidden[:cells], shared[:cells], outside
+        for cell in range(first, used):
+            h = cells[_HIDDEN, cell]
+            cells[_SHARED, cell], tally[h] = tally[h], 0
+    return used

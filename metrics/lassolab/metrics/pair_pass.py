@@ -1,4 +1,4 @@
-"""Silhouettes, gaps and diameters of many partitions, from one pass over the pairs of points.
+"""Silhouettes, separations and diameters of many partitions, from one pass over pairs of points.
 
 Distances are summed by cell of the partitions' common refinement, and cells by cluster, so a
 further partition costs next to nothing. No distance is stored.
@@ -35,7 +35,7 @@ class PairSummary(NamedTuple):
     """What the distances say about each partition."""
 
     widths: Floats  # for each cluster, the sum of its points' silhouettes
-    gaps: Floats  # the least distance between points of different clusters
+    separations: Floats  # the least distance between points of different clusters
     diameters: Floats  # the greatest distance within a cluster
 
 
@@ -50,8 +50,8 @@ class _Cells(NamedTuple):
     sizes: Floats  # of those clusters
 
 
-class _Reach(NamedTuple):
-    """From sixteen points, in a row for each cell or cluster. The extremes are squares."""
+class _ToCells(NamedTuple):
+    """Distances from sixteen points, in a row for each cell or cluster. Extremes are squares."""
 
     total: Floats
     nearest: Floats
@@ -74,13 +74,14 @@ def summarise_pairs(
     def summarise(span: tuple[int, int]) -> PairSummary:
         own, found = as_columns(cell_labels[:, cell_of[slice(*span)]].T, fill=-1), nothing_yet()
         total, nearest, farthest = np.empty((3, len(cell_sizes), LANES))
-        reach = _Reach(total, nearest, farthest, np.empty((sizes.shape[1], LANES)))
-        _pass(cells, *span, own, reach, found)
+        to_cells = _ToCells(total, nearest, farthest, np.empty((sizes.shape[1], LANES)))
+        _pass(cells, *span, own, to_cells, found)
         return found
 
     # Slices are summed a batch at a time, or singletons would take n × slices of memory.
     spans = slices(len(points), points.size + cell_labels.size, LANES)
-    batch, (widths, gaps, diameters) = max(16, 1_000_000 // max(1, sizes.size)), nothing_yet()
+    batch = max(16, 1_000_000 // max(1, sizes.size))
+    widths, separations, diameters = nothing_yet()
     for start in range(0, len(spans), batch):
 
         def report(task: str, done: int, _: int, start: int = start) -> None:
@@ -88,14 +89,14 @@ def summarise_pairs(
 
         for found in thread_map(summarise, spans[start : start + batch], _TASK, report):
             widths += found.widths
-            np.fmin(gaps, found.gaps, out=gaps)
+            np.fmin(separations, found.separations, out=separations)
             np.fmax(diameters, found.diameters, out=diameters)
-    return PairSummary(widths, np.sqrt(gaps), np.sqrt(diameters))
+    return PairSummary(widths, np.sqrt(separations), np.sqrt(diameters))
 
 
 @lean_kernel
 def _pass(
-    cells: _Cells, start: int, stop: int, own_labels: Floats, reach: _Reach, found: PairSummary
+    cells: _Cells, start: int, stop: int, own_labels: Floats, to_cells: _ToCells, found: PairSummary
 ) -> None:
     """Measure from sixteen points at a time to all others. ``found`` gets squared extremes."""
     for at in range(start, stop, LANES):
@@ -106,31 +107,33 @@ def _pass(
                 squares = squared_distances(cells.columns, at, cells.points, i)
                 total += root(squares)
                 nearest, farthest = lesser(nearest, squares), greater(farthest, squares)
-            store(reach.total, cell, 0, total)
-            store(reach.nearest, cell, 0, nearest)
-            store(reach.farthest, cell, 0, farthest)
+            store(to_cells.total, cell, 0, total)
+            store(to_cells.nearest, cell, 0, nearest)
+            store(to_cells.farthest, cell, 0, farthest)
             begin = cells.ends[cell]
         for p in range(len(cells.counts)):
-            _add_partition(cells, p, own_labels[p][at - start :], reach, found)
+            _add_partition(cells, p, own_labels[p][at - start :], to_cells, found)
 
 
 @inner_kernel
 def _add_partition(
-    cells: _Cells, p: int, own_labels: Floats, reach: _Reach, found: PairSummary
+    cells: _Cells, p: int, own_labels: Floats, to_cells: _ToCells, found: PairSummary
 ) -> None:
     """Sum the cells by their cluster in partition ``p``, for the sixteen points."""
-    own, by_cluster, sizes = load(own_labels, 0, 0), reach.by_cluster, cells.sizes
-    nearest, farthest = filled(found.gaps[p]), filled(found.diameters[p])
+    own, by_cluster, sizes = load(own_labels, 0, 0), to_cells.by_cluster, cells.sizes
+    nearest, farthest = filled(found.separations[p]), filled(found.diameters[p])
     for cluster in range(cells.counts[p]):
         store(by_cluster, cluster, 0, 0.0)
     for cell in range(len(cells.ends)):
         cluster = cells.labels[p, cell]
         if cluster >= 0:
-            store(by_cluster, cluster, 0, load(by_cluster, cluster, 0) + load(reach.total, cell, 0))
+            store(
+                by_cluster, cluster, 0, load(by_cluster, cluster, 0) + load(to_cells.total, cell, 0)
+            )
             same = own == cluster
-            nearest = where(same, nearest, lesser(nearest, load(reach.nearest, cell, 0)))
-            farthest = greater(farthest, where(same, load(reach.farthest, cell, 0), 0.0))
-    found.gaps[p] = lane_min(where(own < 0.0, found.gaps[p], nearest))
+            nearest = where(same, nearest, lesser(nearest, load(to_cells.nearest, cell, 0)))
+            farthest = greater(farthest, where(same, load(to_cells.farthest, cell, 0), 0.0))
+    found.separations[p] = lane_min(where(own < 0.0, found.separations[p], nearest))
     found.diameters[p] = lane_max(farthest)
 
     within, others, between = filled(0.0), filled(0.0), filled(np.inf)

@@ -1,10 +1,10 @@
 """The adjusted Rand index, from counts of the pairs of points that share a cluster."""
 
-from lassolab.compute.jit import kernel
+from lassolab.compute.jit import lean_kernel
 from lassolab.core import Indices
 
 
-@kernel
+@lean_kernel
 def joined_pairs(sizes: Indices) -> int:
     """How many pairs of points lie in one group, given the groups' sizes."""
     pairs = 0
@@ -13,7 +13,7 @@ def joined_pairs(sizes: Indices) -> int:
     return pairs
 
 
-@kernel
+@lean_kernel
 def rand_from_pairs(both: int, first: int, second: int, n_points: int) -> float:
     """The adjusted Rand index, given the pairs joined by both, the first and the second side."""
     only_first, only_second = float(first - both), float(second - both)

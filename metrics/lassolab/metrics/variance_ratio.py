@@ -49,7 +49,7 @@ def calinski_harabasz(X: ArrayLike, labels: ArrayLike) -> float:
 def _variance_ratio(points: Points, labels: Labels, by_cluster: Floats) -> float:
     """Points are measured from the first of their cluster, so that an offset costs no digits."""
     sizes, firsts, sums, squares = by_cluster[0], by_cluster[1], by_cluster[2], by_cluster[3]
-    n, k, origin, reach = 0, 0, 0, 0.0
+    n, k, origin, extent = 0, 0, 0, 0.0
     for i in range(len(labels)):
         if labels[i] >= 0:
             if sizes[labels[i]] == 0:
@@ -60,11 +60,11 @@ def _variance_ratio(points: Points, labels: Labels, by_cluster: Floats) -> float
             n += 1
             for column in range(points.shape[1]):
                 step = abs(points[i, column] - points[origin, column])
-                reach = step if step > reach else reach
-    if k < 2 or k == n or reach == 0:
+                extent = step if step > extent else extent
+    if k < 2 or k == n or extent == 0:
         return math.nan
 
-    scale = math.ldexp(1.0, -math.frexp(reach)[1])  # or squares could overflow or vanish
+    scale = math.ldexp(1.0, -math.frexp(extent)[1])  # or squares could overflow or vanish
     within = between = 0.0
     for column in range(points.shape[1]):
         for cluster in range(len(sizes)):
