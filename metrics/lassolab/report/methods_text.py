@@ -30,15 +30,13 @@ _ORDERS = {
 }
 _REFERENCES = {
     "Davies and Bouldin, 1979": "A cluster separation measure. IEEE TPAMI 1, 224–227.",
-    "Dunn, 1974": "Well-separated clusters and optimal fuzzy partitions. Journal of Cybernetics 4, "
+    "Dunn, 1974": "Well separated clusters and optimal fuzzy partitions. Journal of Cybernetics 4, "
     "95–104.",
     "Holm, 1979": "A simple sequentially rejective multiple test procedure. Scandinavian Journal "
     "of Statistics 6, 65–70.",
     "Hubert and Arabie, 1985": "Comparing partitions. Journal of Classification 2, 193–218.",
     "Müller et al., 2009": "Evaluating clustering in subspace projections of high dimensional "
-    "data. PVLDB 2(1), 1270–1281.",
-    "Owen, 2007": "The pigeonhole bootstrap. Annals of Applied Statistics 1, 386–411.",
-    "Patrikainen and Meilă, 2006": "Comparing subspace clusterings. IEEE TKDE 18, 902–916.",
+    "data. VLDB.",
     "Rousseeuw, 1987": "Silhouettes: a graphical aid to the interpretation and validation of "
     "cluster analysis. Journal of Computational and Applied Mathematics 20, 53–65.",
     "Tibshirani et al., 2001": "Estimating the number of clusters in a data set via the gap "
@@ -132,13 +130,13 @@ def _procedures(data: StudyData) -> Iterator[str]:
     procedures = [each for each in data.procedures if each.group in groups]
     if groups and not procedures:
         yield "The labelings were collected elsewhere, and their source describes how."
-    told: dict[str, list[str]] = {}
+    groups_by_text: dict[str, list[str]] = {}
     for procedure in procedures:
-        told.setdefault(_procedure(procedure), []).append(procedure.group or "no group")
-    for text, names in told.items():
+        groups_by_text.setdefault(_procedure(procedure), []).append(procedure.group or "no group")
+    for text, names in groups_by_text.items():
         who = listed([f"“{name}”" for name in dict.fromkeys(names)], len(names))
-        yield f"People {text}" if len(told) == 1 else f"People in {who} {text}"
-    if len(procedures) > len({each.group for each in procedures}) and len(told) > 1:
+        yield f"People {text}" if len(groups_by_text) == 1 else f"People in {who} {text}"
+    if len(procedures) > len({each.group for each in procedures}) and len(groups_by_text) > 1:
         yield "Where a group is named twice, its people did not all have the same settings."
 
 
@@ -243,7 +241,7 @@ def _methods(findings: Findings) -> Iterator[str]:
 
 def _measures(findings: Findings) -> Iterator[str]:
     yield (
-        "Methods were ranked by clustering error (CE; Patrikainen and Meilă, 2006): among the "
+        "Methods were ranked by clustering error (CE; Müller et al., 2009): among the "
         "points that either side assigned, the share that the best one-to-one matching of clusters "
         "leaves over. The adjusted Rand index (ARI; Hubert and Arabie, 1985) is agreement on pairs "
         "of points, corrected for chance, with each unassigned point a cluster of its own. F1 is "
@@ -277,7 +275,7 @@ def _statistics(findings: Findings) -> Iterator[str]:
     people = findings.scores.against == "people"
     yield (
         f"Intervals are 95% intervals from {RESAMPLES:,} bootstrap resamples of "
-        f"{'both people and sets (Owen, 2007)' if people else 'sets'}, widened for the sample’s "
+        f"{'both people and sets' if people else 'sets'}, widened for the sample’s "
         "size by Student’s t with Satterthwaite’s degrees of freedom, and not corrected for "
         "multiple comparisons. A winner is named only if its paired interval against every other "
         "method and floor excludes 0."
