@@ -6,20 +6,22 @@ import pytest
 from scipy.stats import ttest_1samp
 
 from lassolab.analysis import estimate
-from lassolab.analysis.uncertainty import by_set_and_person, estimate_ratio, estimator
+from lassolab.analysis.uncertainty import Bootstrap, by_set_and_person
 from tests.analysis.coverage import PEOPLE_DIFFER, SETS_DIFFER, covered_share
+
+SIMULATION_ERROR = 0.027  # two and a half standard errors of a share of 400 studies
 
 
 @pytest.mark.parametrize(
     ("spreads", "seen"), [(SETS_DIFFER, 1), (PEOPLE_DIFFER, 1), ((0.5, 0.5), 0.4)]
 )
 def test_intervals_cover_a_known_mean_about_95_times_in_100(spreads, seen):
-    assert 0.92 <= covered_share((30, 18), spreads, seen) <= 0.99
+    assert covered_share((30, 18), spreads, seen) == pytest.approx(0.955, abs=SIMULATION_ERROR)
 
 
-@pytest.mark.parametrize("shape", [(30, 5), (5, 5)])
-def test_they_cover_with_few_people_too(shape):
-    assert 0.92 <= covered_share(shape, PEOPLE_DIFFER) <= 0.99
+@pytest.mark.parametrize(("shape", "share"), [((30, 5), 0.95), ((5, 5), 0.95), ((30, 3), 0.93)])
+def test_they_cover_with_few_people_too(shape, share):
+    assert covered_share(shape, PEOPLE_DIFFER) == pytest.approx(share, abs=SIMULATION_ERROR)
 
 
 def test_with_one_person_the_interval_is_students():
@@ -43,11 +45,11 @@ def test_one_value_has_no_interval_and_none_has_no_mean():
 
 
 def test_the_interval_of_a_ratio_covers_the_true_one():
-    rng, estimate, covered = np.random.default_rng(0), estimator(0), []
+    rng, bootstrap, covered = np.random.default_rng(0), Bootstrap(0), []
     for _ in range(150):
         whole = 0.25 + rng.normal(0, 0.15, (20, 1)) + rng.normal(0, 0.1, (20, 12))
         part = 0.6 * whole + rng.normal(0, 0.08, (20, 1)) + rng.normal(0, 0.03, 12)
-        found = estimate_ratio(part, whole, estimate)
+        found = bootstrap.ratio(part, whole)
         covered.append(found.low < 0.6 < found.high)
     assert 0.91 <= np.mean(covered) <= 0.99
 

@@ -23,7 +23,7 @@ LOOK = """{
         viewer.close();
         return shown;
     }),
-}""".replace("CLICKS", """'#set-2 [data-name="perceptual"], #answers-0 .panel:first-child a'""")
+}""".replace("CLICKS", """'#set-2 [data-name="perceptual"], #answers-0 .tile:first-child a'""")
 
 
 def test_any_picture_opens_at_full_size_beside_peoples_answer(simulated):

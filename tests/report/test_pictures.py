@@ -7,7 +7,7 @@ from PIL.ImageColor import getrgb
 from lassolab.core import renumber
 from lassolab.report.colouring import match_looks
 from lassolab.report.pictures import UNASSIGNED_COLOUR, Painter
-from lassolab.report.scene import fit
+from lassolab.report.scene import shortened
 from tests.analysis.studies import FOUR, HALVES
 from tests.report.pages import PERSIAN
 
@@ -47,5 +47,5 @@ def test_a_large_set_is_drawn_upright_with_one_scale(offset):
 
 
 def test_long_names_keep_both_ends_and_joiners():
-    assert fit("method-" * 20 + "17", 100, 12) == "method…hod-17"
-    assert fit(f"{PERSIAN}\n", 200, 12) == f"{PERSIAN} "
+    assert shortened("method-" * 20 + "17", 100, 12) == "method…hod-17"
+    assert shortened(f"{PERSIAN}\n", 200, 12) == f"{PERSIAN} "

@@ -44,13 +44,18 @@ CATALOGUE = (
         for name, title in _ALGORITHMS.items()
         for index, words in _INDICES.items()
     ),
-    Offer("gmm:k=bic", "Gaussian mixture, k by BIC", "Fits as many oval clouds as pay.", False),
-    Offer("dbscan", "DBSCAN", "Joins dots that lie densely within one radius.", False),
+    Offer(
+        "gmm:k=bic",
+        "Gaussian mixture, k by BIC",
+        "Fits as many oval clouds as pay.",
+        by_default=False,
+    ),
+    Offer("dbscan", "DBSCAN", "Joins dots that lie densely within one radius.", by_default=False),
     Offer(
         "pool:index=dbcv",
         "Best of many, by DBCV",
         "Tries eight algorithms, and keeps the result that the DBCV index likes best. Slow.",
-        False,
+        by_default=False,
     ),
     Offer("one", "One group", "A floor to beat: every dot in one group."),
     Offer("singletons", "Singletons", "A floor to beat: each dot by itself."),

@@ -45,9 +45,9 @@ class Dbscan:
             size = params.setdefault("min_samples", max(3, min(n // 10, round(2 * math.log(n)))))
             metric = {key: params[key] for key in ("metric", "metric_params", "p") if key in params}
             search = NearestNeighbors(n_neighbors=min(size, n), **metric).fit(points)
-            reaches = search.kneighbors(points)[0][:, -1]
+            cores = search.kneighbors(points)[0][:, -1]
             # The margin keeps rounding from deciding between equal distances, as on a grid.
-            params["eps"] = float(np.quantile(reaches, _CORE_SHARE)) * (1 + 1e-6) + _ALMOST_ZERO
+            params["eps"] = float(np.quantile(cores, _CORE_SHARE)) * (1 + 1e-6) + _ALMOST_ZERO
         return np.asarray(DBSCAN(**params).fit_predict(points), dtype=np.int32)
 
 
@@ -93,12 +93,12 @@ def reachability_tree(points: Points, min_samples: int) -> Any:
     of a point in that circle. Lengths are in the standard frame's unit.
     """
     points, n = standard_frame(points).points, len(points)
-    reaches, nearest = KDTree(points).query(points, range(1, min(min_samples, n) + 1))
+    distances, nearest = KDTree(points).query(points, range(1, min(min_samples, n) + 1))
     near = nearest[:, np.transpose(np.triu_indices(nearest.shape[1], 1))].reshape(-1, 2)
     pairs = np.sort(np.concatenate([near, _delaunay_edges(points)]), axis=1)
     codes = np.sort(pairs[:, 0] * n + pairs[:, 1])
     a, b = np.divmod(codes[np.diff(codes, prepend=-1) > 0], n)
-    core = reaches[:, -1] + _ALMOST_ZERO
+    core = distances[:, -1] + _ALMOST_ZERO
     lengths = np.maximum(np.hypot(*(points[a] - points[b]).T), np.maximum(core[a], core[b]))
     return sparse.csgraph.minimum_spanning_tree(sparse.csr_matrix((lengths, (a, b)), (n, n)))
 

@@ -47,9 +47,9 @@ PERCEPTUAL = Index(
 
 _ENTRIES = (
     Index(
-        "davies_bouldin", _lazily("davies_bouldin"), False, title="Davies-Bouldin",
-        short_title="DB", of_stack=lambda stack, **variant: stack.davies_bouldin(**variant),
-        settings=("scatter",), is_linear=True,
+        "davies_bouldin", _lazily("davies_bouldin"), greater_is_better=False,
+        title="Davies-Bouldin", short_title="DB", settings=("scatter",), is_linear=True,
+        of_stack=lambda stack, **variant: stack.davies_bouldin(**variant),
     ),
     Index("dunn", _lazily("dunn"), title="Dunn", of_stack=lambda stack: stack.dunn()),
     Index(

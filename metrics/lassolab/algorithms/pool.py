@@ -103,20 +103,17 @@ def _candidates(
     search = NearestNeighbors(n_neighbors=neighbours + 1).fit(points)
     embedding = _spectral_embedding(search.kneighbors_graph(points), k_max, random_state)
     for k in ks:
-        rows = embedding[:, :k] / np.linalg.norm(embedding[:, :k], axis=1, keepdims=True).clip(
-            1e-12
-        )
+        lengths = np.linalg.norm(embedding[:, :k], axis=1, keepdims=True)
+        rows = embedding[:, :k] / lengths.clip(1e-12)
         yield "spectral", kmeans_partitions(standard_frame(rows), [k], random_state or 0)[0]
 
     for share in _CLUSTER_SHARES:
         size = max(2, round(share * n))
-        yield (
-            "hdbscan",
-            Hdbscan(min_cluster_size=size, min_samples=min(5, size)).fit_predict(points),
-        )
+        model = Hdbscan(min_cluster_size=size, min_samples=min(5, size))
+        yield "hdbscan", model.fit_predict(points)
     density_tree = HDBSCAN(2, neighbours, copy=True).fit(points)
-    reaches = search.kneighbors(points, neighbours)[0][:, -1]
-    for radius in np.quantile(reaches, _CORE_SHARES) * (1 + 1e-6):
+    core_distances = search.kneighbors(points, neighbours)[0][:, -1]
+    for radius in np.quantile(core_distances, _CORE_SHARES) * (1 + 1e-6):
         yield "dbscan", density_tree.dbscan_clustering(radius, max(2, n // 100))
 
 

@@ -164,8 +164,10 @@ class KSweep:
     ) -> dict[str, list[Value]]:
         """Give each index's value for other labelings of the set. The gap statistic has none."""
         stack = Partitions.of(self.points, labelings).stack
-        ways = {self._judges_sample(index) for index in indices}
-        stacked = {sampled: self._stacked(stack, sampled, progress) for sampled in ways}
+        stacked = {
+            sampled: self._stacked(stack, sampled, progress)
+            for sampled in set(map(self._judges_sample, indices))
+        }
         return {
             index.name: stacked[self._judges_sample(index)].values(index, **self.variants)
             for index in indices
@@ -186,24 +188,30 @@ class KSweep:
         return Partitions(self.points, stack, progress)
 
     def _curve(self, algorithm: str, index: Index) -> Curve:
-        found: list[Value] = []
-        gap = self._gap(algorithm) if index is GAP and self._ks else None
-        if gap is not None:
+        if not self._ks:
+            values, k, errors = self._by_k([], index), None, {}
+        elif index is GAP:
+            gap = self._gap(algorithm)
             found = [Value(v, _NO_SPREAD if math.isnan(v) else "") for v in gap.values.tolist()]
-        elif self._ks:
+            values, k = self._by_k(found, index), gap.k
+            errors = dict(zip(self._ks, gap.errors.tolist(), strict=True))
+        else:
             self.share_work([algorithm], [index])
             partitions, own = self._stacks[algorithm, self._judges_sample(index)]
-            found = partitions.values(index, **self.variants)[own]
-        found += [Value(math.nan, self._why_not(k)) for k in range(len(found) + 1, self.k_max + 1)]
-        values = dict(enumerate(found[index.least_k - 1 :], index.least_k))
-        if gap is not None:
-            k, errors = gap.k, dict(zip(self._ks, gap.errors.tolist(), strict=True))
-        else:
+            values = self._by_k(partitions.values(index, **self.variants)[own], index)
             best = index.best_of(list(values.values()))
             k, errors = None if best is None else index.least_k + best, {}
-        first = values[index.least_k]
-        reason = "" if k else first.reason or "the index is at its worst for every k"
+        reason = (
+            "" if k else values[index.least_k].reason or "the index is at its worst for every k"
+        )
         return Curve(values, Choice(k, reason), errors)
+
+    def _by_k(self, found: list[Value], index: Index) -> dict[int, Value]:
+        """Take the values from k = 1 on. Each k that has none gets the reason."""
+        return {
+            k: found[k - 1] if k <= len(found) else Value(math.nan, self._why_not(k))
+            for k in range(index.least_k, self.k_max + 1)
+        }
 
     def _gap(self, algorithm: str) -> Gap:
         points, stack = self._frame.points, self.partitions(algorithm, self._ks)

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 from lassolab.core import InputError
 
-KNOWN_K = ("people", "designed")  # as a value, each stands for that k on each set
+# As a parameter's value, each stands for that k on each set.
+KNOWN_K = {"people": "the people's most common k", "designed": "the designed k"}
 
 _LONGEST_NAME = 60
 _WORDS = {"true": True, "false": False, "none": None}

@@ -16,7 +16,7 @@ from lassolab.analysis.ceiling import BEST, CEILING
 from lassolab.analysis.consensus import Consensus, content_order
 from lassolab.analysis.narrowing import narrow
 from lassolab.analysis.people import first_answers, most_common_ks
-from lassolab.analysis.scoring import MEASURES, ceiling_rows
+from lassolab.analysis.scoring import HEADLINE_MEASURES, OTHER_MEASURES, ceiling_rows
 from lassolab.compute.threads import thread_map
 from lassolab.core import Answer, Labels, Progress, StudyData, count_clusters, silent
 from lassolab.metrics.all_pairs import AllPairs, all_pairs
@@ -30,6 +30,21 @@ class Family(NamedTuple):
     members: list[str]
     share: float
     typical: Answer
+
+
+class _SetRow(NamedTuple):
+    """A row of `Agreement.table`, less the ceiling. The defaults suit a set without answers."""
+
+    set: str
+    people: int = 0
+    solutions: int = 0
+    mean_ari: float = math.nan
+    top_share: float = math.nan
+    most_common_k: int | None = None
+    tied_k: str = ""
+    consensus_k: int | None = None
+    contested: float = math.nan
+    reason: str = ""
 
 
 class SetAgreement:
@@ -151,13 +166,12 @@ class Agreement:
 
     def table(self) -> pd.DataFrame:
         """One row for each set, from first showings. ``reason`` says why a value is undefined."""
-        columns = [
-            "set", "people", "solutions", "mean_ari", "top_share", "most_common_k", "tied_k",
-            "consensus_k", "contested", "reason",
-        ]  # fmt: skip
-        table = pd.DataFrame(map(self._describe, self.data.sets), columns=columns)
-        edges = [("ceiling", CEILING, ("ari", "ce")), ("best", BEST, ("ari", "ce"))]
-        for prefix, method, measures in [*edges, ("ceiling", CEILING, MEASURES[2:])]:
+        table = pd.DataFrame(map(self._describe, self.data.sets), columns=_SetRow._fields)
+        for prefix, method, measures in [
+            ("ceiling", CEILING, sorted(HEADLINE_MEASURES)),
+            ("best", BEST, sorted(HEADLINE_MEASURES)),
+            ("ceiling", CEILING, list(OTHER_MEASURES)),
+        ]:
             by_set = self.ceiling[self.ceiling["method"] == method].groupby("set")
             for measure in measures:
                 values = table["set"].map(by_set[measure].mean()).astype(float)
@@ -212,24 +226,23 @@ class Agreement:
             frames.append(pd.DataFrame(columns))
         return _stack(frames, ["set", "point", "cluster", "contested"])
 
-    def _describe(self, name: str) -> tuple[object, ...]:
+    def _describe(self, name: str) -> _SetRow:
         if name not in self.sets:
-            nan = math.nan
-            return name, 0, 0, nan, nan, None, "", None, nan, "no one labeled the set"
+            return _SetRow(name, reason="no one labeled the set")
         found = self.sets[name]
         ks, alone = most_common_ks(found.answers), len(found.answers) == 1
         reasons = {"only one person labeled the set": alone, "no one drew a cluster": not ks}
-        return (
+        return _SetRow(
             name,
-            len(found.answers),
-            len(found.families),
-            found.mean_ari,
-            found.families[0].share,
-            ks[0] if ks else None,
-            ", ".join(map(str, ks[1:])),
-            count_clusters(found.consensus.labels),
-            math.nan if alone else float(found.consensus.contested.mean()),
-            "; ".join(reason for reason, holds in reasons.items() if holds),
+            people=len(found.answers),
+            solutions=len(found.families),
+            mean_ari=found.mean_ari,
+            top_share=found.families[0].share,
+            most_common_k=ks[0] if ks else None,
+            tied_k=", ".join(map(str, ks[1:])),
+            consensus_k=count_clusters(found.consensus.labels),
+            contested=math.nan if alone else float(found.consensus.contested.mean()),
+            reason="; ".join(reason for reason, holds in reasons.items() if holds),
         )
 
 

@@ -14,15 +14,15 @@ import numpy as np
 
 from lassolab.analysis.consensus import CLIMBS, content_order, linked_answers, starting_answers
 from lassolab.analysis.panel import Panel
-from lassolab.core import Answer, Floats, Labels, Mask, Progress, renumber, silent, track
+from lassolab.core import Answer, Clustering, Floats, Labels, Mask, Progress, silent, track
 from lassolab.metrics.refinement import common_refinement
 
 CEILING = "other people"
 BEST = "best single answer"
 FINDING = "Finding the ceiling"
 
-_SPLITS = (2, 12)  # the fewest and the most; more people need fewer for the same precision
-_PREDICTIONS = 240
+_FEWEST_SPLITS, _MOST_SPLITS = 2, 12
+_PREDICTIONS = 240  # people times splits, as more people need fewer splits for the same precision
 
 
 class Edge(NamedTuple):
@@ -42,12 +42,12 @@ class Ceiling(NamedTuple):
     far
         Each answer against what suits everyone.
     predictions
-        For each answer, one of the labelings that the cautious edge's CE rests on.
+        For each answer, one of the clusterings that the cautious edge's CE rests on.
     """
 
     cautious: Edge
     far: Edge
-    predictions: list[Labels]
+    predictions: list[Clustering]
 
 
 def find_ceiling(
@@ -68,7 +68,7 @@ def find_ceiling(
 
     splits = _splits(len(numbers), random_state)
     matched, ari = np.zeros(len(answers)), np.zeros(len(answers))
-    predictions: dict[int, Labels] = {}
+    predictions: dict[int, Clustering] = {}
     tried: list[Labels] = []
     for split in track(splits, FINDING, progress):
         sides = np.flatnonzero(split[person]), np.flatnonzero(~split[person])
@@ -80,7 +80,9 @@ def find_ceiling(
             ari[places] += unknown.by_pairs(for_ari).scores
             tried += [for_ce, for_ari]
             if len(predictions) < len(answers):
-                predictions |= dict.fromkeys(places.tolist(), renumber(for_ce[cell_of]))
+                predictions |= dict.fromkeys(
+                    places.tolist(), Clustering.from_labels(for_ce[cell_of])
+                )
 
     as_given = np.argsort(order)
     cautious = Edge(1 - matched[as_given] / len(splits), ari[as_given] / len(splits))
@@ -97,9 +99,12 @@ def _far_edge(panel: Panel, tried: list[Labels]) -> Edge:
 
 def _splits(people: int, random_state: int) -> list[Mask]:
     """Ways to halve the people: all of them if there are few, or else random ones."""
-    wanted, half = int(np.clip(math.ceil(_PREDICTIONS / people), *_SPLITS)), people // 2
-    if math.comb(people, half) <= wanted * (1 if people % 2 else 2):
-        chosen = itertools.combinations(range(people if people % 2 else people - 1), half)
+    wanted = min(max(math.ceil(_PREDICTIONS / people), _FEWEST_SPLITS), _MOST_SPLITS)
+    half = people // 2
+    # Equal halves mirror each other, so the last person can always stay in the second.
+    free = people if people % 2 else people - 1
+    if math.comb(free, half) <= wanted:
+        chosen = itertools.combinations(range(free), half)
         return [np.isin(np.arange(people), each) for each in chosen]
     rng = np.random.default_rng(random_state)
     return [rng.permutation(people) < half for _ in range(wanted)]

@@ -1,7 +1,7 @@
 """Every measure of one found clustering against a hidden one, as one row."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -64,17 +64,22 @@ def by_person(answers: Sequence[Answer], found: Sequence[Clustering], name: str)
     import pandas as pd
 
     hidden, measure = [Clustering.from_labels(answer.labels) for answer in answers], MEASURES[name]
-    known: dict[object, list[float]] = {}
+    known: dict[Hashable, list[float]] = {}
     rows = []
     for each in found:
-        key = (
-            each if each.subspaces is not None else (each.offsets.tobytes(), each.members.tobytes())
-        )
+        key = content_key(each)
         if key not in known:
             known[key] = [measure.value(Comparison(theirs, each)) for theirs in hidden]
         rows.append(known[key])
     people = [answer.participant for answer in answers]
     return pd.DataFrame(np.reshape(rows, (-1, len(people))).T).groupby(np.array(people)).mean().T
+
+
+def content_key(found: Clustering) -> Hashable:
+    """A key that equal clusterings in the whole space share, so that they are measured once."""
+    if found.subspaces is not None:
+        return found
+    return found.offsets.tobytes(), found.members.tobytes()
 
 
 def why_undefined(measures: dict[str, float]) -> str:

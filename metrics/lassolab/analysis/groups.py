@@ -18,7 +18,7 @@ SIGNIFICANCE = 0.05
 NO_EVIDENCE, TOO_FEW = "no evidence either way", "too few people to tell"
 SLIGHT = "a slight difference, under 0.01 of ARI"
 
-_PERMUTATIONS = (1999, 19_999)  # the fewest and the most
+_FEWEST_PERMUTATIONS, _MOST_PERMUTATIONS = 1999, 19_999
 _PERMUTATIONS_PER_TEST = 200  # so that a corrected p can reach 0.005
 _SLIGHT_ARI = 0.01  # a side that is only less careful leaves about this much, or less
 _RESULTS = [
@@ -133,7 +133,8 @@ class _Tally:
 
 def _run(agreement: Agreement, pairs: Sequence[Contrast]) -> Tests:
     tests = len(pairs) * max(len(GROUP_MEASURES), len(agreement.sets))
-    permutations = int(np.clip(_PERMUTATIONS_PER_TEST * tests - 1, *_PERMUTATIONS))
+    wanted = _PERMUTATIONS_PER_TEST * tests - 1
+    permutations = min(max(wanted, _FEWEST_PERMUTATIONS), _MOST_PERMUTATIONS)
     overall, by_set = [], []
     for pair in pairs:
         tallies = {measure: _Tally() for measure in GROUP_MEASURES}
@@ -188,17 +189,17 @@ def _blocks(
 
 
 def _p_value(tally: _Tally, measure: GroupMeasure) -> float:
-    """The share of permutations with as large a gap, in units of its spread by chance.
+    """The share of permutations with as large a difference, in units of its spread by chance.
 
     Where the sides saw different sets, a permutation changes how many answers each has, and so that
     spread. It falls with the root of the weight for a mean, and with the weight for a contrast of
     pairs within and between.
     """
     totals, weights = np.asarray(tally.totals), np.asarray(tally.weights)
-    gaps = (totals[0] - totals[1])[weights > 0]
+    differences = (totals[0] - totals[1])[weights > 0]
     if not measure.one_sided:
-        gaps = np.abs(gaps) / np.sqrt(weights[weights > 0])
-    return float((gaps >= gaps[0] - 1e-9).mean())
+        differences = np.abs(differences) / np.sqrt(weights[weights > 0])
+    return float((differences >= differences[0] - 1e-9).mean())
 
 
 def _test(pair: Contrast, measure: str, tally: _Tally) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -21,7 +21,17 @@ from lassolab.metrics.index import Index
 ALGORITHM_TITLES = {"kmeans": "k-means", "average": "average linkage"}
 INDEX_TITLES = {name: index.title for name, index in INDICES.items()}
 
-_COLUMNS = "algorithm", "index", "k", "value", "chosen", "error", "reason"
+
+class CurveRow(NamedTuple):
+    """A row of `index_sweep`."""
+
+    algorithm: str
+    index: str  # type: ignore[assignment]  # the column's name hides a method of tuples
+    k: int
+    value: float
+    chosen: bool
+    error: float
+    reason: str
 
 
 def index_sweep(
@@ -85,7 +95,7 @@ def index_sweep(
     workers = IndexWorkers(Limits(time_limit, memory_limit), random_state)
     with workers.working():
         records = check_indices(indices, workers)
-        return curve_frame(curve_rows(sweep, check_algorithms(algorithms), records))
+        return pd.DataFrame(curve_rows(sweep, check_algorithms(algorithms), records))
 
 
 def check_algorithms(algorithms: str | Iterable[str]) -> list[str]:
@@ -118,19 +128,16 @@ def _listed(what: str, given: Any, known: Iterable[str]) -> list[Any]:
 
 def curve_rows(
     sweep: KSweep, algorithms: Sequence[str], indices: Sequence[Index]
-) -> list[tuple[Any, ...]]:
+) -> list[CurveRow]:
     """Do a sweep's work, and give the rows of `index_sweep`."""
     sweep.share_work(algorithms, indices)
     rows = []
     for algorithm, index in product(algorithms, indices):
         values, choice, errors = sweep.curve(algorithm, index)
         rows += [
-            (algorithm, index.name, k, value, k == choice.k, errors.get(k, math.nan), reason)
+            CurveRow(
+                algorithm, index.name, k, value, k == choice.k, errors.get(k, math.nan), reason
+            )
             for k, (value, reason) in values.items()
         ]
     return rows
-
-
-def curve_frame(rows: Iterable[tuple[Any, ...]], *leading: str) -> pd.DataFrame:
-    """Name the columns of `curve_rows`, after any that were put before them."""
-    return pd.DataFrame(list(rows), columns=[*leading, *_COLUMNS])

@@ -12,7 +12,8 @@ from lassolab.algorithms.index_table import GAP, PAPER_INDICES, IndexLike
 from lassolab.algorithms.own_indices import IndexWorkers
 from lassolab.algorithms.sampling import sample_note
 from lassolab.algorithms.selection import ALGORITHMS, Choice, KSweep, SharedReferences
-from lassolab.analysis.indices import check_algorithms, check_indices, curve_frame, curve_rows
+from lassolab.algorithms.spec import KNOWN_K
+from lassolab.analysis.indices import CurveRow, check_algorithms, check_indices, curve_rows
 from lassolab.analysis.indices_of_people import judge_answers, preferences
 from lassolab.analysis.narrowing import describe_time_outs, narrow, take_narrowing
 from lassolab.analysis.people import most_common_k
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 TABLES = ("curves", "table1", "hits", "labelings", "preferences", "ranking", "picks")
 
 _LARGE = 5_000  # a set of this many points keeps all cores busy by itself
+_TARGET_NEEDS = {"people": "a person's clusters", "designed": "designed labels or a class column"}
 
 
 class IndexExperiment:
@@ -180,7 +182,8 @@ class IndexExperiment:
 
     def notes(self) -> list[str]:
         """What a reader of Table 1 must be told."""
-        table, (whose, needs) = self.table1.dropna(subset="k"), _TARGETS[self.against]
+        table = self.table1.dropna(subset="k")
+        whose, needs = KNOWN_K[self.against], _TARGET_NEEDS[self.against]
         notes = [f"The k to hit is {whose} on {counted(len(table), 'set')}."] if len(table) else []
         if count := len(self.table1) - len(table):
             notes.append(f"There is no k to hit on {counted(count, 'set')}: that takes {needs}.")
@@ -196,8 +199,8 @@ class IndexExperiment:
                 f"On {counted(count, 'set')} the k to hit is above the largest k tried, so every "
                 "index misses."
             )
-        sampled = [self.sweeps[name] for name in self.data.sets]
-        if sampled := [sweep for sweep in sampled if sweep.uses_sample("average")]:
+        sweeps = [self.sweeps[name] for name in self.data.sets]
+        if sampled := [sweep for sweep in sweeps if sweep.uses_sample("average")]:
             notes.append(
                 f"On {counted(len(sampled), 'set')}, average linkage and the indices that look at "
                 f"all pairs {sample_note(sampled[0].sample_size or 0)}."
@@ -221,7 +224,7 @@ class IndexExperiment:
         sets, progress = self.data.sets, self._progress
         shared: SharedReferences = {}
 
-        def sweep_set(name: str, report: Progress) -> list[tuple[Any, ...]]:
+        def sweep_set(name: str, report: Progress) -> list[CurveRow]:
             if name not in self.sweeps:
                 self.sweeps[name] = KSweep(
                     sets[name].points,
@@ -237,7 +240,8 @@ class IndexExperiment:
         for name in sets:
             if name not in rows:
                 rows[name] = sweep_set(name, partial(_report_on, name, progress))
-        return curve_frame(((name, *row) for name in sets for row in rows[name]), "set")
+        listed = [(name, *row) for name in sets for row in rows[name]]
+        return pd.DataFrame(listed, columns=["set", *CurveRow._fields])
 
     def _choices(self, name: str) -> list[Choice]:
         sweep = self.sweeps[name]
@@ -250,12 +254,6 @@ class IndexExperiment:
     @property
     def _pairs(self) -> list[tuple[str, str]]:
         return list(product(self.algorithms, self.indices))
-
-
-_TARGETS = {
-    "people": ("the people's most common k", "a person's clusters"),
-    "designed": ("the designed k", "designed labels or a class column"),
-}
 
 
 def _report_on(name: str, progress: Progress, task: str, done: int, total: int) -> None:

@@ -3,15 +3,15 @@
 import math
 from collections.abc import Mapping, Sequence
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from lassolab.algorithms.selection import KSweep
+from lassolab.algorithms.selection import Curve, KSweep
 from lassolab.compute.slices import map_long_jobs
 from lassolab.core import UNASSIGNED, Answer, Mask, Progress, StudyData, count_clusters
-from lassolab.metrics.index import Index
+from lassolab.metrics.index import Index, Value
 
 _COLUMNS = (
     "set", "participant", "showing", "group", "k_person", "coverage", "algorithm", "index", "value",
@@ -21,6 +21,13 @@ _COLUMNS = (
 _SHARES = {"prefers_algorithm": "algorithm", "prefers_person": "person", "tied": "neither"}
 _NO_RIVAL = "a partition has no value on the person's points, or their k was not tried"
 _BATCH = 2_000_000  # answers times points that are judged at once
+
+
+class _Rivals(NamedTuple):
+    """The places, among the judged labelings, of partitions cut down to one person's points."""
+
+    same_points: int | None
+    same_k: int | None
 
 
 def judge_answers(
@@ -38,14 +45,15 @@ def judge_answers(
     the person's points; ``same_k`` does so to the partition with the person's number of clusters.
     """
 
-    def judge_set(name: str, report: Progress) -> list[tuple[Any, ...]]:
+    def judge_set(name: str, report: Progress) -> list[dict[str, Any]]:
         answers, rows = data.answers_by_set[name], []
         size = max(1, _BATCH // max(1, len(data.sets[name].points)))
-        for at in range(0, len(answers) if indices else 0, size):
+        for at in range(0, len(answers), size):
             rows += _judge(answers[at : at + size], sweeps[name], algorithms, indices, report)
         return rows
 
-    by_set = map_long_jobs(judge_set, list(data.answers_by_set), "Judging labelings", progress)
+    names = list(data.answers_by_set) if indices else []
+    by_set = map_long_jobs(judge_set, names, "Judging labelings", progress)
     frame = pd.DataFrame([row for rows in by_set for row in rows], columns=_COLUMNS)
     return frame.astype({"chosen_k": "Int64"})
 
@@ -61,11 +69,8 @@ def preferences(labelings: pd.DataFrame) -> pd.DataFrame:
         row = [*pair]
         for kind in kinds:
             known = own[f"{kind}prefers"].dropna()
-            row += (
-                len(known),
-                len(own) - len(known),
-                *(known.eq(s).mean() for s in _SHARES.values()),
-            )
+            row += [len(known), len(own) - len(known)]
+            row += [known.eq(preferred).mean() for preferred in _SHARES.values()]
         rows.append(row)
     names = [kind + name for kind in kinds for name in ("labelings", "undefined", *_SHARES)]
     return pd.DataFrame(rows, columns=["algorithm", "index", *names])
@@ -77,7 +82,7 @@ def _judge(
     algorithms: Sequence[str],
     indices: Sequence[Index],
     progress: Progress,
-) -> list[tuple[Any, ...]]:
+) -> list[dict[str, Any]]:
     labelings = [answer.labels for answer in answers]
     places: dict[tuple[str, int, bytes], int] = {}
 
@@ -94,24 +99,48 @@ def _judge(
     planned = []
     for at, answer in enumerate(answers):
         k, assigned = count_clusters(answer.labels), answer.labels != UNASSIGNED
-        who = answer.set, answer.participant, answer.showing, answer.group, k, assigned.mean()
+        person = {
+            "set": answer.set,
+            "participant": answer.participant,
+            "showing": answer.showing,
+            "group": answer.group,
+            "k_person": k,
+            "coverage": assigned.mean(),
+        }
         for algorithm, index in product(algorithms, indices):
-            ks = sweep.choose(algorithm, index).k, k if k <= sweep.k_max else None
-            planned.append((who, algorithm, index, at, [rival(algorithm, k, assigned) for k in ks]))
+            rivals = _Rivals(
+                same_points=rival(algorithm, sweep.choose(algorithm, index).k, assigned),
+                same_k=rival(algorithm, k, assigned) if k <= sweep.k_max else None,
+            )
+            planned.append((at, person | {"algorithm": algorithm}, index, rivals))
 
-    judged, rows = sweep.judge(labelings, indices, progress), []
-    for who, algorithm, index, at, rivals in planned:
-        (value, reason), curve = judged[index.name][at], sweep.curve(algorithm, index)
-        theirs = [curve.values[curve.choice.k].value if curve.choice.k else math.nan]
-        theirs += [
-            math.nan if place is None else judged[index.name][place].value for place in rivals
-        ]
-        verdicts = [cell for other in theirs for cell in (other, _prefers(index, other, value))]
-        reason = reason or curve.choice.reason
-        if not reason and any(map(math.isnan, theirs)):
-            reason = _NO_RIVAL
-        rows.append((*who, algorithm, index.name, value, curve.choice.k, *verdicts, reason))
-    return rows
+    judged = sweep.judge(labelings, indices, progress)
+    return [
+        row | _verdicts(index, sweep.curve(row["algorithm"], index), judged[index.name], at, rivals)
+        for at, row, index, rivals in planned
+    ]
+
+
+def _verdicts(
+    index: Index, curve: Curve, judged: list[Value], at: int, rivals: _Rivals
+) -> dict[str, Any]:
+    """Hold the labeling at one place against the index's own choice, and against its rivals."""
+    value, choice = judged[at].value, curve.choice
+    chosen = curve.values[choice.k].value if choice.k else math.nan
+    same_points, same_k = (math.nan if place is None else judged[place].value for place in rivals)
+    lacks_a_rival = any(map(math.isnan, (chosen, same_points, same_k)))
+    return {
+        "index": index.name,
+        "value": value,
+        "chosen_k": choice.k,
+        "chosen_value": chosen,
+        "prefers": _prefers(index, chosen, value),
+        "same_points_value": same_points,
+        "same_points_prefers": _prefers(index, same_points, value),
+        "same_k_value": same_k,
+        "same_k_prefers": _prefers(index, same_k, value),
+        "reason": judged[at].reason or choice.reason or (_NO_RIVAL if lacks_a_rival else ""),
+    }
 
 
 def _prefers(index: Index, of_algorithm: float, of_person: float) -> str | None:

@@ -1,5 +1,6 @@
 """Rank validity indices by how near their pick from a broad pool of partitions is to people."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -10,12 +11,12 @@ from threadpoolctl import threadpool_limits
 from lassolab.algorithms.methods import library_warnings_ignored
 from lassolab.algorithms.pool import POOL_SAMPLE_SIZE, Pick, Pool
 from lassolab.algorithms.sampling import sample_note
-from lassolab.analysis.comparing import by_person
 from lassolab.analysis.outcomes import reference_answers
+from lassolab.analysis.panel import Panel
 from lassolab.analysis.ranking import caveats, rank
 from lassolab.analysis.scoring import Scores, score
 from lassolab.compute.slices import map_long_jobs
-from lassolab.core import Answer, Clustering, InputError, Progress, StudyData
+from lassolab.core import Answer, InputError, Labels, Progress, StudyData, renumber
 from lassolab.core.words import counted
 from lassolab.metrics.index import Index
 
@@ -56,13 +57,15 @@ def rank_indices(
     with threadpool_limits(1, user_api="blas"), library_warnings_ignored():
         found = map_long_jobs(pick_from_pool, list(references), "Picking from pools", progress)
     picks = {name: by_index for name, (by_index, _) in zip(references, found, strict=True)}
-    # An index that picks nothing has found no clusters to tell apart, and is scored for that.
+
+    def labels_of(pick: Pick, name: str) -> Labels:
+        """An index that picks nothing has found no clusters to tell apart, and is scored so."""
+        return (
+            np.zeros(len(data.sets[name].points), np.int32) if pick.labels is None else pick.labels
+        )
+
     labels = {
-        method: {
-            name: np.zeros(len(data.sets[name].points)) if pick.labels is None else pick.labels
-            for name, by_index in picks.items()
-            for pick in [by_index[method]]
-        }
+        method: {name: labels_of(by_index[method], name) for name, by_index in picks.items()}
         for method in [*(index.name for index in indices), BEST_IN_POOL]
     }
     scores = score(data, [], labels, against=against, random_state=random_state, progress=progress)
@@ -80,8 +83,14 @@ def rank_indices(
 
 
 def _nearest(pool: Pool, answers: list[Answer]) -> Pick:
-    found = [Clustering.from_labels(pool.labels(at)) for at in range(len(pool.sources))]
-    best = int(by_person(answers, found, "ce").mean(axis=1).argmin())
+    """The partition with the lowest mean CE; of equals, one with the fewest clusters."""
+    showings = Counter(answer.participant for answer in answers)
+    votes = np.array([renumber(answer.labels) for answer in answers])
+    weights = np.array([1 / showings[answer.participant] for answer in answers])
+    panel = Panel(votes, np.ones(votes.shape[1], np.int64), weights)  # each point is a cell
+    best = max(
+        range(len(pool.sources)), key=lambda at: panel.mean(panel.by_matching(pool.labels(at)))
+    )
     return Pick(pool.labels(best), pool.sources[best])
 
 

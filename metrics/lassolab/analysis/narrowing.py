@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from lassolab.algorithms.sampling import sample_rows
 from lassolab.analysis.people import first_answers, tiny_clusters
 from lassolab.analysis.variables import GROUP, Variable, find_variable, values_of
 from lassolab.core import UNASSIGNED, InputError, Labels, StudyData
@@ -219,8 +220,8 @@ def _sample(data: StudyData, max_points: int, random_state: int) -> StudyData:
     check_parameter("max_points", max_points, whole(1))
     kept, sets = {}, {}
     for name, full in data.sets.items():
-        order = np.random.default_rng(random_state).permutation(len(full.points))
-        kept[name] = rows = np.sort(order[:max_points])
+        sample = sample_rows(len(full.points), max_points, random_state)
+        kept[name] = rows = slice(None) if sample is None else sample
         sets[name] = replace(
             full,
             points=full.points[rows],

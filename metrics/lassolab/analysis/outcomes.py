@@ -76,9 +76,10 @@ def run_methods(
 
     tasks = set_tasks(data, sets, against, random_state)
     outcomes = run_tasks(asked | floors, tasks, progress=progress, **running)
-    for name in () if algorithms is None else asked:  # a default that fails is no user's mistake
-        if all(by_method[name].failed for by_method in outcomes.values()):
-            raise InputError(f"{name} failed on every set: {outcomes[sets[0]][name].reason}")
+    if algorithms is not None:  # a default that fails is no user's mistake
+        for name in asked:
+            if all(by_method[name].failed for by_method in outcomes.values()):
+                raise InputError(f"{name} failed on every set: {outcomes[sets[0]][name].reason}")
     told_k = {
         name: outcome.told_k
         for by_method in outcomes.values()

@@ -7,28 +7,23 @@ import numpy as np
 import pandas as pd
 
 from lassolab.algorithms.catalogue import FLOORS
+from lassolab.algorithms.spec import KNOWN_K
 from lassolab.analysis.ceiling import BEST, CEILING
 from lassolab.analysis.narrowing import describe_time_outs
 from lassolab.analysis.outcomes import outcome_notes
-from lassolab.analysis.scoring import MEASURES, Scores
-from lassolab.analysis.uncertainty import (
-    UNDEFINED,
-    Estimate,
-    Estimator,
-    by_set_and_person,
-    estimate_ratio,
-    estimator,
-)
+from lassolab.analysis.scoring import AGREEMENT_MEASURES, Scores
+from lassolab.analysis.uncertainty import UNDEFINED, Bootstrap, Estimate, by_set_and_person
 from lassolab.analysis.variables import find_variable, values_of
 from lassolab.core import Floats, PointSet
 from lassolab.core.words import counted
 
 ENOUGH_TO_RESAMPLE = 5
 
-# Singletons are perfect for F1 and entropy, and RNIA ignores the clusters, so those have no floor.
-_BETTER = {"ce": -1, "ari": 1}
+# The measures that can rank, with the sign that makes higher better. Singletons are perfect for F1
+# and entropy, and RNIA ignores the clusters.
+SIGNS = {"ce": -1, "ari": 1}
 _ROLES = dict.fromkeys(FLOORS, "floor") | {CEILING: "ceiling", BEST: "best"}
-_RANGES = {"ce": (0, 1), "ari": (-1, 1), "f1": (0, 1), "entropy": (0, 1), "rnia": (0, 1)}
+RANGES = {"ce": (0, 1), "ari": (-1, 1), "f1": (0, 1), "entropy": (0, 1), "rnia": (0, 1)}
 
 
 def rank(scores: Scores) -> pd.DataFrame:
@@ -87,9 +82,9 @@ def differences(scores: Scores, measure: str = "ce") -> pd.DataFrame:
     >>> pairs.loc[0, ["method", "other", "difference"]].tolist()
     ['kmeans:k=4', 'one', np.float64(-0.375)]
     """
-    tables, estimate = method_tables(scores.with_bounds, measure), estimator(scores.random_state)
+    tables, bootstrap = method_tables(scores.with_bounds, measure), Bootstrap(scores.random_state)
     rows = [
-        (first, second, measure, *estimate(tables[first] - tables[second]))
+        (first, second, measure, *bootstrap.mean(tables[first] - tables[second]))
         for first, second in itertools.combinations(tables, 2)
     ]
     return pd.DataFrame(rows, columns=["method", "other", "measure", "difference", "low", "high"])
@@ -119,7 +114,7 @@ def by_tag(scores: Scores, sets: Mapping[str, PointSet]) -> pd.DataFrame:
         columns=["set", "tag"],
     )
     tagged = scores.by_set.merge(tags, on="set").groupby(["tag", "method"], sort=False)
-    means = tagged[list(MEASURES)].mean()
+    means = tagged[list(AGREEMENT_MEASURES)].mean()
     means.insert(0, "sets", tagged["ce"].count())
     return means.reset_index().sort_values(["tag", "ce"], kind="stable", ignore_index=True)
 
@@ -144,7 +139,7 @@ def breakdown(scores: Scores, by: str) -> pd.DataFrame:
     >>> table.query("method == 'kmeans:k=4'")[["value", "ce"]].to_numpy().tolist()
     [['adult', 0.5], ['child', 0.0]]
     """
-    variable, estimate = find_variable(scores.data, by), estimator(scores.random_state)
+    variable, bootstrap = find_variable(scores.data, by), Bootstrap(scores.random_state)
     rows, parts = scores.with_bounds, []
     if variable.kind != "set":
         rows = rows[~rows["method"].isin([CEILING, BEST])]
@@ -156,11 +151,11 @@ def breakdown(scores: Scores, by: str) -> pd.DataFrame:
             )
             for column, counting in [("sets", "set"), ("people", "participant")]:
                 part[column] = known[counting].nunique().reindex(part["method"], fill_value=0).array
-            for measure in _BETTER:
-                found = map(estimate, method_tables(own, measure).values())
+            for measure in SIGNS:
+                found = map(bootstrap.mean, method_tables(own, measure).values())
                 part = part.assign(**_columns(measure, list(found)))
             parts.append(part)
-    intervals = [f"{measure}{end}" for measure in _BETTER for end in ("", "_low", "_high")]
+    intervals = [f"{measure}{end}" for measure in SIGNS for end in ("", "_low", "_high")]
     empty = pd.DataFrame(columns=["by", "value", "method", "sets", "people", *intervals])
     return pd.concat(parts, ignore_index=True) if parts else empty
 
@@ -184,34 +179,34 @@ def describe(scores: Scores) -> str:
 
 def notes(scores: Scores, ranking: pd.DataFrame) -> list[str]:
     """What a reader of this ranking must be told, wherever it is shown."""
-    told = [
+    sentences = [
         "CE and entropy are 0 at best; ARI and F1 are 1 at best. The ranking is by CE, because F1 "
         "and entropy do not penalise splitting: singletons score perfectly."
     ]
     if scores.against == "people":
-        told.append(
+        sentences.append(
             f"The ceiling is a band, from predicting each person by {CEILING} to the {BEST} for "
             "all of them, which has only a CE and an ARI. Gap closed is how far a method's CE gets "
             "from the best floor to that answer."
         )
-    return [*told, *caveats(scores, ranking)]
+    return [*sentences, *caveats(scores, ranking)]
 
 
 def caveats(scores: Scores, ranking: pd.DataFrame) -> list[str]:
     """The `notes` that concern this study alone."""
-    told = describe_time_outs(scores.data) if scores.against == "people" else []
-    for source, k in [("people", "the people's most common k"), ("designed", "the designed k")]:
+    sentences = describe_time_outs(scores.data) if scores.against == "people" else []
+    for source, k in KNOWN_K.items():
         if helped := [spec for spec in scores.algorithms if scores.told_k.get(spec) == source]:
-            told.append(f"† Told {k} for each set: {', '.join(helped)}.")
-    told += [
+            sentences.append(f"† Told {k} for each set: {', '.join(helped)}.")
+    sentences += [
         f"* {row.method} was fitted to {row.fitted_sets} of these sets, which flatters it."
         for row in ranking.itertuples()
         if row.fitted_sets
     ]
     if (ranking["rank"].isna() & (ranking["role"] == "method")).any():
-        told.append("A method without a result on every set is not ranked.")
-    told += filter(None, [small_sample(scores, ranking), partial_ceiling(scores, ranking)])
-    return [*told, *outcome_notes(scores.outcomes), *_undefined(scores)]
+        sentences.append("A method without a result on every set is not ranked.")
+    sentences += filter(None, [small_sample(scores, ranking), partial_ceiling(scores, ranking)])
+    return [*sentences, *outcome_notes(scores.outcomes), *_undefined(scores)]
 
 
 def small_sample(scores: Scores, ranking: pd.DataFrame) -> str:
@@ -253,13 +248,13 @@ def _summarise(scores: Scores) -> pd.DataFrame:
     means = by_method[["coverage", "k_found", "ce_best_person"]].mean()
     columns: dict[str, object] = {"role": [_ROLES.get(method, "method") for method in means.index]}
     gaps: dict[str, object] = {}
-    estimate = estimator(scores.random_state)
-    for measure in MEASURES:
+    bootstrap = Bootstrap(scores.random_state)
+    for measure in AGREEMENT_MEASURES:
         tables = method_tables(scores.with_bounds, measure)
-        columns |= _columns(measure, [estimate(tables[method]) for method in means.index])
-        if measure in _BETTER:
-            gains = {method: _BETTER[measure] * table for method, table in tables.items()}
-            closed = [_gap_closed(gains, method, estimate) for method in means.index]
+        columns |= _columns(measure, [bootstrap.mean(tables[method]) for method in means.index])
+        if measure in SIGNS:
+            gains = {method: SIGNS[measure] * table for method, table in tables.items()}
+            closed = [_gap_closed(gains, method, bootstrap) for method in means.index]
             gaps |= _columns(f"{measure}_gap_closed", closed)
     columns |= {
         **means,
@@ -272,11 +267,11 @@ def _summarise(scores: Scores) -> pd.DataFrame:
 
 def _columns(name: str, estimates: list[Estimate]) -> dict[str, Floats]:
     means, *ends = np.array(estimates).T
-    low, high = np.clip(ends, *_RANGES.get(name, (-np.inf, np.inf)))
+    low, high = np.clip(ends, *RANGES.get(name, (-np.inf, np.inf)))
     return {name: means, f"{name}_low": low, f"{name}_high": high}
 
 
-def _gap_closed(gains: Mapping[str, Floats], method: str, estimate: Estimator) -> Estimate:
+def _gap_closed(gains: Mapping[str, Floats], method: str, bootstrap: Bootstrap) -> Estimate:
     """A method's place from the best floor (0) to the far edge (1), on the sets that both have.
 
     ``gains`` has each method's sets × people table, in which higher is better.
@@ -284,11 +279,11 @@ def _gap_closed(gains: Mapping[str, Floats], method: str, estimate: Estimator) -
     if BEST not in gains:
         return UNDEFINED
     shared = ~np.isnan(gains[method] + gains[BEST])
-    floors = [np.where(shared, gains[floor], np.nan) for floor in FLOORS]
-    complete = [floor for floor in floors if not np.isnan(floor[shared]).any()]
     if not shared.any():
         return UNDEFINED
+    floors = [np.where(shared, gains[floor], np.nan) for floor in FLOORS]
+    complete = [floor for floor in floors if not np.isnan(floor[shared]).any()]
     sets = shared.any(axis=1)
     floor = max(complete, key=lambda table: np.nanmean(table[sets], axis=1).mean())
-    closed = estimate_ratio(gains[method] - floor, gains[BEST] - floor, estimate)
+    closed = bootstrap.ratio(gains[method] - floor, gains[BEST] - floor)
     return closed._replace(high=float(np.minimum(closed.high, max(closed.mean, 1))))

@@ -1,9 +1,9 @@
 """Score methods against every person's labeling of every set."""
 
 import math
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -14,7 +14,7 @@ from lassolab.algorithms.methods import Methods
 from lassolab.algorithms.selection import KSweep
 from lassolab.algorithms.tasks import Outcome
 from lassolab.analysis.ceiling import BEST, CEILING, FINDING, Edge, find_ceiling
-from lassolab.analysis.comparing import all_measures
+from lassolab.analysis.comparing import all_measures, content_key
 from lassolab.analysis.covariates import TRIAL_KEY, covariates
 from lassolab.analysis.narrowing import narrow
 from lassolab.analysis.outcomes import reference_answers, run_methods
@@ -22,9 +22,10 @@ from lassolab.core import Answer, Clustering, Progress, StudyData, silent, track
 from lassolab.core.parameters import SEED, check_parameter
 
 _SCORED = [name for name, measure in metrics.MEASURES.items() if measure.in_score]
-# The measures of agreement. The headline ones come first.
-MEASURES = ("ce", "ari", *(name for name in _SCORED if name not in ("ce", "ari", "coverage")))
-_MEASURED = tuple(dict.fromkeys(["f1", "entropy", "ce", "ari", *_SCORED]))
+HEADLINE_MEASURES = ("ce", "ari")
+OTHER_MEASURES = tuple(name for name in _SCORED if name not in (*HEADLINE_MEASURES, "coverage"))
+AGREEMENT_MEASURES = (*HEADLINE_MEASURES, *OTHER_MEASURES)
+_MEASURED = tuple(dict.fromkeys(["f1", "entropy", "ce", "ari", *_SCORED]))  # the columns' order
 COLUMNS = (
     "set", "method", "participant", "showing", "k_found", "k_person", *_MEASURED, "group", "fitted",
     "reason",
@@ -100,7 +101,7 @@ class Scores:
         """
         rows = self.with_bounds.astype({"k_found": float})
         rows["k_found"] = rows["k_found"].mask(rows["method"] == CEILING, rows["k_person"])
-        columns = [*MEASURES, "coverage", "k_found", "fitted"]
+        columns = [*AGREEMENT_MEASURES, "coverage", "k_found", "fitted"]
         people = rows.groupby(["set", "method", "participant"], sort=False)[columns].mean()
         sets = people.groupby(["set", "method"], sort=False)
         means = sets.mean().astype({"fitted": bool})
@@ -150,24 +151,26 @@ def score(
         data, list(references), algorithms, labels, against=against, reserved=[CEILING, BEST],
         random_state=random_state, progress=progress, **running,
     )  # fmt: skip
-    rows = []
-    for name in track(references, "Scoring", progress):  # too many small steps to gain from threads
-        rows += _rows(references[name], ran.by_set[name])
-    if against == "people":
-        rows += _ceilings(data, random_state, progress)
+    rows, ceilings = [], []
+    # The steps are too many and too small to gain from threads.
+    for name, report in _each_set(references, "Scoring", progress):
+        hidden = _as_clusterings(references[name])
+        rows += _rows(references[name], hidden, ran.by_set[name])
+        if against == "people":
+            ceilings += _ceiling(references[name], hidden, random_state, report)
     answers = [answer for each in references.values() for answer in each]
-    frame = _frame(rows).merge(covariates(data, answers), how="left", on=TRIAL_KEY)
+    frame = _frame(rows + ceilings).merge(covariates(data, answers), how="left", on=TRIAL_KEY)
     asked = frame["method"].isin([*ran.algorithms, *ran.given])
     return Scores(
-        frame[asked].reset_index(drop=True),
-        frame[~asked].reset_index(drop=True),
-        ran.by_set,
-        ran.sweeps,
-        ran.algorithms,
-        ran.told_k,
-        against,
-        random_state,
-        data,
+        rows=frame[asked].reset_index(drop=True),
+        bounds=frame[~asked].reset_index(drop=True),
+        outcomes=ran.by_set,
+        sweeps=ran.sweeps,
+        algorithms=ran.algorithms,
+        told_k=ran.told_k,
+        against=against,
+        random_state=random_state,
+        data=data,
     )
 
 
@@ -175,59 +178,55 @@ def ceiling_rows(
     data: StudyData, random_state: int = 0, progress: Progress = silent
 ) -> pd.DataFrame:
     """Score each answer against both edges of the ceiling, in the rows of `score`."""
-    return _frame(_ceilings(data, random_state, progress))
+    rows = []
+    for name, report in _each_set(data.answers_by_set, FINDING, progress):
+        answers = data.answers_by_set[name]
+        rows += _ceiling(answers, _as_clusterings(answers), random_state, report)
+    return _frame(rows)
 
 
-def _rows(answers: list[Answer], outcomes: Mapping[str, Outcome]) -> list[_Row]:
+def _each_set(
+    names: Collection[str], task: str, progress: Progress
+) -> Iterator[tuple[str, Progress]]:
+    """Yield each name, with a callback by which the work on that set can be cancelled."""
+    for done, name in enumerate(track(names, task, progress)):
+        yield name, lambda *_, done=done: progress(task, done, len(names))
+
+
+def _as_clusterings(answers: list[Answer]) -> list[Clustering]:
+    return [Clustering.from_labels(answer.labels) for answer in answers]
+
+
+def _rows(
+    answers: list[Answer], hidden: list[Clustering], outcomes: Mapping[str, Outcome]
+) -> list[_Row]:
     """Methods often give one and the same result, which is then compared only once."""
-    hidden = [Clustering.from_labels(answer.labels) for answer in answers]
     compared: dict[Hashable, list[_Result]] = {}
     rows = []
     for method, outcome in outcomes.items():
-        key = _identity(outcome)
+        key = outcome.reason if outcome.clustering is None else content_key(outcome.clustering)
         if key not in compared:
             compared[key] = [_compare(each, outcome) for each in hidden]
         rows += [
-            _row(answer, method, outcome.fitted, result)
+            _row(answer, method, result, fitted=outcome.fitted)
             for answer, result in zip(answers, compared[key], strict=True)
         ]
     return rows
 
 
-def _identity(outcome: Outcome) -> Hashable:
-    found = outcome.clustering
-    if found is None or found.subspaces is not None:
-        return id(outcome)
-    return found.offsets.tobytes(), found.members.tobytes()
-
-
-def _ceilings(data: StudyData, random_state: int, progress: Progress) -> list[_Row]:
-    rows = []
-    for done, answers in enumerate(data.answers_by_set.values()):
-        report = partial(_report_set, progress, done, len(data.answers_by_set))
-        rows += _ceiling(answers, random_state, report)
-    return rows
-
-
-def _report_set(progress: Progress, done: int, sets: int, *_: object) -> None:
-    progress(FINDING, done, sets)
-
-
-def _ceiling(answers: list[Answer], random_state: int, progress: Progress) -> list[_Row]:
+def _ceiling(
+    answers: list[Answer], hidden: list[Clustering], random_state: int, progress: Progress
+) -> list[_Row]:
     ceiling = find_ceiling(answers, random_state, progress)
-    found: dict[int, Outcome] = {}
     cautious, far = [], []
     for at, answer in enumerate(answers):
-        hidden = Clustering.from_labels(answer.labels)
-        others = best = _compare(hidden, Outcome(None, "no one else labeled the set"))
+        others = best = _compare(hidden[at], Outcome(None, "no one else labeled the set"))
         if ceiling is not None:
-            labels = ceiling.predictions[at]
-            if id(labels) not in found:  # half of the people share one prediction
-                found[id(labels)] = Outcome(Clustering.from_labels(labels))
-            others = _on_edge(_compare(hidden, found[id(labels)]), ceiling.cautious, at)
+            predicted = _compare(hidden[at], Outcome(ceiling.predictions[at]))
+            others = _on_edge(predicted, ceiling.cautious, at)
             best = _on_edge(best._replace(reason=""), ceiling.far, at)
-        cautious.append(_row(answer, CEILING, False, others))
-        far.append(_row(answer, BEST, False, best))
+        cautious.append(_row(answer, CEILING, others))
+        far.append(_row(answer, BEST, best))
     return cautious + far
 
 
@@ -237,7 +236,7 @@ def _on_edge(result: _Result, edge: Edge, answer: int) -> _Result:
     return result._replace(k_found=None, values=values)
 
 
-def _row(answer: Answer, method: str, fitted: bool, result: _Result) -> _Row:
+def _row(answer: Answer, method: str, result: _Result, *, fitted: bool = False) -> _Row:
     """The values of `COLUMNS`."""
     return (
         answer.set, method, answer.participant, answer.showing, result.k_found, result.k_person,
@@ -246,14 +245,13 @@ def _row(answer: Answer, method: str, fitted: bool, result: _Result) -> _Row:
 
 
 def _compare(hidden: Clustering, outcome: Outcome) -> _Result:
-    found, reason = outcome.clustering, outcome.reason
-    values = dict.fromkeys(_MEASURED, math.nan)
-    if found is not None:
-        values = all_measures(hidden, found, names=_MEASURED)
-        if len(hidden) == 0:
-            values["entropy"] = math.nan
-        reason = _why_undefined(hidden, found)
-    return _Result(None if found is None else len(found), len(hidden), values, reason)
+    found, k_person = outcome.clustering, len(hidden)
+    if found is None:
+        return _Result(None, k_person, dict.fromkeys(_MEASURED, math.nan), outcome.reason)
+    values = all_measures(hidden, found, names=_MEASURED)
+    if k_person == 0:
+        values["entropy"] = math.nan
+    return _Result(len(found), k_person, values, _why_undefined(hidden, found))
 
 
 def _why_undefined(hidden: Clustering, found: Clustering) -> str:
@@ -268,5 +266,8 @@ def _why_undefined(hidden: Clustering, found: Clustering) -> str:
 
 
 def _frame(rows: Iterable[_Row]) -> pd.DataFrame:
-    types = dict.fromkeys([*MEASURES, "coverage"], "float64") | {"k_found": "Int64", "fitted": bool}
+    types = dict.fromkeys([*AGREEMENT_MEASURES, "coverage"], "float64") | {
+        "k_found": "Int64",
+        "fitted": bool,
+    }
     return pd.DataFrame(list(rows), columns=COLUMNS).astype(types)

@@ -12,19 +12,19 @@ import pandas as pd
 
 from lassolab.algorithms.methods import MethodLike, named_methods
 from lassolab.algorithms.running import run_tasks
+from lassolab.algorithms.spec import KNOWN_K
 from lassolab.algorithms.tasks import Outcome
 from lassolab.analysis.comparing import by_person
 from lassolab.analysis.narrowing import describe_time_outs, narrow
 from lassolab.analysis.outcomes import outcome_notes, reference_answers, set_tasks
-from lassolab.analysis.uncertainty import estimator
-from lassolab.core import Answer, Clustering, InputError, Progress, StudyData, silent, track
+from lassolab.analysis.ranking import RANGES, SIGNS
+from lassolab.analysis.uncertainty import Bootstrap
+from lassolab.core import Answer, Clustering, Floats, InputError, Progress, StudyData, silent, track
 from lassolab.core.parameters import SEED, check_parameter, one_of, whole
 from lassolab.core.words import counted
 
 TUNED, DEFAULTS, DIFFERENCE = "tuned", "defaults", "difference"
 
-# F1 and entropy are not offered: the setting that splits most would win.
-_SIGNS = {"ce": 1, "ari": -1}
 _MOST_SETTINGS = 10_000
 _MOST_LABELS = 250_000_000  # settings times points, as every result is kept
 _CUT_SHORT = "A limit stopped the defaults on some sets, so the comparison with them is not fair."
@@ -101,7 +101,7 @@ def tune(
     {'tuned': 0.25, 'defaults': 0.625, 'difference': -0.375}
     """
     check_parameter("folds", folds, whole(2))
-    check_parameter("measure", measure, one_of(*_SIGNS))
+    check_parameter("measure", measure, one_of(*SIGNS))
     check_parameter("random_state", random_state, SEED)
     data = narrow(data)
     references = reference_answers(data, against)
@@ -119,18 +119,17 @@ def tune(
         reason = next(iter(outcomes.values()))[specs[0]].reason
         raise InputError(f"No setting has a result on any set. {specs[0]}: {reason}")
 
-    losses = np.array([
-        _SIGNS[measure] * _by_person(references[each], outcomes[each], specs, measure).mean(axis=1)
+    gains = np.array([
+        SIGNS[measure] * _by_person(references[each], outcomes[each], specs, measure).mean(axis=1)
         for each in track(references, "Scoring settings", progress)
     ])  # fmt: skip
     fold_of = np.random.default_rng(random_state).permutation(len(references)) % folds
-    choices = {fold: specs[_best(losses[fold_of != fold])] for fold in set(fold_of.tolist())}
+    choices = {fold: specs[_best(gains[fold_of != fold])] for fold in set(fold_of.tolist())}
     sets = pd.DataFrame({"set": list(references), "fold": fold_of + 1})
     sets["setting"] = [choices[fold] for fold in fold_of.tolist()]
-    has_defaults = any(each[name].clustering is not None for each in outcomes.values())
-    summary, sets = _held_out(sets, references, outcomes, name, has_defaults, random_state)
+    summary, sets = _held_out(sets, references, outcomes, name, random_state)
 
-    best = _best(losses)
+    best = _best(gains)
     is_cut_short = any(each[name].at_limit for each in outcomes.values())
     conclusion = _CUT_SHORT if is_cut_short else _conclusion(summary, measure)
     notes = [conclusion, *_caveats(outcomes, name, sets)]
@@ -162,9 +161,9 @@ def _by_person(
     return by_person(answers, [nothing if each is None else each for each in results], measure)
 
 
-def _best(losses: Any) -> int:
-    """The column with the least mean. An ARI is missing where clusters overlap, and that loses."""
-    return int(np.nan_to_num(losses, nan=1).mean(axis=0).round(12).argmin())
+def _best(gains: Floats) -> int:
+    """The column with the best mean. An ARI is missing where clusters overlap, and that loses."""
+    return int(np.nan_to_num(gains, nan=-1).mean(axis=0).round(12).argmax())
 
 
 def _held_out(
@@ -172,25 +171,26 @@ def _held_out(
     references: Mapping[str, list[Answer]],
     outcomes: Mapping[str, Mapping[str, Outcome]],
     defaults: str,
-    has_defaults: bool,
     random_state: int,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The summary, and the table of sets with its scores."""
-    estimate = estimator(random_state)
+    bootstrap = Bootstrap(random_state)
+    has_defaults = any(each[defaults].clustering is not None for each in outcomes.values())
     summary = pd.DataFrame({"method": [TUNED, DEFAULTS, DIFFERENCE]})
-    for measure in _SIGNS:
-        pairs = [
+    for measure in SIGNS:
+        both = pd.concat(
             _by_person(references[name], outcomes[name], [setting, defaults], measure)
             for name, setting in zip(sets["set"], sets["setting"], strict=True)
-        ]
-        both = pd.concat(pairs)
+        )
         tuned, usual = both.iloc[0::2].to_numpy(), both.iloc[1::2].to_numpy()
-        usual = usual if has_defaults else np.full_like(usual, np.nan)
-        means, low, high = np.transpose([estimate(each) for each in (tuned, usual, tuned - usual)])
-        bounds = [0 if measure == "ce" else -1] * 2 + [-2], [1, 1, 2]
-        summary[measure] = means
-        summary[f"{measure}_low"] = np.clip(low, *bounds)
-        summary[f"{measure}_high"] = np.clip(high, *bounds)
+        if not has_defaults:
+            usual = np.full_like(usual, np.nan)
+        least, most = RANGES[measure]
+        summary[[measure, f"{measure}_low", f"{measure}_high"]] = [
+            np.clip(bootstrap.mean(tuned), least, most),
+            np.clip(bootstrap.mean(usual), least, most),
+            np.clip(bootstrap.mean(tuned - usual), least - most, most - least),
+        ]
         for column, table in (measure, tuned), (f"default_{measure}", usual):
             sets = sets.assign(**{column: pd.DataFrame(table).mean(axis=1)})
     return summary, sets
@@ -200,10 +200,10 @@ def _conclusion(summary: pd.DataFrame, measure: str) -> str:
     difference = summary.set_index("method").loc[DIFFERENCE]
     if math.isnan(difference[measure]):
         return "The method has no result with its defaults, so there is nothing to compare with."
-    ends = _SIGNS[measure] * difference[[f"{measure}_low", f"{measure}_high"]].astype(float)
-    if (ends < 0).all():
+    gains = SIGNS[measure] * difference[[f"{measure}_low", f"{measure}_high"]].astype(float)
+    if (gains > 0).all():
         return "On held-out sets, tuning beats the defaults."
-    if (ends > 0).all():
+    if (gains < 0).all():
         return "On held-out sets, the defaults beat tuning."
     return "These sets cannot tell whether tuning beats the defaults: the interval includes 0."
 
@@ -218,8 +218,7 @@ def _caveats(
     notes = []
     for row in TUNED, DEFAULTS:
         for whose in sorted({each[row].told_k for each in used.values()} - {""}):
-            k = "the people's most common k" if whose == "people" else "the designed k"
-            notes.append(f'The row "{row}" was told {k} for each set.')
+            notes.append(f'The row "{row}" was told {KNOWN_K[whose]} for each set.')
     if fitted := sum(each[TUNED].fitted for each in used.values()):
         notes.append(f"The model was fitted to {fitted} of these sets, which flatters both rows.")
     missing = [run for each in outcomes.values() for run in each.values() if run.clustering is None]

@@ -1,9 +1,8 @@
 """Bootstrap intervals for a mean over people and then over sets."""
 
 import math
-from collections.abc import Callable
-from functools import lru_cache, partial
-from typing import NamedTuple, TypeAlias
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -25,8 +24,6 @@ class Estimate(NamedTuple):
     high: float
 
 
-Estimator: TypeAlias = Callable[[pd.DataFrame | Floats], Estimate]
-
 UNDEFINED = Estimate(math.nan, math.nan, math.nan)
 
 
@@ -41,8 +38,8 @@ def by_set_and_person(rows: pd.DataFrame, measure: str, *within: str) -> pd.Data
 def estimate(table: pd.DataFrame | Floats, *, random_state: int = 0) -> Estimate:
     """Average a sets × people table over people and then over sets, skipping NaN.
 
-    The interval resamples both the people and the sets (Owen's pigeonhole bootstrap), so it speaks
-    of other people on other such sets.
+    The interval resamples both the people and the sets, so it speaks of other people on other such
+    sets.
 
     Parameters
     ----------
@@ -58,61 +55,64 @@ def estimate(table: pd.DataFrame | Floats, *, random_state: int = 0) -> Estimate
     >>> found.mean, found.low < found.mean < found.high
     (0.375, True)
     """
-    return estimator(random_state)(table)
+    return Bootstrap(random_state).mean(table)
 
 
-def estimator(random_state: int) -> Estimator:
+class Bootstrap:
     """Like `estimate`, for many tables: those of one shape share their resamples."""
 
-    @lru_cache(maxsize=4)
-    def resamples(shape: tuple[int, ...]) -> list[Floats]:
-        rng = np.random.default_rng(random_state)
+    def __init__(self, random_state: int) -> None:
+        self._random_state = random_state
+        self._resamples = lru_cache(maxsize=4)(self._draw_resamples)
+
+    def mean(self, table: pd.DataFrame | Floats) -> Estimate:
+        """See `estimate`."""
+        values = np.asarray(table, dtype=np.float64)
+        known = ~np.isnan(values)
+        kept = np.ix_(known.any(axis=1), known.any(axis=0))
+        values, seen = np.nan_to_num(values[kept]), known[kept].astype(np.float64)
+        if values.size == 0:
+            return UNDEFINED
+        mean = float((values.sum(axis=1) / seen.sum(axis=1)).mean())
+        if values.size == 1:
+            return Estimate(mean, math.nan, math.nan)
+
+        means, half_width = self._resampled_means(values, seen), _half_width(values, seen)
+        if (tail := float(ndtr(-half_width))) < _THINNEST_TAIL:
+            margin = half_width * float(means.std())
+            return Estimate(mean, mean - margin, mean + margin)
+        low, high = np.quantile(means, [tail, 1 - tail])
+        return Estimate(mean, float(low), float(high))
+
+    def ratio(self, part: Floats, whole: Floats) -> Estimate:
+        """The ratio of two paired tables' means, with an interval by the delta method.
+
+        It is undefined unless the whole is positive, and has no interval unless surely so.
+        """
+        total = self.mean(whole)
+        if not total.mean > 1e-9:
+            return UNDEFINED
+        ratio = self.mean(part).mean / total.mean
+        if not total.low > 0:
+            return Estimate(ratio, math.nan, math.nan)
+        spread = self.mean((part - ratio * whole) / total.mean)
+        return Estimate(ratio, ratio + spread.low, ratio + spread.high)
+
+    def _resampled_means(self, values: Floats, seen: Floats) -> Floats:
+        """A set counts in a resample only if one of its people was drawn too."""
+        sets, people = self._resamples(values.shape)
+        totals, counts = people @ values.T, people @ seen.T
+        sets = sets * (counts > 0)
+        sums, drawn = (sets * totals / np.maximum(counts, 1)).sum(axis=1), sets.sum(axis=1)
+        means: Floats = sums[drawn > 0] / drawn[drawn > 0]
+        return means
+
+    def _draw_resamples(self, shape: tuple[int, ...]) -> list[Floats]:
+        rng = np.random.default_rng(self._random_state)
         return [_draw_counts(rng, size) for size in shape]
 
-    return partial(_estimate, resamples)
 
-
-def estimate_ratio(part: Floats, whole: Floats, estimate: Estimator) -> Estimate:
-    """The ratio of two paired tables' means, with an interval by the delta method.
-
-    It is undefined unless the whole is positive, and has no interval unless surely so.
-    """
-    total = estimate(whole)
-    if not total.mean > 1e-9:
-        return UNDEFINED
-    ratio = estimate(part).mean / total.mean
-    if not total.low > 0:
-        return Estimate(ratio, math.nan, math.nan)
-    spread = estimate((part - ratio * whole) / total.mean)
-    return Estimate(ratio, ratio + spread.low, ratio + spread.high)
-
-
-def _estimate(
-    resamples: Callable[[tuple[int, ...]], list[Floats]], table: pd.DataFrame | Floats
-) -> Estimate:
-    values = np.asarray(table, dtype=np.float64)
-    known = ~np.isnan(values)
-    kept = np.ix_(known.any(axis=1), known.any(axis=0))
-    values, seen = np.nan_to_num(values[kept]), known[kept].astype(np.float64)
-    if values.size == 0:
-        return UNDEFINED
-    mean = float((values.sum(axis=1) / seen.sum(axis=1)).mean())
-    if values.size == 1:
-        return Estimate(mean, math.nan, math.nan)
-
-    sets, people = resamples(values.shape)
-    totals, counts = people @ values.T, people @ seen.T
-    sets = sets * (counts > 0)
-    drawn = sets.sum(axis=1) > 0
-    means = (sets * totals / np.maximum(counts, 1)).sum(axis=1)[drawn] / sets.sum(axis=1)[drawn]
-    reach = _reach(values, seen)
-    if (tail := float(ndtr(-reach))) < _THINNEST_TAIL:
-        return Estimate(mean, mean - reach * float(means.std()), mean + reach * float(means.std()))
-    low, high = np.quantile(means, [tail, 1 - tail])
-    return Estimate(mean, float(low), float(high))
-
-
-def _reach(values: Floats, seen: Floats) -> float:
+def _half_width(values: Floats, seen: Floats) -> float:
     """How far the interval reaches, in standard deviations of the resamples, by Student's t.
 
     Plain percentiles are too narrow in small samples. The degrees of freedom are Satterthwaite's,
@@ -120,9 +120,9 @@ def _reach(values: Floats, seen: Floats) -> float:
     """
     weights = seen / seen.sum(axis=1, keepdims=True)
     of_sets = (weights * values).sum(axis=1)
-    pulls = of_sets - of_sets.mean(), (weights * (values - of_sets[:, None])).sum(axis=0)
-    sizes = np.array([len(pull) for pull in pulls if len(pull) > 1])
-    variances = np.array([pull @ pull for pull in pulls if len(pull) > 1])
+    deviations = of_sets - of_sets.mean(), (weights * (values - of_sets[:, None])).sum(axis=0)
+    sizes = np.array([len(each) for each in deviations if len(each) > 1])
+    variances = np.array([each @ each for each in deviations if len(each) > 1])
     if variances.sum() == 0:
         variances = np.ones(len(sizes))
     unbiased = variances / variances.sum() * sizes / (sizes - 1)

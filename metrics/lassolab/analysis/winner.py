@@ -6,7 +6,7 @@ import pandas as pd
 
 from lassolab.analysis.ranking import ENOUGH_TO_RESAMPLE, method_tables
 from lassolab.analysis.scoring import Scores
-from lassolab.analysis.uncertainty import estimator
+from lassolab.analysis.uncertainty import Bootstrap
 from lassolab.core.words import counted, listed
 
 
@@ -60,8 +60,9 @@ def verdict(scores: Scores, ranking: pd.DataFrame) -> Verdict:
         return Verdict(f"No winner: these data do not tell {name} from a trivial answer.")
 
     sets = len(scores.outcomes)
-    scope = f" on {'this set' if sets == 1 else f'these {sets} sets'}"
-    scope = scope if sets < ENOUGH_TO_RESAMPLE else ""
+    scope = ""
+    if sets < ENOUGH_TO_RESAMPLE:
+        scope = " on this set" if sets == 1 else f" on these {sets} sets"
     if close := [method for method in ranked["method"][1:] if not clear[method]]:
         sentence = f"No single winner: these data do not tell {name} from {listed(close)}."
         return Verdict(sentence, beats_floor=True)
@@ -71,18 +72,16 @@ def verdict(scores: Scores, ranking: pd.DataFrame) -> Verdict:
     told = ", when told the number of clusters" if first.told_k else ""
     if len(ranked) == 1:
         sentence = f"{name} is closer to {whom} than any trivial answer{scope}{told}."
-        return Verdict(sentence, name, True)
-    return Verdict(f"{name} agrees best with {whom}{scope}{told}.", name, True)
+        return Verdict(sentence, winner=name, beats_floor=True)
+    return Verdict(f"{name} agrees best with {whom}{scope}{told}.", winner=name, beats_floor=True)
 
 
 def behind_first(scores: Scores, ranking: pd.DataFrame) -> pd.DataFrame:
     """How far each method's CE is ``behind`` the first-ranked one's, with a paired interval."""
-    tables, estimate = method_tables(scores.with_bounds, "ce"), estimator(scores.random_state)
-    rows = [
-        (method, *estimate(table - tables[first]))
-        for first in ranking["method"][ranking["rank"].notna()].head(1)
-        for method, table in tables.items()
-        if method != first
-    ]
+    tables, bootstrap = method_tables(scores.with_bounds, "ce"), Bootstrap(scores.random_state)
+    rows = []
+    if len(ranked := ranking.dropna(subset="rank")):
+        first = tables.pop(ranked["method"].iloc[0])
+        rows = [(method, *bootstrap.mean(table - first)) for method, table in tables.items()]
     columns = ["behind", "behind_low", "behind_high"]
     return pd.DataFrame(rows, columns=["method", *columns]).astype(dict.fromkeys(columns, float))

@@ -25,8 +25,8 @@ from lassolab.report.scene import (
     Mark,
     Scene,
     Text,
-    fit,
     scale,
+    shortened,
 )
 
 RANKING_AXIS = "Clustering error (CE); lower is better"
@@ -52,15 +52,25 @@ class _Layout(NamedTuple):
     closed: float
 
 
-_WIDE = _Layout(WIDTH, 24, (290, 660), 0, 60, 215, 715, 902)
-_NARROW = _Layout(NARROW, 36, (14, NARROW - 14), 14, 50, 195, NARROW - 50, NARROW - 2)
+_WIDE = _Layout(WIDTH, row=24, plot=(290, 660), drop=0, name=60, name_width=215, ce=715, closed=902)
+_NARROW = _Layout(
+    NARROW, row=36, plot=(14, NARROW - 14), drop=14, name=50, name_width=195, ce=NARROW - 50,
+    closed=NARROW - 2,
+)  # fmt: skip
+
+
+class Band(NamedTuple):
+    """The CE at the ceiling's two edges."""
+
+    far: float
+    cautious: float
 
 
 class Bounds(NamedTuple):
     """The CE of the best floor, and the ceiling's two edges if they rest on the same sets."""
 
     floor: float
-    ceiling: tuple[float, float] | None
+    ceiling: Band | None
 
 
 def bounds_of(ranking: pd.DataFrame) -> Bounds:
@@ -68,7 +78,8 @@ def bounds_of(ranking: pd.DataFrame) -> Bounds:
     complete = ranking[ranking["sets"] == ranking["sets"].max()]
     lowest = complete.groupby("role")["ce"].min()
     edges = lowest.reindex(["best", "ceiling"]).dropna()
-    return Bounds(lowest.get("floor", math.nan), (edges.min(), edges.max()) if len(edges) else None)
+    band = Band(edges.min(), edges.max()) if len(edges) else None
+    return Bounds(lowest.get("floor", math.nan), band)
 
 
 def ranking_marks(ranking: pd.DataFrame, x: _Scale, y: _Scale) -> Iterator[Mark]:
@@ -79,7 +90,7 @@ def ranking_marks(ranking: pd.DataFrame, x: _Scale, y: _Scale) -> Iterator[Mark]
     (floor, ceiling), top, bottom = bounds_of(ranking), y(-0.5), y(len(ranking) - 0.5)
     if ceiling is not None:
         far, cautious = map(x, ceiling)
-        if floor > ceiling[0]:
+        if floor > ceiling.far:
             yield Box(far, top, x(floor) - far, bottom - top, _GAP)
         yield Box(far, top, cautious - far, bottom - top, _BAND)
         yield Line([(far, top), (far, bottom)], CEILING_COLOUR, dashed=True)
@@ -142,7 +153,7 @@ def _ranking_heads(bounds: Bounds, layout: _Layout, x: _Scale) -> Iterator[Mark]
         # The labels point away from each other, as the two lines may be close.
         yield Text(x(bounds.floor) + 2, _TOP - 8, "floor", 13, MUTED)
         if bounds.ceiling is not None:
-            place = min(x(bounds.ceiling[1]), x(bounds.floor) - 4)
+            place = min(x(bounds.ceiling.cautious), x(bounds.floor) - 4)
             yield Text(place, _TOP - 8, "ceiling", 13, CEILING_COLOUR, "end")
     for end, title in heads:
         yield Text(end, _TOP - 8, title, 12, MUTED, "end")
@@ -152,7 +163,7 @@ def _ranking_words(row: Any, suffix: str, layout: _Layout, y: float) -> Iterator
     ink, base = INK if row.role == "method" else _COLOURS[row.role], y + 4.5
     first, size = numbers.is_known(row.rank) and row.rank == 1, 14 if layout is _WIDE else 13
     rank = ROLE_TITLES.get(row.role) or numbers.fixed(row.rank, 0)
-    name = fit(row.method, layout.name_width - 7 * len(suffix), size) + suffix
+    name = shortened(row.method, layout.name_width - 7 * len(suffix), size) + suffix
     yield Text(layout.name - 10, base, rank, size - 1, MUTED, "end")
     yield Text(layout.name, base, name, size, ink, bold=first)
     yield Text(layout.ce, base, numbers.fixed(row.ce), size, ink, "end", first)
@@ -176,9 +187,11 @@ def draw_tests(tests: pd.DataFrame, sides: list[str]) -> Scene:
     for names, rows in tests.groupby(sides, sort=False):
         top = scene.height
         if len(names) > 2:
-            scene.add(Text(1, top + 14, fit(names[0], 120, 12.5), 12.5, MUTED))
+            scene.add(Text(1, top + 14, shortened(names[0], 120, 12.5), 12.5, MUTED))
         for side, (name, colour) in enumerate(zip(names[-2:], (ACCENT, WARM), strict=True)):
-            scene.add(Text(1, top + 42 + 26 * side, fit(name, 120, 13), 13, colour, bold=True))
+            scene.add(
+                Text(1, top + 42 + 26 * side, shortened(name, 120, 13), 13, colour, bold=True)
+            )
         for at, row in enumerate(rows.itertuples()):
             scene.add(*_bars(row, abs(longest[row.measure]) or 1, 133 + 146 * at, top))
         scene.height += 112

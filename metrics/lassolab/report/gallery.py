@@ -23,7 +23,7 @@ COLUMNS = 7
 
 
 @dataclass(eq=False)
-class Panel:
+class Tile:
     """A picture, with two lines above it and one below.
 
     Attributes
@@ -48,15 +48,15 @@ class Panel:
 
 @dataclass
 class Gallery:
-    """A set's ``rows`` of panels by heading, and the answers of ``flagged`` people by name."""
+    """A set's ``rows`` of tiles by heading, and the answers of ``flagged`` people by name."""
 
-    rows: dict[str, list[Panel]] = field(default_factory=dict)
-    flagged: dict[str, list[Panel]] = field(default_factory=dict)
+    rows: dict[str, list[Tile]] = field(default_factory=dict)
+    flagged: dict[str, list[Tile]] = field(default_factory=dict)
 
     @property
-    def panels(self) -> list[Panel]:
+    def tiles(self) -> list[Tile]:
         """All of them."""
-        return [panel for row in [*self.rows.values(), *self.flagged.values()] for panel in row]
+        return [tile for row in [*self.rows.values(), *self.flagged.values()] for tile in row]
 
 
 def heading_of(variable: Variable) -> str:
@@ -73,13 +73,15 @@ def draw_gallery(findings: Findings, name: str) -> Gallery:
     if answers:
         gallery.rows[PEOPLE] = list(_people(findings.agreement.sets[name], painter))
         for variable in findings.varying:
-            if len(panels := list(_consensuses(findings, variable, answers))) > 1:
-                gallery.rows[heading_of(variable)] = panels
+            if variable.kind == "set":
+                continue
+            if len(tiles := list(_consensuses(findings, variable, answers))) > 1:
+                gallery.rows[heading_of(variable)] = tiles
     if name in findings.scores.outcomes:
-        panels = []
+        tiles = []
         if point_set.labels is not None:
-            panels.append(_labeling(point_set.labels, "Designed", "not a method"))
-        gallery.rows[METHODS] = [*panels, *_methods(findings, name, len(panels))]
+            tiles.append(_labeling(point_set.labels, "Designed", "not a method"))
+        gallery.rows[METHODS] = [*tiles, *_methods(findings, name, len(tiles))]
     gallery.flagged = _flagged(findings, answers)
     return _painted(gallery, painter)
 
@@ -96,21 +98,21 @@ def draw_check(findings: Findings, name: str) -> Gallery:
 
 
 def _painted(gallery: Gallery, painter: Painter) -> Gallery:
-    labelings = {panel: panel.labels for panel in gallery.panels if panel.labels is not None}
+    labelings = {tile: tile.labels for tile in gallery.tiles if tile.labels is not None}
     if labelings:
-        for panel, picture in zip(labelings, painter.matched([*labelings.values()]), strict=True):
-            panel.picture = picture
+        for tile, picture in zip(labelings, painter.matched([*labelings.values()]), strict=True):
+            tile.picture = picture
     return gallery
 
 
-def _people(found: SetAgreement, painter: Painter) -> Iterator[Panel]:
+def _people(found: SetAgreement, painter: Painter) -> Iterator[Tile]:
     people = len(found.answers)
     if people == 1:
         yield _labeling(found.answers[0].labels, "One person", "so no consensus")
         return
     yield _labeling(found.consensus.labels, "Consensus", f"of {people:,} people")
     title, picture = "Contested", painter.contested(found.consensus.contested)
-    yield Panel(title, title, "0 if all agree", "", picture=picture, contested=True)
+    yield Tile(title, title, "0 if all agree", "", picture=picture, contested=True)
     for number, family in enumerate(found.families[:MAIN_FAMILIES], start=1):
         title = f"Family {number}: {numbers.percent(family.share)}"
         yield _labeling(family.typical.labels, title, _members(family, found))
@@ -125,16 +127,16 @@ def _members(family: Family, found: SetAgreement) -> str:
     return f"{len(family.members):,} of {len(group_of):,} people"
 
 
-def _consensuses(findings: Findings, variable: Variable, answers: list[Answer]) -> Iterator[Panel]:
-    for value in [] if variable.kind == "set" else values_of(variable, findings.data):
+def _consensuses(findings: Findings, variable: Variable, answers: list[Answer]) -> Iterator[Tile]:
+    for value in values_of(variable, findings.data):
         if own := first_answers(each for each in answers if variable.value_of(each) == value):
             people = "one person" if len(own) == 1 else f"consensus of {len(own):,}"
-            panel = _labeling(Consensus([each.labels for each in own]).labels, value, people)
-            panel.name = f"{variable.name}: {value}"
-            yield panel
+            tile = _labeling(Consensus([each.labels for each in own]).labels, value, people)
+            tile.name = f"{variable.name}: {value}"
+            yield tile
 
 
-def _methods(findings: Findings, name: str, before: int) -> Iterator[Panel]:
+def _methods(findings: Findings, name: str, before: int) -> Iterator[Tile]:
     """The methods in the order of the ranking. The floor with a picture fills a spare place."""
     ranking = findings.ranking
     methods = list(ranking["method"][ranking["role"] == "method"])
@@ -147,30 +149,30 @@ def _methods(findings: Findings, name: str, before: int) -> Iterator[Panel]:
         marks = FITTED if outcome.fitted else ""
         marks += TOLD_K if method in findings.scores.told_k else ""
         title, _, settings = method.partition(":")
-        panel = Panel(method + marks, title + marks, settings, "no result")
+        tile = Tile(method + marks, title + marks, settings, "no result")
         if (found := outcome.clustering) is not None:
             overlap = " (overlap)" if found.overlaps else ""
-            panel.caption = f"k = {len(found):,}{overlap} · CE {errors[method]:.2f}"
-            panel.labels, panel.best = found.to_labels(), errors[method] == lowest
-        yield panel
+            tile.caption = f"k = {len(found):,}{overlap} · CE {errors[method]:.2f}"
+            tile.labels, tile.best = found.to_labels(), errors[method] == lowest
+        yield tile
 
 
-def _flagged(findings: Findings, answers: list[Answer]) -> dict[str, list[Panel]]:
+def _flagged(findings: Findings, answers: list[Answer]) -> dict[str, list[Tile]]:
     flagged = {}
     for code, person in findings.pictured.items():
         own = sorted((a for a in answers if a.participant == code), key=lambda a: a.showing)
-        panels = []
+        tiles = []
         for answer in own:
             about = [f"showing {answer.showing}"] if len(own) > 1 else []
             about += answer.levels.values()
-            panels.append(_labeling(answer.labels, answer.set, ", ".join(about)))
-            panels[-1].name = ", ".join([person, *about])
-        if panels:
-            flagged[person] = panels
+            tiles.append(_labeling(answer.labels, answer.set, ", ".join(about)))
+            tiles[-1].name = ", ".join([person, *about])
+        if tiles:
+            flagged[person] = tiles
     return flagged
 
 
-def _labeling(labels: Labels, title: str, subtitle: str) -> Panel:
+def _labeling(labels: Labels, title: str, subtitle: str) -> Tile:
     k, tiny = count_clusters(labels), int(tiny_clusters(labels).sum())
     caption = counted(k, "cluster") if k else "no cluster"
-    return Panel(title, title, subtitle, f"{caption}, {tiny:,} tiny" if tiny else caption, labels)
+    return Tile(title, title, subtitle, f"{caption}, {tiny:,} tiny" if tiny else caption, labels)

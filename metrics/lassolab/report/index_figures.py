@@ -137,14 +137,8 @@ def index_figure(found: IndexExperiment, name: str) -> Figure:
                 axes.set_title(ALGORITHM_TITLES[algorithm], y=1.04)
             if across == 0:
                 label = f"{index.title}\n({how_it_chooses(index)})"
-                figure.text(
-                    0.27 / width,
-                    (y + _ROW / 2) / height,
-                    label,
-                    rotation=90,
-                    ha="center",
-                    va="center",
-                )
+                middle = (y + _ROW / 2) / height
+                figure.text(0.27 / width, middle, label, rotation=90, ha="center", va="center")
             if down == len(found.indices) - 1:
                 axes.set_xlabel("k")
             else:

@@ -19,20 +19,20 @@ from lassolab.report import gallery, methods_text, strips, wording
 from lassolab.report.findings import Findings
 from lassolab.report.pictures import CONTESTED_COLOURS
 from lassolab.report.rendering import render
-from lassolab.report.saving import Saved, SavedPanel
+from lassolab.report.saving import Saved, SavedTile
 
 _MOST_PEOPLE_SHOWN = 60
 _MOST_SETS_PICTURED = 3  # in a comparison; the others have theirs under "Set by set"
 
 
-class Comparison(NamedTuple):
+class SidesCompared(NamedTuple):
     """Two groups or levels: the tests, and each side's consensus where they differ most."""
 
     sides: tuple[str, str]
     summary: str
     tests: pd.DataFrame
     by_set: pd.DataFrame
-    pictures: dict[str, list[SavedPanel]]
+    pictures: dict[str, list[SavedTile]]
 
 
 class Column(NamedTuple):
@@ -57,7 +57,7 @@ def render_page(findings: Findings, saved: Saved) -> str:
         charts=saved.charts,
         tables=saved.tables,
         scope=ranking.describe(findings.scores),
-        standfirst=wording.standfirst(findings),
+        summary=wording.summary(findings),
         terms=wording.glossary(findings),
         notes=ranking.caveats(findings.scores, findings.ranking),
         on_indices=wording.on_indices(findings),
@@ -71,7 +71,7 @@ def render_page(findings: Findings, saved: Saved) -> str:
         sets={row.set: row for row in findings.sets.itertuples()},
         people=flagged_first.head(_MOST_PEOPLE_SHOWN),
         answers_of={
-            person: [panel for each in everything for panel in each.flagged.get(person, [])]
+            person: [tile for each in everything for tile in each.flagged.get(person, [])]
             for person in findings.pictured.values()
         },
         algorithm_titles=ALGORITHM_TITLES,
@@ -87,14 +87,14 @@ def render_page(findings: Findings, saved: Saved) -> str:
     )
 
 
-def _compare_groups(findings: Findings, saved: Saved) -> Iterator[Comparison]:
+def _compare_groups(findings: Findings, saved: Saved) -> Iterator[SidesCompared]:
     overall, by_set, _ = findings.groups
     for sides, tests in overall.groupby(["group", "other"], sort=False):
         own = _rows_of(by_set, ["group", "other"], sides)
         yield _comparison(f"The groups {wording.listed(sides)}", GROUP, sides, tests, own, saved)
 
 
-def _compare_levels(findings: Findings, saved: Saved) -> Iterator[Comparison]:
+def _compare_levels(findings: Findings, saved: Saved) -> Iterator[SidesCompared]:
     overall, by_set, _ = findings.levels
     keys = ["factor", "level", "other"]
     for (name, first, second), tests in overall.groupby(keys, sort=False):
@@ -117,15 +117,15 @@ def _comparison(
     tests: pd.DataFrame,
     by_set: pd.DataFrame,
     saved: Saved,
-) -> Comparison:
+) -> SidesCompared:
     by_set = by_set.sort_values("difference", ascending=False, kind="stable")
-    pictures: dict[str, list[SavedPanel]] = {}
+    pictures: dict[str, list[SavedTile]] = {}
     for name in by_set["set"][by_set["p_adjusted"] < SIGNIFICANCE]:
         row = saved.sets[name].rows.get(gallery.heading_of(variable), [])
-        pair = [panel for panel in row if panel.title in sides]
-        if len({panel.file for panel in pair}) == 2 and len(pictures) < _MOST_SETS_PICTURED:
+        pair = [tile for tile in row if tile.title in sides]
+        if len({tile.file for tile in pair}) == 2 and len(pictures) < _MOST_SETS_PICTURED:
             pictures[name] = pair
-    return Comparison(sides, wording.on_comparison(subject, tests), tests, by_set, pictures)
+    return SidesCompared(sides, wording.on_comparison(subject, tests), tests, by_set, pictures)
 
 
 def _tag_columns(findings: Findings) -> dict[str, list[Column]]:
@@ -140,8 +140,10 @@ def _tag_columns(findings: Findings) -> dict[str, list[Column]]:
 
 def _breakdown_columns(findings: Findings) -> dict[str, list[Column]]:
     """Columns for the group, for each factor, and for each column about the sets."""
+    if findings.breakdown.empty:
+        return {}
     headed = {}
-    for variable in findings.varying if len(findings.breakdown) else []:
+    for variable in findings.varying:
         rows = findings.breakdown[findings.breakdown["by"] == variable.column]
         unit = "sets" if variable.kind == "set" else "people"
         if columns := [_column(v, own, unit) for v, own in rows.groupby("value", sort=False)]:

@@ -12,7 +12,7 @@ from lassolab.formats.file_names import safe_file_names
 from lassolab.report import charts, curves, strips
 from lassolab.report.findings import Findings
 from lassolab.report.folder import FIGURES, PICTURES, SET_FIGURES, TABLES
-from lassolab.report.gallery import METHODS, Gallery, Panel, draw_check, draw_gallery
+from lassolab.report.gallery import METHODS, Gallery, Tile, draw_check, draw_gallery
 from lassolab.report.rendering import to_svg
 from lassolab.report.scene import NARROW, WIDTH, Bitmap, Picture, Placed, Scene
 
@@ -36,8 +36,8 @@ class SavedTable(NamedTuple):
     description: str
 
 
-class SavedPanel(NamedTuple):
-    """The words of a `Panel`, with its picture's file if it has one, and its set's number."""
+class SavedTile(NamedTuple):
+    """The words of a `Tile`, with its picture's file if it has one, and its set's number."""
 
     name: str
     title: str
@@ -51,11 +51,11 @@ class SavedPanel(NamedTuple):
 
 
 class SavedSet(NamedTuple):
-    """What the page shows of a set. A check set has only panels."""
+    """What the page shows of a set. A check set has only tiles."""
 
     number: int
-    rows: dict[str, list[SavedPanel]]
-    flagged: dict[str, list[SavedPanel]]
+    rows: dict[str, list[SavedTile]]
+    flagged: dict[str, list[SavedTile]]
     strip: SavedFigure | None = None
     histogram: SavedFigure | None = None
     curves: SavedFigure | None = None
@@ -93,7 +93,7 @@ class Saver:
         else:
             sets = thread_map(lambda job: self._set(*job), jobs, "Drawing sets", progress)
         checks = [
-            self._panels(draw_check(findings, name), name, number)
+            self._tiles(draw_check(findings, name), name, number)
             for number, name in enumerate(findings.data.check_sets, start=len(sets) + 1)
         ]
         return Saved(tables, dict(self._charts()), dict(zip(stems, sets, strict=True)), checks)
@@ -124,7 +124,7 @@ class Saver:
         set_charts = curves.SetCharts(findings.indices, name) if is_scored else None
         scene = strips.draw_strip(findings, name, gallery, set_charts)
         strip = self._figure(scene, f"{SET_FIGURES}/{stem}")
-        saved = self._panels(gallery, name, number)._replace(strip=strip)
+        saved = self._tiles(gallery, name, number)._replace(strip=strip)
         if (found := findings.agreement.sets.get(name)) and len(found.answers) > 1:
             histogram = self._svg(strips.draw_histogram(found), f"{PICTURES}/{number}-k")
             saved = saved._replace(histogram=histogram, most_common=strips.most_common(found))
@@ -139,20 +139,20 @@ class Saver:
         set_charts.add_to(scene)
         return self._svg(scene, f"{PICTURES}/{number}-indices-{width}")
 
-    def _panels(self, gallery: Gallery, name: str, number: int) -> SavedSet:
+    def _tiles(self, gallery: Gallery, name: str, number: int) -> SavedSet:
         files: dict[Picture | None, str | None] = {None: None}
 
-        def save(panel: Panel) -> SavedPanel:
-            if panel.picture is not None and panel.picture not in files:
+        def save(tile: Tile) -> SavedTile:
+            if tile.picture is not None and tile.picture not in files:
                 stem = f"{PICTURES}/{number}-{len(files)}"
-                files[panel.picture] = self._picture(panel.picture, name, stem)
-            return SavedPanel(
-                panel.name, panel.title, panel.subtitle, panel.caption, panel.best,
-                panel.contested, files[panel.picture], name, number,
+                files[tile.picture] = self._picture(tile.picture, name, stem)
+            return SavedTile(
+                tile.name, tile.title, tile.subtitle, tile.caption, tile.best,
+                tile.contested, files[tile.picture], name, number,
             )  # fmt: skip
 
         rows, flagged = (
-            {key: list(map(save, panels)) for key, panels in part.items()}
+            {key: list(map(save, tiles)) for key, tiles in part.items()}
             for part in (gallery.rows, gallery.flagged)
         )
         return SavedSet(number, rows, flagged)

@@ -9,7 +9,7 @@ from lassolab.analysis.ranking_text import FITTED, TOLD_K
 from lassolab.core.words import listed
 from lassolab.report import curves
 from lassolab.report.findings import Findings
-from lassolab.report.gallery import COLUMNS, METHODS, PEOPLE, Gallery, Panel
+from lassolab.report.gallery import COLUMNS, METHODS, PEOPLE, Gallery, Tile
 from lassolab.report.pictures import CONTESTED_COLOURS
 from lassolab.report.scene import (
     ACCENT,
@@ -24,11 +24,11 @@ from lassolab.report.scene import (
     Placed,
     Scene,
     Text,
-    fit,
+    shortened,
 )
 
 INDICES = "What validity indices chose"
-HISTOGRAM = Panel("Clusters drawn", "Clusters drawn", "people for each k", "")
+HISTOGRAM = Tile("Clusters drawn", "Clusters drawn", "people for each k", "")
 
 _SIDE = 136
 _STEP = (WIDTH - _SIDE - 2) / (COLUMNS - 1)
@@ -44,19 +44,19 @@ def draw_strip(
 ) -> Scene:
     """Lay a set's gallery out under its name."""
     scene = Scene(f"{name}: people's and methods' clusters, and validity indices by k", WIDTH, 30)
-    scene.add(Text(1, 17, fit(name, WIDTH - 2, 17), 17, bold=True))
-    for heading, panels in gallery.rows.items():
+    scene.add(Text(1, 17, shortened(name, WIDTH - 2, 17), 17, bold=True))
+    for heading, tiles in gallery.rows.items():
         if heading == METHODS:
-            scene.add(Text(WIDTH - 1, scene.height + 13, key_to_marks(panels), 11.5, MUTED, "end"))
+            scene.add(Text(WIDTH - 1, scene.height + 13, key_to_marks(tiles), 11.5, MUTED, "end"))
         _add_heading(scene, heading)
-        for at, panel in enumerate(panels):
+        for at, tile in enumerate(tiles):
             row, column = divmod(at, COLUMNS)
-            scene.add(*_panel(panel, 1 + column * _STEP, scene.height + row * _ROW))
-        if heading == PEOPLE and len(panels) > 1:
-            found, x = findings.agreement.sets[name], 1 + len(panels) * _STEP
+            scene.add(*_tile(tile, 1 + column * _STEP, scene.height + row * _ROW))
+        if heading == PEOPLE and len(tiles) > 1:
+            found, x = findings.agreement.sets[name], 1 + len(tiles) * _STEP
             scene.add(*_words(HISTOGRAM, x, scene.height, most_common(found)))
             scene.add(*_histogram(found, x, scene.height + _HEAD))
-        scene.height += math.ceil(len(panels) / COLUMNS) * _ROW
+        scene.height += math.ceil(len(tiles) / COLUMNS) * _ROW
     if charts is not None:
         _add_heading(scene, INDICES)
         charts.add_to(scene)
@@ -80,36 +80,38 @@ def most_common(found: SetAgreement) -> str:
     return f"of those who drew: {ks[0]}" if outnumbered else f"most common: {ks[0]}"
 
 
-def key_to_marks(panels: list[Panel]) -> str:
+def key_to_marks(tiles: list[Tile]) -> str:
     """Explain the marks that these methods carry."""
-    used = "".join(panel.title[-2:] for panel in panels)
+    used = "".join(tile.title[-2:] for tile in tiles)
     return " · ".join(f"{mark} {meaning}" for mark, meaning in _MARKS.items() if mark in used)
 
 
 def _add_heading(scene: Scene, heading: str) -> None:
-    scene.add(Text(1, scene.height + 13, fit(heading.upper(), 500, 10.5), 10.5, MUTED, bold=True))
+    scene.add(
+        Text(1, scene.height + 13, shortened(heading.upper(), 500, 10.5), 10.5, MUTED, bold=True)
+    )
     scene.height += 22
 
 
-def _panel(panel: Panel, x: float, y: float) -> Iterator[Mark]:
-    if isinstance(panel.picture, Bitmap):  # still over 400 dots to the inch
-        yield Placed(x, y + _HEAD, _SIDE, panel.picture.halved)
-    elif panel.picture is not None:
-        yield Placed(x, y + _HEAD, _SIDE, panel.picture)
-    yield Box(x, y + _HEAD, _SIDE, _SIDE, edge=ACCENT if panel.best else RULE)
-    yield from _words(panel, x, y, "0" if panel.contested else panel.caption)
-    if panel.contested:
+def _tile(tile: Tile, x: float, y: float) -> Iterator[Mark]:
+    if isinstance(tile.picture, Bitmap):  # still over 400 dots to the inch
+        yield Placed(x, y + _HEAD, _SIDE, tile.picture.halved)
+    elif tile.picture is not None:
+        yield Placed(x, y + _HEAD, _SIDE, tile.picture)
+    yield Box(x, y + _HEAD, _SIDE, _SIDE, edge=ACCENT if tile.best else RULE)
+    yield from _words(tile, x, y, "0" if tile.contested else tile.caption)
+    if tile.contested:
         below, step = y + _HEAD + _SIDE + 15, (_SIDE - 24) / len(CONTESTED_COLOURS)
         for at, colour in enumerate(CONTESTED_COLOURS):
             yield Box(x + 12 + at * step, below - 8, step, 8, colour)
         yield Text(x + _SIDE, below, "1", 11.5, anchor="end")
 
 
-def _words(panel: Panel, x: float, y: float, caption: str) -> Iterator[Mark]:
-    yield Text(x, y + 12, fit(panel.title, _SIDE, 12.5), 12.5, bold=True)
-    yield Text(x, y + 27, fit(panel.subtitle, _SIDE, 11.5), 11.5, MUTED)
-    below, colour = y + _HEAD + _SIDE + 15, ACCENT if panel.best else INK
-    yield Text(x, below, fit(caption, _SIDE + 16, 11.5), 11.5, colour, bold=panel.best)
+def _words(tile: Tile, x: float, y: float, caption: str) -> Iterator[Mark]:
+    yield Text(x, y + 12, shortened(tile.title, _SIDE, 12.5), 12.5, bold=True)
+    yield Text(x, y + 27, shortened(tile.subtitle, _SIDE, 11.5), 11.5, MUTED)
+    below, colour = y + _HEAD + _SIDE + 15, ACCENT if tile.best else INK
+    yield Text(x, below, shortened(caption, _SIDE + 16, 11.5), 11.5, colour, bold=tile.best)
 
 
 def _histogram(found: SetAgreement, x: float, y: float) -> Iterator[Mark]:

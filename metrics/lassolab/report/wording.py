@@ -53,7 +53,7 @@ def perceptual_methods(findings: Findings) -> list[str]:
     ]
 
 
-def standfirst(findings: Findings) -> str:
+def summary(findings: Findings) -> str:
     """The figures behind the verdict, and what flatters them."""
     warnings = (warn(findings.scores, findings.ranking) for warn in (partial_ceiling, small_sample))
     return " ".join([*_margins(findings), *filter(None, warnings), *_caveats(findings)])
@@ -87,15 +87,15 @@ def _caveats(findings: Findings) -> Iterator[str]:
             yield f"It was fitted to {first.fitted_sets:,} of {sets}, which flatters it."
         if TOLD_K in first.marks:
             yield "It was told how many clusters to find."
-        for unaided in findings.ranked.query("marks == ''").head(1).itertuples():
-            name = isolated(unaided.method)
-            yield f"The lowest error without such help is that of {name}, {fixed(unaided.ce)}."
+        if len(unaided := findings.ranked.query("marks == ''")):
+            name, ce = isolated(unaided["method"].iloc[0]), unaided["ce"].iloc[0]
+            yield f"The lowest error without such help is that of {name}, {fixed(ce)}."
     floor, ceiling = bounds_of(ranking)
     if findings.scores.against == "designed":
         yield "No person gave these labels, so there is no ceiling."
     elif ranking["ce"][ranking["role"] == "ceiling"].isna().all():
         yield "There is no ceiling, as no set was labeled by two people."
-    elif ceiling is not None and ceiling[0] >= floor - 1e-9:
+    elif ceiling is not None and ceiling.far >= floor - 1e-9:
         yield "No answer was found that beats the floor, so there is no gap to close."
 
 
@@ -130,7 +130,7 @@ def on_comparison(subject: str, tests: pd.DataFrame) -> str:
     same, *others = tests.itertuples()
     agreement = f"a mean ARI of {fixed(same.value, 2)} within them and {fixed(same.other_value, 2)}"
     evidence = f"{agreement} between them; corrected {p_equals(same.p_adjusted)}"
-    told = {
+    text = {
         TOO_FEW: f"{subject}: too few people to tell whether they draw the same clusters.",
         NO_EVIDENCE: f"{subject}: no evidence either way on their clusters ({evidence}).",
         SLIGHT: f"{subject} draw nearly the same clusters ({evidence}).",
@@ -138,8 +138,8 @@ def on_comparison(subject: str, tests: pd.DataFrame) -> str:
     }[same.finding]
     found = [row.finding for row in others if row.finding not in (NO_EVIDENCE, TOO_FEW)]
     if found:
-        return f"{told} The tests find {listed(found, len(found))}."
-    return f"{told} The other measures give no evidence either way."
+        return f"{text} The tests find {listed(found, len(found))}."
+    return f"{text} The other measures give no evidence either way."
 
 
 def on_people(findings: Findings) -> str:
@@ -147,18 +147,18 @@ def on_people(findings: Findings) -> str:
     shared = findings.sets[findings.sets["people"] > 1]
     if shared.empty:
         return "No set was labeled by two people, so their agreement cannot be measured."
-    told = (
+    text = (
         f"Two people agree with a mean ARI of {fixed(shared['mean_ari'].mean(), 2)}. A set has "
         f"{fixed(shared['solutions'].mean(), 1)} distinct solutions on average, and its most "
         f"popular one is given by {percent(shared['top_share'].mean())} of people."
     )
     if shared["mean_ari"].nunique() > 1:
         least, *_, most = shared.sort_values("mean_ari", kind="stable").itertuples()
-        told += (
+        text += (
             f" They agree most on {isolated(most.set)} ({fixed(most.mean_ari, 2)}) and least on "
             f"{isolated(least.set)} ({fixed(least.mean_ari, 2)})."
         )
-    return told
+    return text
 
 
 def listed(names: Sequence[str], most: int = 4) -> str:

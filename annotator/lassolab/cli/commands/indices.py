@@ -209,29 +209,35 @@ def _print_choices(found: "IndexExperiment", title: str) -> None:
     """Print Table 1 with the sets down the side. A star marks a hit."""
     from lassolab.analysis.indices import ALGORITHM_TITLES
 
-    # The column on separability is there only if some set has a value for it.
-    flag_heading = ["sep."] if found.table1["separable"].notna().any() else []
+    has_separable = found.table1["separable"].notna().any()
     rows: list[list[object]] = []
     for name, separable, target, k, *chosen, hits in plain(found.table1).itertuples(index=False):
         marked = [f"{each or '-':>3}{' *' if k and each == k else ''}" for each in [*chosen, 2]]
-        flag = [{True: "yes", False: "no"}.get(separable) for _ in flag_heading]
-        rows.append([name, *flag, target or None, k, *marked, hits])
+        flag = {True: "yes", False: "no"}.get(separable)
+        rows.append([name, flag, target or None, k, *marked, hits])
     totals: list[list[object]] = []
     for kind, words in _KINDS.items():
         if len(found.data.sets) > 1 and (sets := found.hits[f"{kind}sets"].iloc[0]):
             counts = [f"{count:>3}" for count in found.hits[f"{kind}hits"]]
-            totals.append([words, *("" for _ in flag_heading), f"of {sets}", "", *counts, ""])
+            totals.append([words, "", f"of {sets}", "", *counts, ""])
     if totals:
         rows += [[""] * len(rows[0]), *totals]
     pairs = itertools.product(found.algorithms, found.indices.values())
     heads = [f"{_ALGORITHMS[algorithm]} {index.short_title}" for algorithm, index in pairs]
-    columns = ["set", *flag_heading, "k from", "k", *heads, "always", "hits"]
+    columns = ["set", "sep.", "k from", "k", *heads, "always", "hits"]
+    if not has_separable:
+        at = columns.index("sep.")
+        del columns[at]
+        for row in rows:
+            del row[at]
     print_table(columns, rows, f"{title}: the k that each index chooses")
     key = [f"{_ALGORITHMS[name]}: {ALGORITHM_TITLES[name]}" for name in found.algorithms]
     shortened = [index for index in found.indices.values() if index.short_title != index.title]
     key += [f"{index.short_title}: {index.title}" for index in shortened]
-    key += ["always: always k = 2", *(f"{each}: linearly separable" for each in flag_heading)]
-    key += ["*: a hit."]
+    key.append("always: always k = 2")
+    if has_separable:
+        key.append("sep.: linearly separable")
+    key.append("*: a hit.")
     click.echo()
     print_note("; ".join(key))
 

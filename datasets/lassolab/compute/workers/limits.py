@@ -38,9 +38,10 @@ class Limits:
 def why_stopped(record: Record) -> str:
     """Say why a job did not finish, and which limit to raise."""
     cause = str(record["reason"]).removeprefix(f"{record.get('stage')}: ")
-    for limit in record.get("stopped_at", {}):
-        return f"it {cause}; raise {_ADVICE[limit]} if it needs more"
-    return cause
+    if "stopped_at" not in record:
+        return cause
+    [limit] = record["stopped_at"]
+    return f"it {cause}; raise {_ADVICE[limit]} if it needs more"
 
 
 def why_not_loaded(name: str, record: Record) -> str:
