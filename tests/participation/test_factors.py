@@ -10,7 +10,7 @@ from lassolab.storage.reading import SetEntry
 from lassolab.storage.records import ParticipantRow
 from lassolab.study import Study
 from lassolab.study.participation import steps
-from lassolab.study.participation.assignment import Share
+from lassolab.study.participation.assignment import StationNumber
 from lassolab.study.participation.events import Continue
 from lassolab.study.participation.order import plan_trials
 from lassolab.study.participation.station import Station, deal_station
@@ -31,12 +31,12 @@ def factor(vary, n):
     return {"vary": vary, "levels": {f"level{i}": {} for i in range(n)}}
 
 
-def dealt(people, share=None, n_sets=4, **settings):
+def dealt(people, station=None, n_sets=4, **settings):
     sets = [SetEntry(f"s{i}", f"s{i}", 5, False) for i in range(n_sets)]
     protocol, taken, plans = Protocol(**settings), Counter(), []
     for number in range(people):
-        person = ParticipantRow(f"{share}{number}", "")
-        plans.append(plan_trials(protocol, 0, person, sets, taken, share))
+        person = ParticipantRow(f"{station}{number}", "")
+        plans.append(plan_trials(protocol, 0, person, sets, taken, station))
         taken[plans[-1][0]] += 1
     return plans
 
@@ -66,29 +66,29 @@ def test_levels_take_each_place_and_follow_each_other_equally_in_each_condition(
 
 
 def test_no_condition_is_tied_to_an_order_of_sets():
-    for share in (None, Share(1, 2), Share(2, 2)):
-        plans = dealt(8, share, factors={"b": factor("between", 2)}, order="balanced")
+    for station in (None, StationNumber(1, 2), StationNumber(2, 2)):
+        plans = dealt(8, station, factors={"b": factor("between", 2)}, order="balanced")
         assert len({place for place, _ in plans}) == 8
 
 
 def test_no_order_of_levels_is_tied_to_an_order_of_sets():
-    for share in (None, Share(1, 2), Share(2, 2)):
-        plans = dealt(8, share, factors={"a": factor("within", 2)}, order="balanced")
+    for station in (None, StationNumber(1, 2), StationNumber(2, 2)):
+        plans = dealt(8, station, factors={"a": factor("within", 2)}, order="balanced")
         assert len({place for place, _ in plans}) == 8
 
 
-@pytest.mark.parametrize("share", [None, Share(1, 2), Share(2, 2)])
-def test_conditions_do_not_all_begin_with_one_level(share):
+@pytest.mark.parametrize("station", [None, StationNumber(1, 2), StationNumber(2, 2)])
+def test_conditions_do_not_all_begin_with_one_level(station):
     factors = {"a": factor("within", 2), "b": factor("between", 6)}
-    firsts = [json.loads(trials[0].levels)["a"] for _, trials in dealt(6, share, factors=factors)]
+    firsts = [json.loads(trials[0].levels)["a"] for _, trials in dealt(6, station, factors=factors)]
     assert sorted(Counter(firsts).values()) == [3, 3]
 
 
 def test_two_stations_share_out_all_six_orders_of_three_levels():
     factors = {"a": factor("within", 3), "b": factor("between", 2)}
     north, south = (
-        [tuple(t.levels for t in trials) for _, trials in dealt(14, share, 1, factors=factors)]
-        for share in (Share(1, 2), Share(2, 2))
+        [tuple(t.levels for t in trials) for _, trials in dealt(14, station, 1, factors=factors)]
+        for station in (StationNumber(1, 2), StationNumber(2, 2))
     )
     for here, there in itertools.product(range(1, 15), repeat=2):
         assert spread(north[:here] + south[:there], 2 * 6) <= 1
@@ -97,7 +97,12 @@ def test_two_stations_share_out_all_six_orders_of_three_levels():
 def test_two_stations_are_balanced_together_wherever_they_stop():
     factors = {"a": factor("between", 2), "b": factor("between", 3), "c": factor("within", 2)}
     north, south = (
-        [place for place, _ in dealt(14, Share(number, 2), 30, factors=factors, order="balanced")]
+        [
+            place
+            for place, _ in dealt(
+                14, StationNumber(number, 2), 30, factors=factors, order="balanced"
+            )
+        ]
         for number in (1, 2)
     )
     for here, there in itertools.product(range(1, 15), repeat=2):
@@ -108,7 +113,7 @@ def test_two_stations_are_balanced_together_wherever_they_stop():
 
 
 def test_five_stations_start_on_different_rows():
-    first = [dealt(3, Share(number, 5), 30, order="balanced") for number in range(1, 6)]
+    first = [dealt(3, StationNumber(number, 5), 30, order="balanced") for number in range(1, 6)]
     assert len({place.slot for plans in first for place, _ in plans}) == 15
 
 

@@ -77,14 +77,14 @@ class _Page:
         """There is only one tab."""
 
     def evaluate(self, expression):
-        outcome = self._call(
+        applied = self._call(
             "script.evaluate",
             expression=f"JSON.stringify(({expression}) ?? null)",
             target={"context": self._context},
             awaitPromise=False,
         )
-        assert outcome["type"] == "success", outcome
-        return json.loads(outcome["result"]["value"])
+        assert applied["type"] == "success", applied
+        return json.loads(applied["result"]["value"])
 
     def wait_for_timeout(self, milliseconds):
         time.sleep(milliseconds / 1000)

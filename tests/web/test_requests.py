@@ -4,18 +4,22 @@ import base64
 import itertools
 import logging
 import re
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
+import httpx
 import numpy as np
 import pytest
 
 from lassolab.annotator.view import Scatter
 from lassolab.core import InputError, PointSet
+from lassolab.storage import collecting
 from lassolab.storage.records import ActionRow
 from lassolab.storage.rows import fetch
 from lassolab.study.links import personal_link_table
 from lassolab.study.protocol import Protocol
 from lassolab.web import limits
-from lassolab.web.limits import Allowance, OverLimitError, Rate
+from lassolab.web.limits import OverLimitError, Rate, RateLimiter
 from tests.web.studies import (
     HEAPS,
     SETS,
@@ -199,7 +203,7 @@ def test_a_stroke_may_be_longer_on_a_smaller_set(serve, n_points, accepted):
 def test_past_a_rate_only_the_hasty_are_refused(serve, monkeypatch):
     monkeypatch.setattr(limits, "PERSON_RATE", Rate(burst=5, per_second=0))
     monkeypatch.setattr(limits, "SECONDS_PER_REQUEST", 1e9)
-    monkeypatch.setattr("lassolab.web.desk.ENROLMENT_RATE", Rate(burst=2, per_second=0))
+    monkeypatch.setattr("lassolab.web.sessions.ENROLMENT_RATE", Rate(burst=2, per_second=0))
     served = serve()
     hasty, calm, late = served.enrolled(), served.enrolled(), served.client()
     statuses = [hasty.post("events", json={"events": []}).status_code for _ in range(8)]
@@ -222,18 +226,53 @@ def test_slow_strokes_take_turns_and_use_up_a_persons_rate(serve, monkeypatch):
     assert served.enrolled().send(act(0))["accepted"] == 1
 
 
-def test_an_allowance_grows_back_at_its_rate(monkeypatch):
+def test_a_limiter_refills_at_its_rate(monkeypatch):
     now = [100.0]
     monkeypatch.setattr(limits.time, "monotonic", lambda: now[0])
-    allowance = Allowance(Rate(burst=10, per_second=2))
-    allowance.spend(10)
+    limiter = RateLimiter(Rate(burst=10, per_second=2))
+    limiter.spend(10)
     now[0] += 1
-    allowance.spend(2)
+    limiter.spend(2)
     with pytest.raises(OverLimitError):
-        allowance.spend()
+        limiter.spend()
 
 
 def test_too_large_a_set_is_named_before_anyone_comes(serve, monkeypatch):
-    monkeypatch.setattr("lassolab.web.desk.MAX_SERVED_POINTS", 14)
+    monkeypatch.setattr("lassolab.web.sessions.MAX_SERVED_POINTS", 14)
     with pytest.raises(InputError, match="'first' has 15 points"):
         serve()
+
+
+def test_no_one_is_given_too_large_a_set_that_was_added_later(serve, monkeypatch, caplog):
+    monkeypatch.setattr("lassolab.web.sessions.MAX_SERVED_POINTS", 15)
+    served = serve()
+    early, late = served.enrolled(), served.client()
+    served.study.add_sets([PointSet("large", np.vstack([HEAPS, (0, 9)]))])
+    with pytest.raises(httpx.HTTPStatusError, match="503"):
+        late.start()
+    assert "'large' has 16 points" in caplog.text
+    assert (early.send(act(0))["accepted"], len(people(served.study))) == (1, 1)
+    served.study.set_protocol(Protocol(sets=["first"]))
+    assert late.start()["step"]["name"] == "enrolled"
+
+
+def test_previews_are_refused_while_saves_wait(serve, monkeypatch):
+    monkeypatch.setattr(limits, "BUSY_SAVES", 1)
+    served, gesture = serve(), act(0)["gesture"]
+    saver, shader = served.enrolled(), served.enrolled()
+    preview = {"hand": gesture["hand"], "stroke": gesture["stroke"]}
+    began, may_end = threading.Event(), threading.Event()
+
+    def slowly(*arguments, store=collecting.store):
+        began.set()
+        may_end.wait(60)
+        store(*arguments)
+
+    monkeypatch.setattr(collecting, "store", slowly)
+    with ThreadPoolExecutor() as thread:
+        saved = thread.submit(saver.send, act(0))
+        began.wait(60)
+        refused = shader.post("preview", json=preview)
+        may_end.set()
+    assert (refused.status_code, saved.result()["accepted"]) == (429, 1)
+    assert shader.post("preview", json=preview).status_code == 200

@@ -15,7 +15,7 @@ from lassolab.annotator.labeling import Labeling
 from lassolab.core import UNASSIGNED, Action, ActionKind, Floats, Mask, Points
 from lassolab.core.box import bounding_box
 
-_INSIDE_SHARE = 0.8  # of a cluster's dots: a loop that only clips its edge still goes round it
+INSIDE_SHARE = 0.8  # of a cluster's dots: a loop that only clips its edge still goes round it
 _ALWAYS_MISSED = 3  # so few dots round a cluster are no cluster of their own
 _FRINGE_SHARE = 0.25  # a fringe has at most this share of its cluster's dots,
 _FRINGE_REACH = 0.2  # sticks out by at most this share of the cluster's length,
@@ -126,7 +126,7 @@ def _met_by(stroke: Action, before: Labeling, after: Labeling) -> set[int]:
 def _nested(labeling: Labeling, enclosed: Mask) -> tuple[tuple[int, ...], list[int]]:
     """The clusters that a loop goes round, and those of them that it clips."""
     sizes, inside = labeling.sizes, labeling.sizes_within(enclosed)
-    nested = (inside > 0) & (inside >= _INSIDE_SHARE * sizes)
+    nested = (inside > 0) & (inside >= INSIDE_SHARE * sizes)
     if not nested.any():
         return (), []
     for cluster in np.flatnonzero(nested & (sizes - inside > _ALWAYS_MISSED)).tolist():

@@ -29,10 +29,10 @@ from lassolab.storage import SaveError, reading
 from lassolab.study.file import StudyFile
 from lassolab.study.participation.steps import Draw
 from lassolab.web import limits, replies
-from lassolab.web.desk import Desk, UnknownPersonError
 from lassolab.web.files import page_files
-from lassolab.web.limits import Allowance, OverLimitError
+from lassolab.web.limits import OverLimitError, RateLimiter
 from lassolab.web.messages import AdmitRequest, EventsRequest, Message, PreviewRequest
+from lassolab.web.sessions import Sessions, UnknownPersonError
 from lassolab.web.writer import BatchWriter
 
 _Message = TypeVar("_Message", bound=Message)
@@ -61,8 +61,8 @@ class App:
 
     def __init__(self, study: StudyFile) -> None:
         self._key = reading.study(study.database).link_key
-        self._desk = Desk(study)
-        self._writer = BatchWriter(self._desk.batch, self._desk.forget_everyone)
+        self._sessions = Sessions(study)
+        self._writer = BatchWriter(self._sessions.batch, self._sessions.forget_everyone)
         settings = study.protocol().settings()
         self._files, self._bad_link = page_files(settings), settings.say("bad_link")
         self._calls: dict[str, Callable[[Request, str], Awaitable[object]]] = {
@@ -71,9 +71,8 @@ class App:
             "api/preview": self._preview,
         }
         self._warnings: TTLCache[str, bool] = TTLCache(100, _REPEAT_WARNING_SECONDS)
-        self._strangers = Allowance(limits.STRANGER_RATE)
-        self._previews = Allowance(limits.PREVIEW_RATE)
-        self._allowances: LRUCache[str, Allowance] = LRUCache(MAX_PARTICIPANTS)
+        self._strangers = RateLimiter(limits.STRANGER_RATE)
+        self._limiters: LRUCache[str, RateLimiter] = LRUCache(MAX_PARTICIPANTS)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
@@ -117,31 +116,39 @@ class App:
 
     async def _admit(self, request: Request, token: str) -> object:
         message = await self._read(request, token, AdmitRequest)
-        return replies.admission(await self._writer.run(lambda: self._desk.admit(token, message)))
+        progress = await self._writer.run(partial(self._sessions.admit, token, message))
+        return replies.admission_reply(progress)
 
     async def _events(self, request: Request, token: str) -> object:
         message = await self._read(request, token, EventsRequest)
-        rehearsal, before = _timed(partial(self._desk.rehearse, token, message.events))
-        apply = partial(self._desk.apply, token, message.events, rehearsal)
-        outcome, during = await self._writer.run(partial(_timed, apply))
-        allowance = self._allowances.setdefault(token, Allowance(limits.PERSON_RATE))
-        allowance.charge((before + during) // limits.SECONDS_PER_REQUEST)
-        return replies.progress(outcome, message)
+
+        # All of it is done on the writer's thread, as two busy threads would slow each other.
+        def save() -> replies.Json:
+            return replies.events_reply(self._sessions.apply(token, message.events), message)
+
+        reply, seconds = await self._writer.run(partial(_timed, save))
+        self._count(token, seconds)
+        return reply
 
     async def _preview(self, request: Request, token: str) -> object:
+        if self._writer.n_unfinished >= limits.BUSY_SAVES:
+            raise OverLimitError
         message = await self._read(request, token, PreviewRequest)
-        state = self._desk.peek(token)
+        state = self._sessions.peek(token)
         if state is None or state.current is None or not isinstance(state.step, Draw):
             raise UnknownPersonError
-        points, vertices = len(state.current.trial.points), len(message.stroke.x)
-        self._previews.spend(
-            max(1, points / limits.POINTS_PER_PREVIEW)
-            * max(1, vertices / limits.VERTICES_PER_PREVIEW)
-        )
         try:
-            return replies.preview(state.current, message)
+            reply, seconds = _timed(partial(replies.preview_reply, state.current, message))
         except InputError as error:
             raise HTTPException(HTTPStatus.BAD_REQUEST, str(error)) from error
+        self._count(token, seconds)
+        return reply
+
+    def _count(self, token: str, seconds: float) -> None:
+        """Count the time that a known person's request took."""
+        if token not in self._limiters:
+            self._limiters[token] = RateLimiter(limits.PERSON_RATE)
+        self._limiters[token].charge(seconds // limits.SECONDS_PER_REQUEST)
 
     async def _read(self, request: Request, token: str, kind: type[_Message]) -> _Message:
         """Count a request against its limits, and only then read it."""
@@ -152,8 +159,8 @@ class App:
             raise HTTPException(
                 HTTPStatus.REQUEST_ENTITY_TOO_LARGE, headers={"connection": "close"}
             )
-        allowance = self._allowances.get(token, self._strangers)
-        allowance.spend(max(1.0, int(length) / limits.BYTES_PER_REQUEST))
+        limiter = self._limiters.get(token, self._strangers)
+        limiter.spend(max(1.0, int(length) / limits.BYTES_PER_REQUEST))
         try:
             async with asyncio.timeout(limits.TIMEOUT_SECONDS):
                 return kind.model_validate_json(await request.body())

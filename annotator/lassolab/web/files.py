@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 import numpy as np
 
-from lassolab.annotator import appearance, colours, contacts, view
+from lassolab.annotator import appearance, colours, contacts, intent, view
 from lassolab.annotator.icons import DRAWINGS, faces, icon_svg
 from lassolab.annotator.tools import KEYS
 from lassolab.core.palette import UNASSIGNED_LOOK, Look, look, look_numbers
@@ -70,6 +70,7 @@ def _look(settings: Settings) -> Json:
         "palmSize": contacts.PALM_SIZE,
         "sureReach": contacts.SURE_REACH,
         "choosingReach": contacts.CHOOSING_REACH,
+        "insideShare": intent.INSIDE_SHARE,
         "filled": view.FILLED,
         "brushShare": view.BRUSH_SHARE,
         "maxZoom": view.MAX_ZOOM,

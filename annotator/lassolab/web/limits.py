@@ -19,8 +19,7 @@ MAX_HEAD_BYTES = 65_536
 TIMEOUT_SECONDS = 30.0  # for a request's head to arrive, and again for its body
 BYTES_PER_REQUEST = 20_000  # a larger request counts as several
 SECONDS_PER_REQUEST = 0.005  # and so does one that takes longer to apply
-POINTS_PER_PREVIEW = 10_000  # and so does a preview on a larger set, or of more vertices
-VERTICES_PER_PREVIEW = 200
+BUSY_SAVES = 6  # while so many are under way, previews are refused, so that saves come first
 
 
 class Rate(NamedTuple):
@@ -33,7 +32,6 @@ class Rate(NamedTuple):
 PERSON_RATE = Rate(burst=200, per_second=30)
 ENROLMENT_RATE = Rate(burst=2_000, per_second=10)  # of everyone together
 STRANGER_RATE = Rate(burst=10_000, per_second=500)  # of all whom the server does not know yet
-PREVIEW_RATE = Rate(burst=100, per_second=200)  # of everyone. Saves must not wait for shading.
 
 
 class OverLimitError(Exception):
@@ -41,7 +39,7 @@ class OverLimitError(Exception):
 
 
 @dataclass
-class Allowance:
+class RateLimiter:
     """A token bucket: what is left of a `Rate`."""
 
     rate: Rate
@@ -50,17 +48,17 @@ class Allowance:
 
     def spend(self, requests: float = 1.0) -> None:
         """Count some requests, or raise `OverLimitError` and count none."""
-        self._grow_back()
+        self._refill()
         if self._used + requests > self.rate.burst:
             raise OverLimitError
         self._used += requests
 
     def charge(self, requests: float) -> None:
         """Count what has been done already, even if that leaves a debt."""
-        self._grow_back()
+        self._refill()
         self._used += requests
 
-    def _grow_back(self) -> None:
+    def _refill(self) -> None:
         now = time.monotonic()
         self._used = max(0.0, self._used - (now - self._since) * self.rate.per_second)
         self._since = now

@@ -24,8 +24,8 @@ from lassolab.study.participation.state import SessionState
 from lassolab.study.participation.trial import TrialState
 from lassolab.study.protocol import Settings
 from lassolab.study.wording import WORDING
-from lassolab.web.desk import Entrance, Outcome
 from lassolab.web.messages import Acted, EventsRequest, Hand, PreviewRequest
+from lassolab.web.sessions import AdmissionProgress, AppliedEvents
 from lassolab.web.translating import chosen_by, scatter_of, stroke_of, tools_of
 
 Json: TypeAlias = dict[str, Any]
@@ -43,25 +43,25 @@ def page_settings(settings: Settings) -> Json:
     }
 
 
-def admission(entrance: Entrance) -> Json:
+def admission_reply(progress: AdmissionProgress) -> Json:
     """The page that a visitor sees next."""
     return {
-        "settings": page_settings(entrance.settings),
-        "protocol": entrance.version,
-        "identity": entrance.identity,
-        "token": entrance.token,
-        "error": entrance.refusal if entrance.step else "",
-        "step": _admission_step(entrance),
+        "settings": page_settings(progress.settings),
+        "protocol": progress.version,
+        "identity": progress.identity,
+        "token": progress.token,
+        "error": progress.refusal if progress.step else "",
+        "step": _admission_step(progress),
     }
 
 
-def progress(outcome: Outcome, request: EventsRequest) -> Json:
+def events_reply(applied: AppliedEvents, request: EventsRequest) -> Json:
     """How many events are on disk, and where that leaves the person."""
-    state, problem = outcome.state, outcome.problem
+    state, problem = applied.state, applied.problem
     current = state.current if isinstance(state.step, steps.Draw | steps.Rate) else None
     is_new = current is not None and request.has_trial != state.index
     return {
-        "accepted": outcome.accepted,
+        "accepted": applied.accepted,
         "problem": problem and _problem(problem),
         "code": state.code,
         "step": _step(state),
@@ -71,7 +71,7 @@ def progress(outcome: Outcome, request: EventsRequest) -> Json:
     }
 
 
-def preview(current: TrialState, request: PreviewRequest) -> Json:
+def preview_reply(current: TrialState, request: PreviewRequest) -> Json:
     """The colour of a stroke so far, and the labels on the page of what it would leave alone."""
     stroke = stroke_of(request.stroke, current.trial)
     action = tools_of(request.hand, current).action_of(stroke, current.labeling)
@@ -82,22 +82,22 @@ def preview(current: TrialState, request: PreviewRequest) -> Json:
     }
 
 
-def _admission_step(entrance: Entrance) -> Json:
-    match step := entrance.step:
+def _admission_step(progress: AdmissionProgress) -> Json:
+    match step := progress.step:
         case steps.Agree():
-            return {"name": step.kind, "html": entrance.protocol.html(step.text)}
+            return {"name": step.kind, "html": progress.protocol.html(step.text)}
         case steps.Questions():
-            return _questions(step, entrance.settings)
+            return _questions(step, progress.settings)
         case steps.Declined():
             return {"name": step.name, "code": step.code, "url": step.url}
         case steps.TooSmall():
             return {"name": step.name}
         case steps.AskGroup():
             return {"name": "welcome", "groups": step.groups}
-    if entrance.enrolled:
+    if progress.enrolled:
         return {"name": "enrolled"}
-    if entrance.refusal:
-        return {"name": "refused", "text": entrance.refusal}
+    if progress.refusal:
+        return {"name": "refused", "text": progress.refusal}
     return {"name": "welcome", "groups": []}
 
 

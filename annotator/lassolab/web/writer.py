@@ -48,6 +48,7 @@ class BatchWriter:
         self._waiting: deque[_Job] = deque()
         self._thread = ThreadPoolExecutor(1, "writer")
         self._called = False
+        self.n_unfinished = 0  # jobs that wait for their turn, or for their batch to end
 
     async def run(self, work: Callable[[], _Result]) -> _Result:
         """Do some work inside a batch. After a `SaveError`, it is safe to do the work again."""
@@ -58,7 +59,11 @@ class BatchWriter:
         if not self._called:
             self._called = True
             self._thread.submit(self._write_batches)
-        return await future
+        self.n_unfinished += 1
+        try:
+            return await future
+        finally:
+            self.n_unfinished -= 1
 
     def _write_batches(self) -> None:
         self._called = False  # before looking, so that no job is missed
@@ -69,7 +74,7 @@ class BatchWriter:
             time.sleep(_GAP_SHARE * min(time.monotonic() - began, _BATCH_SECONDS))
 
     def _commit(self) -> list[_Job]:
-        """Run the first of the waiting jobs, and return those that now have their outcome."""
+        """Run the first of the waiting jobs, and return those that now have their applied."""
         jobs = []
         try:
             with self._batch():

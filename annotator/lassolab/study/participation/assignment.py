@@ -10,7 +10,7 @@ from lassolab.storage.collecting import Place
 _Item = TypeVar("_Item")
 
 
-class Share(NamedTuple):
+class StationNumber(NamedTuple):
     """Which of several stations this is: ``number`` from 1, of ``total``."""
 
     number: int
@@ -37,7 +37,7 @@ class Dealer:
     """
 
     def __init__(
-        self, taken: Mapping[Place, int], station: Share | None, rng: random.Random
+        self, taken: Mapping[Place, int], station: StationNumber | None, rng: random.Random
     ) -> None:
         self._taken, self._station, self._rng = taken, station, rng
 

@@ -12,7 +12,7 @@ from lassolab.storage.collecting import Place
 from lassolab.storage.packing import pack_answers
 from lassolab.storage.reading import SetEntry
 from lassolab.storage.records import PRACTICE, ParticipantRow, TrialRow
-from lassolab.study.participation.assignment import Dealer, Share, latin_row, shuffled
+from lassolab.study.participation.assignment import Dealer, StationNumber, latin_row, shuffled
 from lassolab.study.protocol import Protocol, Settings
 
 MAX_TRIALS = 100_000  # for one person
@@ -32,7 +32,7 @@ def plan_trials(
     person: ParticipantRow,
     sets: Sequence[SetEntry],
     taken: Mapping[Place, int],
-    station: Share | None = None,
+    station: StationNumber | None = None,
 ) -> tuple[Place, list[TrialRow]]:
     """Return a person's place and trials.
 

@@ -25,7 +25,7 @@ from lassolab.storage.rows import fetch_one, study_row, update_study
 from lassolab.study.file import StudyFile
 from lassolab.study.participation import codes, recruiting
 from lassolab.study.participation.admission import Enrolment, check_answers, check_code
-from lassolab.study.participation.assignment import Share
+from lassolab.study.participation.assignment import StationNumber
 from lassolab.study.participation.order import plan_trials
 from lassolab.study.participation.refusal import Refusal
 from lassolab.study.participation.session import Session
@@ -174,7 +174,7 @@ class Station:
             person,
             reading.set_entries(db),
             collecting.places_taken(db, person.group, recruiting.active_since(protocol)),
-            Share(number, count) if number and count else None,
+            StationNumber(number, count) if number and count else None,
         )
         person = person._replace(**place._asdict())
         if not self.preview:

@@ -165,7 +165,7 @@ export class Drawing {
     const { path } = contact;
     const isPlain = this.hand.tool === "remove" || contact.erases;
     const length = path.length;
-    if (stroke?.path === path && !isPlain && this.plot.nearsCluster(stroke)) {
+    if (stroke?.path === path && !isPlain && this.plot.isInDoubt(stroke)) {
       const stride = Math.ceil(length / PREVIEW_VERTICES);
       const thinned = path.filter((_, index) => index % stride === 0 || index === length - 1);
       const body = { hand: this.hand, stroke: this.#strokeOf(thinned, false) };

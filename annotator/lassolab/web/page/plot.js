@@ -111,19 +111,26 @@ export class Plot extends EventTarget {
   }
 
   /**
-   * Whether any dot of a cluster lies in the box round a stroke, so that its meaning is in doubt.
+   * Whether a stroke may mean more than a new cluster, so that the server is worth asking. The box
+   * round it must hold a dot of a cluster, or for a loop most of one.
    * @param {LiveStroke} stroke
    */
-  nearsCluster({ path, brush }) {
+  isInDoubt({ path, brush }) {
     const places = path.map((pixel) => this.view.toPlace(pixel));
     const reach = brush / this.view.scale;
     const [xs, ys] = [places.map(({ x }) => x), places.map(({ y }) => y)];
     const [left, right] = [Math.min(...xs) - reach, Math.max(...xs) + reach];
     const [low, high] = [Math.min(...ys) - reach, Math.max(...ys) + reach];
     const { x, y } = this.scatter;
-    return this.colouring.labels.some(
-      (label, dot) => label && left <= x[dot] && x[dot] <= right && low <= y[dot] && y[dot] <= high,
-    );
+    const { labels, looks } = this.colouring;
+    const sizes = new Uint32Array(looks.length + 1);
+    const inBox = new Uint32Array(looks.length + 1);
+    for (let dot = 0; dot < labels.length; dot++) {
+      sizes[labels[dot]]++;
+      if (left <= x[dot] && x[dot] <= right && low <= y[dot] && y[dot] <= high) inBox[labels[dot]]++;
+    }
+    const share = brush ? 0 : LOOK.insideShare;
+    return inBox.some((count, label) => label && count && count >= share * sizes[label]);
   }
 
   #paint() {

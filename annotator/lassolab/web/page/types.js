@@ -13,6 +13,7 @@
  * @property {number} palmSize
  * @property {number} sureReach
  * @property {number} choosingReach
+ * @property {number} insideShare
  * @property {number} filled
  * @property {number} brushShare
  * @property {number} maxZoom

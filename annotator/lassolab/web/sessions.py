@@ -12,7 +12,6 @@ from cachetools import TTLCache
 
 from lassolab.core import InputError
 from lassolab.storage import ConflictError, DamageError, reading
-from lassolab.storage.collecting import Save
 from lassolab.storage.records import check_name, now
 from lassolab.study.file import StudyFile
 from lassolab.study.links import GROUP_PARAMETER, PERSONAL_PARAMETER
@@ -22,8 +21,8 @@ from lassolab.study.participation.state import SessionState
 from lassolab.study.participation.station import Station
 from lassolab.study.participation.steps import AskGroup, Questions, TooSmall
 from lassolab.study.protocol import Protocol, Settings
-from lassolab.web.limits import ENROLMENT_RATE, MAX_SERVED_POINTS, TURN_SECONDS, Allowance
-from lassolab.web.messages import Acted, AdmitRequest, Noted, PageEvent, Showed
+from lassolab.web.limits import ENROLMENT_RATE, MAX_SERVED_POINTS, TURN_SECONDS, RateLimiter
+from lassolab.web.messages import AdmitRequest, PageEvent
 from lassolab.web.translating import event_of
 
 _IDLE_SECONDS = 600  # after which a state is read from the file again
@@ -35,7 +34,7 @@ class UnknownPersonError(Exception):
 
 
 @dataclass(frozen=True)
-class Entrance:
+class AdmissionProgress:
     """How far a visitor has got towards enrolling.
 
     Attributes
@@ -59,7 +58,7 @@ class Entrance:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class AppliedEvents:
     """A person's state after the ``accepted`` events, and any ``problem`` with the next."""
 
     state: SessionState
@@ -67,22 +66,13 @@ class Outcome:
     problem: InputError | ConflictError | None = None
 
 
-@dataclass(frozen=True)
-class Rehearsal:
-    """What some events lead to. It holds only if the person's state is still ``before``."""
-
-    before: SessionState
-    after: SessionState
-    saves: list[Save]
-
-
-class Desk:
-    """Only `peek` and `rehearse` may be called outside the writer's thread."""
+class Sessions:
+    """Only `peek` may be called outside the writer's thread."""
 
     def __init__(self, study: StudyFile) -> None:
-        _check_sizes(study)
         self._database, self._station = study.database, Station(study, online=True)
-        self._enrolments = Allowance(ENROLMENT_RATE)
+        self._check_sizes(self._station.protocol())
+        self._enrolments = RateLimiter(ENROLMENT_RATE)
         self._states: TTLCache[str, SessionState] = TTLCache(
             _CACHED_BYTES, _IDLE_SECONDS, getsizeof=_bytes_of
         )
@@ -102,52 +92,29 @@ class Desk:
         with self._lock:
             self._states.clear()
 
-    def rehearse(self, token: str, events: list[PageEvent]) -> Rehearsal | None:
-        """Run the rules ahead of `apply`, while the writer is waiting for the disk.
-
-        That is possible for events within a set, as they need nothing from the file.
-        """
-        before = state = self.peek(token)
-        if state is None or not all(isinstance(each, Acted | Noted | Showed) for each in events):
-            return None
-        if sum(isinstance(each, Acted) for each in events) > 1:  # only `apply` takes turns
-            return None
-        saves = []
-        for message in events:
-            try:
-                state, save = state.apply(event_of(message, state), now())
-            except (InputError, ConflictError):
-                return None
-            if save is not None:
-                saves.append(save)
-        return Rehearsal(before, state, saves) if before and saves else None
-
-    def apply(self, token: str, events: list[PageEvent], rehearsal: Rehearsal | None) -> Outcome:
+    def apply(self, token: str, events: list[PageEvent]) -> AppliedEvents:
         """Store events up to the first that cannot be. With none, read the person's state anew."""
         with self._lock:  # it stays out until it is known to match the file
             cached = self._states.pop(token, None)
-        if rehearsal and rehearsal.before is cached:
-            outcome = self._stored(rehearsal, len(events))
-        else:
-            outcome = self._applied(cached if cached and events else self._load(token), events)
-        if cached and outcome.problem:  # the file may have changed behind the server
-            outcome = self._applied(self._load(token), events)
-        _ = outcome.state.current  # the next set can be read only on this thread
+        applied = self._store(cached if cached and events else self._load(token), events)
+        if cached and applied.problem:  # the file may have changed behind the server
+            applied = self._store(self._load(token), events)
+        _ = applied.state.current  # the next set can be read only on this thread
         with self._lock:
-            self._states[token] = outcome.state
-        return outcome
+            self._states[token] = applied.state
+        return applied
 
-    def admit(self, token: str, request: AdmitRequest) -> Entrance:
+    def admit(self, token: str, request: AdmitRequest) -> AdmissionProgress:
         """Judge a visitor's replies from the start, and enrol them if nothing is left to ask."""
         protocol, query = self._station.protocol(), dict(parse_qsl(request.query.removeprefix("?")))
         version = reading.study(self._database).protocol or ""
         platform_id = query.get(protocol.online.id_parameter, "").strip()
         link = query.get(PERSONAL_PARAMETER, "")
         identity = _hash(link or platform_id)
-        entrance = Entrance(protocol, version, identity, "", protocol.settings())
+        progress = AdmissionProgress(protocol, version, identity, "", protocol.settings())
         known = self._station.find_by_link(link) if link else self._station.find_by_token(token)
         if known:
-            return replace(entrance, token=link, settings=known.state.settings, enrolled=True)
+            return replace(progress, token=link, settings=known.state.settings, enrolled=True)
         try:
             personal = self._station.check_entry(platform_id, link)
             named = (personal and personal.group) or None, query.get(GROUP_PARAMETER), request.group
@@ -155,29 +122,30 @@ class Desk:
                 Admission(protocol, "", platform_id=platform_id, online=True), named
             )
             admission = admission.with_screen(**dict(request.room))
-            entrance = replace(entrance, token=link, settings=admission.settings)
+            progress = replace(progress, token=link, settings=admission.settings)
             if request.protocol != version:  # nothing was pressed, or it was for another text
                 is_open = not isinstance(admission.step, Enrolled)
-                return replace(entrance, step=admission.step if is_open else None)
-            return self._enter(entrance, _agreed(admission, request), request, link or token)
+                return replace(progress, step=admission.step if is_open else None)
+            return self._enter(progress, _agreed(admission, request), request, link or token)
         except Refusal as refusal:
-            return replace(entrance, refusal=str(refusal))
+            return replace(progress, refusal=str(refusal))
 
     def _enter(
-        self, entrance: Entrance, admission: Admission, request: AdmitRequest, token: str
-    ) -> Entrance:
+        self, progress: AdmissionProgress, admission: Admission, request: AdmitRequest, token: str
+    ) -> AdmissionProgress:
         if request.answers is not None and isinstance(admission.step, Questions):
             try:
                 admission = admission.answer(request.answers)
             except Refusal as refusal:
-                return replace(entrance, step=admission.step, refusal=str(refusal))
+                return replace(progress, step=admission.step, refusal=str(refusal))
         if not isinstance(admission.step, Enrolled):
-            return replace(entrance, step=admission.step)
+            return replace(progress, step=admission.step)
         self._enrolments.spend()
+        self._check_sizes(admission.protocol)  # a set may have been added while serving
         code = self._station.suggest_code()
-        enrolment = replace(admission.step.enrolment, code=code, token=token, link=entrance.token)
+        enrolment = replace(admission.step.enrolment, code=code, token=token, link=progress.token)
         return replace(
-            entrance, settings=self._station.enrol(enrolment).state.settings, enrolled=True
+            progress, settings=self._station.enrol(enrolment).state.settings, enrolled=True
         )
 
     def _load(self, token: str) -> SessionState:
@@ -185,19 +153,11 @@ class Desk:
             raise UnknownPersonError
         return session.state
 
-    def _stored(self, rehearsal: Rehearsal, n_events: int) -> Outcome:
-        try:
-            for save in rehearsal.saves:
-                self._station.store(save)
-        except ConflictError as problem:
-            return Outcome(rehearsal.before, 0, problem)
-        return Outcome(rehearsal.after, n_events)
-
-    def _applied(self, state: SessionState, events: list[PageEvent]) -> Outcome:
+    def _store(self, state: SessionState, events: list[PageEvent]) -> AppliedEvents:
         end_of_turn = time.thread_time() + TURN_SECONDS
         for accepted, message in enumerate(events):
             if accepted and time.thread_time() > end_of_turn:
-                return Outcome(state, accepted)
+                return AppliedEvents(state, accepted)
             try:
                 following, save = state.apply(event_of(message, state), now())
                 if save is not None:
@@ -205,22 +165,20 @@ class Desk:
             except DamageError:
                 raise
             except (InputError, ConflictError) as problem:
-                return Outcome(state, accepted, problem)
+                return AppliedEvents(state, accepted, problem)
             state = following
-        return Outcome(state, len(events))
+        return AppliedEvents(state, len(events))
 
-
-def _check_sizes(study: StudyFile) -> None:
-    everyone = study.protocol().all_settings()
-    for entry in study.sets():
-        if entry.n_points > MAX_SERVED_POINTS and any(
-            each.sets is None or entry.name in (*each.sets, *each.practice, *each.checks)
-            for each in everyone
-        ):
-            raise InputError(
-                f"The set {entry.name!r} has {entry.n_points:,} points, and a browser is served "
-                f"at most {MAX_SERVED_POINTS:,}. Leave it out of the protocol's sets."
-            )
+    def _check_sizes(self, protocol: Protocol) -> None:
+        for entry in reading.sets(self._database):
+            if entry.n_points > MAX_SERVED_POINTS and any(
+                each.sets is None or entry.name in (*each.sets, *each.practice, *each.checks)
+                for each in protocol.all_settings()
+            ):
+                raise InputError(
+                    f"The set {entry.name!r} has {entry.n_points:,} points, and a browser is "
+                    f"served at most {MAX_SERVED_POINTS:,}. Leave it out of the protocol's sets."
+                )
 
 
 def _in_group(admission: Admission, names: Iterable[str | None]) -> Admission:
