@@ -7,6 +7,7 @@ from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
 from lassolab.cli import main
+from lassolab.storage import database, recovery
 
 # A background job ignores Ctrl-C, and so would the commands that the tests start and interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -46,3 +47,17 @@ def lassolab():
         return result
 
     return run
+
+
+@pytest.fixture(autouse=True)
+def no_disk_syncs(monkeypatch):
+    """Only a power cut would show the difference, and waiting for the disk is most of a save."""
+    pragmas = [each.replace("EXTRA", "OFF") for each in database._WRITING_PRAGMAS]
+    monkeypatch.setattr(database, "_WRITING_PRAGMAS", pragmas)
+
+
+@pytest.fixture
+def no_wait_for_locks(monkeypatch):
+    """A save to a locked study fails at once."""
+    for module in (database, recovery):
+        monkeypatch.setattr(module, "SAVE_BUSY_TIMEOUT", "busy_timeout = 0")

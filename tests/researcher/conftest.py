@@ -1,6 +1,5 @@
 import pytest
 
-from tests.participation.conftest import no_disk_syncs  # noqa: F401
 from tests.researcher.people import HALVES, QUARTERS, label
 from tests.window.conftest import app, desktop, new_study  # noqa: F401
 from tests.window.heaps import HEAPS

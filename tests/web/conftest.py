@@ -10,7 +10,6 @@ from lassolab.study.file import StudyFile
 from lassolab.study.links import study_link
 from lassolab.study.protocol import Protocol
 from lassolab.web.serving import Server, listen
-from tests.participation.conftest import no_disk_syncs, no_wait_for_locks  # noqa: F401
 from tests.web import driver
 from tests.web.studies import SETS, Client
 from tests.window.conftest import app, sit  # noqa: F401

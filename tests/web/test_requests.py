@@ -260,6 +260,7 @@ def test_previews_are_refused_while_saves_wait(serve, monkeypatch):
     monkeypatch.setattr(limits, "BUSY_SAVES", 1)
     served, gesture = serve(), act(0)["gesture"]
     saver, shader = served.enrolled(), served.enrolled()
+    shader.send()
     preview = {"hand": gesture["hand"], "stroke": gesture["stroke"]}
     began, may_end = threading.Event(), threading.Event()
 

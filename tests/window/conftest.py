@@ -5,7 +5,6 @@ import sys
 
 import pytest
 
-from tests.participation.conftest import no_disk_syncs, no_wait_for_locks  # noqa: F401
 from tests.window.desktop import start_desktop
 from tests.window.heaps import make_study
 

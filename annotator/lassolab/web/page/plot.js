@@ -127,7 +127,8 @@ export class Plot extends EventTarget {
     const inBox = new Uint32Array(looks.length + 1);
     for (let dot = 0; dot < labels.length; dot++) {
       sizes[labels[dot]]++;
-      if (left <= x[dot] && x[dot] <= right && low <= y[dot] && y[dot] <= high) inBox[labels[dot]]++;
+      if (left <= x[dot] && x[dot] <= right && low <= y[dot] && y[dot] <= high)
+        inBox[labels[dot]]++;
     }
     const share = brush ? 0 : LOOK.insideShare;
     return inBox.some((count, label) => label && count && count >= share * sizes[label]);
