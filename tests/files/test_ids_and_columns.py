@@ -16,6 +16,7 @@ from lassolab.datasets import (
     read_sets,
     write_labelled_table,
 )
+from lassolab.formats import point_ids
 from lassolab.study import compare_files
 
 ROWS = ["0.5,1.5", "2.5,3.5", "4.5,0.5", "1.5,2.5"]
@@ -278,6 +279,11 @@ def test_a_count_line_names_no_columns(saved):
     assert read_points(path, header=1).points.tolist() == [[5, 1, 8], [6, 2, 4], [9, 3, 1]]
 
 
+def test_a_stated_header_may_hold_one_name(saved):
+    path = saved("type\nAAAC 2\nCCGA 1\n")
+    assert read_labels(path, header=1, class_column="type", ids=["CCGA", "AAAC"]).tolist() == [0, 1]
+
+
 def test_a_count_above_labels_is_asked_about(saved):
     with pytest.raises(UnclearFileError, match="--header 1"):
         read_labels(saved("4\n1\n1\n2\n2\n"))
@@ -293,9 +299,12 @@ def test_names_that_look_alike_are_asked_about(saved, odd):
 
 
 @pytest.mark.parametrize("ids", [CELLS, [f"{'é' * 70}{cell}" for cell in CELLS]])
-def test_one_repeat_among_many_ids_is_found(saved, ids):
+def test_one_repeat_among_many_ids_is_found(saved, monkeypatch, ids):
+    monkeypatch.setattr(point_ids, "_HASHED_AT_ONCE", 4)
     with pytest.raises(UnclearFileError, match=f'line 8: id repeats the ids "{ids[2]}"'):
         read_points(saved("id,x,y\n" + "".join(f"{name},0.5,1\n" for name in [*ids, ids[2]])))
+    with pytest.raises(UnclearFileError, match="line 8: the id in id is missing"):
+        read_points(saved("id,x,y\n" + "".join(f"{name},0.5,1\n" for name in [*ids, ""])))
 
 
 def test_the_default_names_of_pandas_beside_a_target_are_asked_about(saved):

@@ -49,15 +49,6 @@ def resembles_numbers(values: pa.ChunkedArray) -> bool:
     return 2 * n_numbers >= len(spelt)
 
 
-def has_fractions(values: pa.ChunkedArray, decimal: DecimalMark) -> bool:
-    """Whether a column plainly holds numbers that are not all whole."""
-    for some in (values[:1], values):  # the first often settles it
-        numbers = plain_numbers(some, decimal)
-        if numbers is not None and (np.floor(numbers) < numbers).any():
-            return True
-    return False
-
-
 def plain_numbers(values: pa.ChunkedArray, decimal: DecimalMark) -> Floats | None:
     """A column as numbers, or None if any cell needs a closer look. Missing ones are NaN."""
     if is_text(values):

@@ -28,16 +28,17 @@ def check_ids(table: Table, place: int, rows: Indices, cells: pa.ChunkedArray) -
     One point may be called NA, as Namibia is.
     """
     ids = pd.array(cells, dtype="str")
-    if len(ids) > len(_NO_ID) and _surely_filled_and_distinct(cells):
+    if len(ids) > _HASHED_AT_ONCE and _surely_filled_and_distinct(cells):
         return ids
-    distinct = set(cells.unique().to_pylist())
+    distinct = set(cells.to_numpy())
     if distinct <= _NO_ID:
         return None
     if "" in distinct:
         missing = rows[ids == ""]
         others = f", and in {len(missing) - 1:,} more rows" if len(missing) > 1 else ""
         cause = table.error(missing.min(), f"the id in {table.title(place)} is missing{others}.")
-    elif (again := ids.duplicated()).any():
+    elif len(distinct) < len(ids):
+        again = ids.duplicated()
         repeated = _examples(ids[again].unique())
         cause = table.error(rows[again][0], f"{table.title(place)} repeats the ids {repeated}.")
     else:

@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -72,16 +73,18 @@ class PointTable:
         taken = {*self._chosen, self.class_place, self.set_place, self.point_place}
         free = [p for p in table.places if p not in taken and not self._is_blank(p)]
         texts = [place for place in free if not table.is_numeric(place)]
-        wholes = [place for place in free if place not in texts and not table.has_fractions(place)]
-        named = [place for place in free if _LIKELY_ID_NAME.fullmatch(keys[place])]
+        numbers = list(filter(table.is_numeric, free))
+        named = [
+            p for p in free if _LIKELY_ID_NAME.fullmatch(keys[p]) and not table.has_fractions(p)
+        ]
         best_first = (
             filter(self.is_index, texts),
-            (p for p in wholes if _ID_NAME.fullmatch(keys[p])),
+            (p for p in numbers if _ID_NAME.fullmatch(keys[p]) and self.is_index(p)),
             # Among names, a few repeats are a fault to report.
-            (p for p in texts if p in {free[0], *named} and self._distinct_share(p) > 0.75),
-            (p for p in wholes if p in named and self._distinct_share(p) == 1),
+            (p for p in texts if (p in named or p == free[0]) and self._distinct_share(p) > 0.75),
+            (p for p in named if self._distinct_share(p) == 1),
             (p for p in texts if len(table) > 4 and self._distinct_share(p) == 1),
-            (p for p in wholes if self.point_place is None and self.is_index(p)),
+            (p for p in numbers if self.point_place is None and self.is_index(p)),
         )
         found = (place for candidates in best_first for place in candidates)
         return next(found, None) if len(keys) > 1 else None
@@ -256,7 +259,7 @@ class PointTable:
             return f"the whole numbers in {titles} may be ids, classes or coordinates."
         if not stems[0] and all(stems[1:]):
             return f"{table.title(places[0])} has no name, and may be an index."
-        if any("*" in stem and 1 < stems.count(stem) < len(stems) for stem in set(stems)):
+        if any("*" in stem and 1 < n < len(stems) for stem, n in Counter(stems).items()):
             return "some columns are named like the axes of an embedding, and others differ."
         if flagged := list(filter(_ORANGE_FLAG.fullmatch, map(table.title, places))):
             return f"{listed(flagged)} is marked as no feature."

@@ -36,6 +36,7 @@ class Row(NamedTuple):
     next_line: int
     cells: list[str]
     width: int  # with those empty cells
+    is_title: bool = False  # it stands above the data, but names no columns
 
 
 class Layout(NamedTuple):
@@ -128,10 +129,12 @@ def find_layout(
     decimal = DecimalMark(mark, given=True) if mark else _decimal_mark(sample, separator)
     floats = fraction_places(body.rows) if decimal.proven else ()
     if header_line is None:
-        top = _expected_header(rows(), expected, body, separator) or _top_row(path, rows(), body)
+        top = _named_header(rows(), expected, body, separator) or _row_above_data(
+            path, rows(), body
+        )
     else:
-        top = next(rows()) if header_line else None
-    if top is None or _is_title(top, body):
+        top = _stated_header(next(rows()), body) if header_line else None
+    if top is None or top.is_title:
         first_line = top.next_line if top else skipped + 1
         width = max(len(row.cells) for row in (body.rows if top else sample))
         names = _commented_names(path, comments, separator, width) if header_line is None else []
@@ -155,7 +158,7 @@ def _filled_rows(
 ) -> Iterator[Row]:
     for row in split_rows(path, lines, separator, first_line, whole=False):
         if row.cells:
-            yield Row(row.line, row.next_line, [cell.strip() for cell in row.cells], row.width)
+            yield row._replace(cells=[cell.strip() for cell in row.cells])
 
 
 def _sample_lines(head: list[str]) -> list[str]:
@@ -195,7 +198,7 @@ def _decimal_mark(sample: list[Row], separator: str) -> DecimalMark:
     return DecimalMark("," if separator == ";" else ".", proven=separator == ",")
 
 
-def _expected_header(
+def _named_header(
     rows: Iterator[Row], expected: Sequence[str], body: _Body, separator: str
 ) -> Row | None:
     """The row that holds the expected names, if no row of numbers comes before it."""
@@ -208,7 +211,12 @@ def _expected_header(
     return None
 
 
-def _top_row(path: PathLike, rows: Iterator[Row], body: _Body) -> Row | None:
+def _stated_header(row: Row, body: _Body) -> Row:
+    is_count = len(row.cells) < body.width and all(map(str.isdecimal, row.cells))
+    return row._replace(is_title=is_count)
+
+
+def _row_above_data(path: PathLike, rows: Iterator[Row], body: _Body) -> Row | None:
     """The header or title just above the first numbers. Ask if it, or they, may be either."""
     above: list[Row] = []
     for row in rows:
@@ -219,11 +227,10 @@ def _top_row(path: PathLike, rows: Iterator[Row], body: _Body) -> Row | None:
         above.append(row)
     else:
         return None
-    if not above or len(above[-1].cells) > body.widest or _is_title(above[-1], body):
+    if not above or _is_title(above[-1], body):
         if _may_be_names(row, body):
             raise ask_about_header(path, row)
-        # A sentence that was split at its spaces is a title too.
-        return Row(above[-1].line, row.line, [""], 1) if above else None
+        return above[-1]._replace(next_line=row.line, is_title=True) if above else None
     *titles, header = above
     if body.has_number(header):
         raise ask_about_header(path, header)
@@ -257,10 +264,10 @@ def _holds_data(row: Row, body: _Body) -> bool:
 
 
 def _is_title(row: Row, body: _Body) -> bool:
-    """Whether a row above the data names no columns: one phrase, or a count of the rows."""
-    if row.cells == [""] or (len(row.cells) < body.width and all(map(str.isdecimal, row.cells))):
-        return True
-    return len(row.cells) == 1 < body.widest and row.cells != ["x"]  # x is R's name for a list
+    """One phrase, or a sentence that was split at its spaces. But x is R's name for a list."""
+    return len(row.cells) > body.widest or (
+        len(row.cells) == 1 < body.widest and row.cells != ["x"]
+    )
 
 
 def _is_words(row: Row, body: _Body) -> bool:

@@ -16,7 +16,6 @@ from lassolab.formats import cells
 from lassolab.formats.cells import DecimalMark
 from lassolab.formats.columns import (
     empty_rows,
-    has_fractions,
     is_text,
     plain_numbers,
     resembles_numbers,
@@ -330,7 +329,8 @@ class Table:
 
     def has_fractions(self, place: int) -> bool:
         """Whether a column plainly holds numbers that are not all whole."""
-        return has_fractions(self._columns[place], self._decimal)
+        values = self.plain_numbers(place)
+        return values is not None and bool((np.floor(values) < values).any())
 
     def refuse(self, bad: Mask, column: Column, why: str) -> None:
         """Raise an error for the first bad row, if there is one, quoting its cell."""

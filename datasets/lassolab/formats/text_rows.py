@@ -54,7 +54,7 @@ class TextRows:
             n_lines = max(self._text.count(b"\n"), self._text.count(b"\r"))
             check_size(self.path, n_lines * bytes_a_row)
             check_length(self.path, n_lines // 3, max_rows)  # some lines may be empty
-        if self.content is not None:
+        if self.content is not None or self.layout.separator == " ":
             return self._split_regular(pa.py_buffer(self._text), self.layout.floats) or self.spelt
         with pa.memory_map(os.fspath(self.path)) as file:
             columns = self._split_regular(file, self.layout.floats)
@@ -77,8 +77,9 @@ class TextRows:
     @cached_property
     def _text(self) -> bytes:
         text = read_utf8(self.path) if self.content is None else self.content
-        has_comments = self.comments and (b"#" in text or b"`" in text)
-        return _COMMENT_OR_QUOTED.sub(rb"\1", text) if has_comments else text
+        if self.comments and (b"#" in text or b"`" in text):
+            text = _COMMENT_OR_QUOTED.sub(rb"\1", text)
+        return _unaligned(text) if self.layout.separator == " " and b'"' not in text else text
 
     @property
     def _header_lines(self) -> int:
@@ -138,6 +139,14 @@ class TextRows:
             return error
         cause = f"{error} The first cells may be R's row names, which have no header."
         return UnclearFileError(self.path, cause, "id_column", [ROW_NAMES])
+
+
+def _unaligned(text: bytes) -> bytes:
+    """Leave one space between cells and none round a row, which makes aligned columns regular."""
+    text = text.replace(b"\t", b" ")
+    while b"  " in text:
+        text = text.replace(b"  ", b" ")
+    return text.replace(b"\n ", b"\n").replace(b" \r\n", b"\n").replace(b" \n", b"\n").strip(b" ")
 
 
 def _may_start_comments(column: pa.ChunkedArray) -> bool:
