@@ -175,10 +175,10 @@ def test_indices_take_the_chosen_columns(lassolab):
 
 
 def test_spelling_is_asked_about():
-    with pytest.raises(UnclearFileError, match=r'line 3: cluster is "North".*--letter-case ignore'):
+    with pytest.raises(UnclearFileError, match=r'line 3: cluster is "North".*--spelling ignore'):
         read_labels("label-case.csv")
-    assert (read_labels("label-case.csv", letter_case="ignore") + 1).tolist() == L
-    assert read_labels("label-case.csv", letter_case="keep").tolist() == [1, 0, 1, 2, 2, 2]
+    assert (read_labels("label-case.csv", spelling="ignore") + 1).tolist() == L
+    assert read_labels("label-case.csv", spelling="keep").tolist() == [1, 0, 1, 2, 2, 2]
 
 
 def test_objects_numbers_are_ids_and_give_no_designed_k():

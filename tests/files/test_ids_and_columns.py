@@ -121,9 +121,9 @@ def test_numbers_beside_labels_alone_are_ids_whatever_their_name(saved):
 
 def test_spellings_of_a_sets_name(saved):
     path = saved("set,x,y\né,0,0\ne\u0301,1,1\nb,2,2\nB,3,3\n")
-    with pytest.raises(UnclearFileError, match=r"line 5: .* --letter-case"):
+    with pytest.raises(UnclearFileError, match=r"line 5: .* --spelling"):
         read_sets(path)
-    assert [(s.name, len(s.points)) for s in read_sets(path, letter_case="ignore")] == [
+    assert [(s.name, len(s.points)) for s in read_sets(path, spelling="ignore")] == [
         ("é", 2),
         ("b", 2),
     ]
@@ -292,10 +292,10 @@ def test_a_count_above_labels_is_asked_about(saved):
 @pytest.mark.parametrize("odd", ["rings.", "\uff52ings", "rings\u200b", "Rings"])
 def test_names_that_look_alike_are_asked_about(saved, odd):
     path = saved(f"set,x,y\nrings,0,0\n{odd},1,1\nmoons,2,5\n")
-    with pytest.raises(UnclearFileError, match=r"line 3: .* --letter-case"):
+    with pytest.raises(UnclearFileError, match=r"line 3: .* --spelling"):
         read_sets(path)
-    assert [each.name for each in read_sets(path, letter_case="ignore")] == ["rings", "moons"]
-    assert len(read_sets(path, letter_case="keep")) == 3
+    assert [each.name for each in read_sets(path, spelling="ignore")] == ["rings", "moons"]
+    assert len(read_sets(path, spelling="keep")) == 3
 
 
 @pytest.mark.parametrize("ids", [CELLS, [f"{'é' * 70}{cell}" for cell in CELLS]])

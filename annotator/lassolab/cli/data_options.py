@@ -85,7 +85,7 @@ _FOR_ANY_TABLE = (
     click.option("--header", type=click.IntRange(0), hidden=True),
     click.option("--footer", type=click.IntRange(0), hidden=True),
     click.option("--decimal", type=click.Choice(CHOICES["decimal"]), hidden=True),
-    click.option("--letter-case", type=click.Choice(CHOICES["letter_case"]), hidden=True),
+    click.option("--spelling", type=click.Choice(CHOICES["spelling"]), hidden=True),
 )
 label_options = _reading_options(*_FOR_ANY_TABLE)
 screen_options = _reading_options(

@@ -25,10 +25,10 @@ class Classes(NamedTuple):
 
 
 def cluster_numbers(
-    table: Table, column: Column, *, zero: Zero | None = "cluster", letter_case: str | None = None
+    table: Table, column: Column, *, zero: Zero | None = "cluster", spelling: str | None = None
 ) -> Labels:
     """The labels of `read_classes`."""
-    return read_classes(table, column, zero=zero, letter_case=letter_case).labels
+    return read_classes(table, column, zero=zero, spelling=spelling).labels
 
 
 def read_classes(
@@ -36,7 +36,7 @@ def read_classes(
     column: Column,
     *,
     zero: Zero | None = "cluster",
-    letter_case: str | None = None,
+    spelling: str | None = None,
     declared: Sequence[str] = (),
 ) -> Classes:
     """Number a column's clusters 0, 1, … Empty cells, NA and −1 are unassigned.
@@ -51,7 +51,7 @@ def read_classes(
         known |= {name: UNASSIGNED if name == "-1" else name for name in declared}
         bad, why = [cell not in known for cell in spelt], "which is not a declared class"
     else:
-        names = joined_spellings(table, column, letter_case, missing=MISSING)
+        names = joined_spellings(table, column, spelling, missing=MISSING)
         known = {cell: cell_meaning(name) for cell, name in zip(spelt, names, strict=True)}
         bad = [_is_no_cluster(known[cell]) for cell in spelt]
         why = "but a cluster is a whole number or a name, and an unassigned point is empty or -1"
@@ -117,21 +117,21 @@ def order_by_point(table: Table, rows: Indices, points: Indices, n: int, whose: 
 
 
 def joined_spellings(
-    table: Table, column: Column, letter_case: str | None, missing: Collection[str] = ("",)
+    table: Table, column: Column, spelling: str | None, missing: Collection[str] = ("",)
 ) -> list[str]:
     """The name for each of a column's different cells. Ask about those that look alike.
 
-    With ``letter_case="ignore"`` they take the first one's name, and with "keep" their own.
+    With ``spelling="ignore"`` they take the first one's name, and with "keep" their own.
     """
     text = table.text(column)
     names = [unicodedata.normalize("NFC", cell) for cell in text.categories.tolist()]
     firsts: dict[str, str] = {}
-    for code, name in enumerate([] if letter_case == "keep" else names):
+    for code, name in enumerate([] if spelling == "keep" else names):
         first = name if name in missing else firsts.setdefault(_likeness(name), name)
-        if cell_meaning(first) != cell_meaning(name) and letter_case is None:
+        if cell_meaning(first) != cell_meaning(name) and spelling is None:
             why = f'and "{first}" above. They may be one name or two'
             cause = table.quote(int((text.codes == code).argmax()), column, why)
-            raise UnclearFileError(table.path, cause, "letter_case")
+            raise UnclearFileError(table.path, cause, "spelling")
         names[code] = first
     return names
 

@@ -13,7 +13,7 @@ ALL_COLUMNS = "all"
 CHOICES = {
     "zero": ("cluster", "noise"),
     "decimal": ("point", "comma"),
-    "letter_case": ("keep", "ignore"),
+    "spelling": ("keep", "ignore"),
     "axes": ("shared", "each"),
 }
 _MOST_LISTED = 12
@@ -39,7 +39,7 @@ class ReadOptions(TypedDict, total=False):
         How many rows at the end are not data.
     decimal : "point" or "comma"
         The decimal mark. The other mark then separates thousands.
-    letter_case : "keep" or "ignore"
+    spelling : "keep" or "ignore"
         Whether names that look alike, such as ``north``, ``North`` and ``north.``, are one.
 
     Examples
@@ -60,7 +60,7 @@ class ReadOptions(TypedDict, total=False):
     header: int | None
     footer: int | None
     decimal: Literal["point", "comma"] | None
-    letter_case: Literal["keep", "ignore"] | None
+    spelling: Literal["keep", "ignore"] | None
 
 
 def check_options(reading: ReadOptions) -> None:

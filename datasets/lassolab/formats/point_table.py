@@ -155,7 +155,7 @@ class PointTable:
         """Each set's rows, in the order of its points. A table of one set gives the key ""."""
         table, place = self.table, self.set_place
         spellings = (
-            [] if place is None else joined_spellings(table, place, self.reading.get("letter_case"))
+            [] if place is None else joined_spellings(table, place, self.reading.get("spelling"))
         )
         if place is None or len(set(spellings)) == 1:
             return {"": self._in_order(np.arange(len(table)), "the set")}
@@ -194,7 +194,7 @@ class PointTable:
             self.table,
             self.class_place,
             zero=zero,
-            letter_case=self.reading.get("letter_case"),
+            spelling=self.reading.get("spelling"),
             declared=self.declared.nominal.get(self.class_place, ()),
         )
 

@@ -43,7 +43,7 @@ def _values(table: Table, place: int, reading: ReadOptions) -> list[str]:
         is_number(cell) and cell_meaning(cell) != cell for cell in filled
     ):  # 007 is a name
         return list(map(spell, table.numbers(place, allow_empty=True).tolist()))
-    names = joined_spellings(table, place, reading.get("letter_case"), ("", "NA"))
+    names = joined_spellings(table, place, reading.get("spelling"), ("", "NA"))
     spelt = [plain_number(name) for name in names]
     return [spelt[code] for code in text.codes]
 

@@ -53,7 +53,7 @@ def read_wide(
     answers = []
     for place in places:
         labels = read_classes(
-            table, place, zero=reading.get("zero"), letter_case=reading.get("letter_case")
+            table, place, zero=reading.get("zero"), spelling=reading.get("spelling")
         ).labels
         is_filled = ~np.asarray(table.text(place).isin(MISSING))
         answers += [

@@ -31,6 +31,7 @@ def command(
     keep the sets that they were given. With no PATH, --attributes describes the study's own sets.
     """
     from lassolab.study.file import StudyFile
+    from lassolab.study.new_sets import read_attributes
 
     if not sets and attributes is None:
         raise click.UsageError("Missing argument 'PATH...'.")
@@ -40,6 +41,7 @@ def command(
                 study.add_sets(sets, axes=axes, attributes=attributes, progress=progress, **reading)
             )
         else:
-            study.set_attributes(attributes)
+            names = [entry.name for entry in study.sets()]
+            study.set_attributes(read_attributes(attributes, names, reading))
             note = f"Stored the columns of {attributes}."
     print_note(note)

@@ -31,7 +31,7 @@ from lassolab.study.exchange import tidy_columns as tidy
 from lassolab.study.exchange.tidy_reader import TidyReader
 from lassolab.study.exchange.trial_reader import find_file
 
-_FOR_FOLDERS = {"zero", "letter_case"}
+_FOR_FOLDERS = {"zero", "spelling"}
 
 
 @contextmanager

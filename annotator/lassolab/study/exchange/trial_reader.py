@@ -192,11 +192,11 @@ class TrialReader:
         """What a cell means rests on the whole column, so cells get their numbers last."""
         spellings: dict[str, int] = {}
         codes: set[str] = set()
-        letter_case = self._reading.get("letter_case")
+        spelling = self._reading.get("spelling")
         with closing(PointValues(key_columns, np.int32)) as rows:
             for table in self._chunks(path, (*key_columns, "point", "cluster")):
                 # This names the line of a cell that is no cluster.
-                cluster_numbers(table, "cluster", letter_case=letter_case)
+                cluster_numbers(table, "cluster", spelling=spelling)
                 cells = table.text("cluster")
                 known = [spellings.setdefault(each, len(spellings)) for each in cells.categories]
                 if "participant" in key_columns:
@@ -208,7 +208,7 @@ class TrialReader:
             if not rows.keys:
                 return
             distinct = Table(path, ["cluster"], [np.array(list(spellings), dtype=object)])
-            numbers = cluster_numbers(distinct, "cluster", zero=zero, letter_case=letter_case)
+            numbers = cluster_numbers(distinct, "cluster", zero=zero, spelling=spelling)
             for key in track(rows.keys, f"Checking {path.name}", self._progress):
                 name, *_ = key
                 yield key, numbers.take(rows.values(key, self.sets[name].n_points))

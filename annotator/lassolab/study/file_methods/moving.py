@@ -112,7 +112,7 @@ class MovingMethods(OpenStudy):
             For a wide table: the people's columns, as in `lassolab.datasets.read_wide`, and the
             axes that they saw, as in `create`.
         **options
-            The keywords of `ReadOptions`. A folder takes only ``zero`` and ``letter_case``.
+            The keywords of `ReadOptions`. A folder takes only ``zero`` and ``spelling``.
         keep_first, trust_codes, progress
             As for `merge`.
         """
