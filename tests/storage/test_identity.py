@@ -307,6 +307,18 @@ def test_easy_answers_never_erase_an_imported_namesake_unasked(trials, easy_p01s
     assert len(answers(main)) == len(answers(north)) == trials
 
 
+def test_two_who_were_told_apart_stay_two_when_their_answers_become_equal(tmp_path):
+    north = new_study(tmp_path / "north.db", blob_sets())
+    south = copy_of(north, tmp_path / "south.db")
+    answer_obviously(session := enrol(north, "P01"), 2)
+    answer_obviously(enrol(south, "P01"))
+    north.rename_participant("P01", "P01-north")
+    north.import_folder(bare := bare_labelings(south, tmp_path / "bare"))
+    answer_obviously(session, 1)
+    north.import_folder(bare)
+    assert len(answers(north)) == 6
+
+
 def test_easy_answers_come_back_from_their_own_export_unasked(tmp_path):
     study = new_study(tmp_path / "s.db", blob_sets())
     answer_obviously(enrol(study, "P01"))

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from lassolab.storage.identity import (
     Answers,
+    Fingerprint,
     Traces,
     derived_id,
     is_derived,
@@ -53,7 +54,7 @@ def find_doubles(
         for code in person.codes:
             holders[code].append(person.id)
     namesakes = {paired(*two) for ids in holders.values() for two in combinations(ids, 2)}
-    pairs, doubtful = _judge_namesakes(namesakes, people, answers, withdrawals)
+    pairs, doubtful = _judge_namesakes(namesakes, people, sources, answers, withdrawals)
     kinds = set(map(frozenset, sources.values()))
     if any(one.isdisjoint(other) for one, other in combinations(kinds, 2)):
         for one in sorted(filter(is_derived, people)):
@@ -68,6 +69,7 @@ def find_doubles(
 def _judge_namesakes(
     pairs: Iterable[Double],
     people: Mapping[str, ParticipantRow],
+    sources: Mapping[TrialKey, set[int]],
     answers: Answers,
     withdrawals: "Withdrawals",
 ) -> Doubles:
@@ -82,7 +84,8 @@ def _judge_namesakes(
             is_sure = True
         elif answers.of(copy.id).keys() == answers.of(original.id).keys():
             # Nothing tells this from a folder that is imported into the study that it came from.
-            is_sure = copy.id not in withdrawals
+            apart = all(_stand_apart(*pair, each, sources, answers) for each in shared)
+            is_sure = apart and copy.id not in withdrawals
         elif any(withdrawals.may_be(each, answers) for each in (copy, original)):
             continue  # a withdrawal must not pass from one to the other: each is judged alone
         else:
@@ -104,10 +107,22 @@ def _look_alikes(
         weights = [
             answers.weight(person, each, [other])
             for each in shared
-            if sources[own[each].key].isdisjoint(sources[answers.of(other)[each].key])
+            if _stand_apart(person, other, each, sources, answers)
         ]
         if is_distinctive(weights, differing):
             yield other
+
+
+def _stand_apart(
+    one: str,
+    other: str,
+    answer: Fingerprint,
+    sources: Mapping[TrialKey, set[int]],
+    answers: Answers,
+) -> bool:
+    """Whether no study or folder has this answer from both, and so counts them as two already."""
+    first, second = (sources[answers.of(each)[answer].key] for each in (one, other))
+    return first.isdisjoint(second)
 
 
 class Withdrawals:
