@@ -4,6 +4,7 @@ LASSOLAB_KILLS sets the number of kills.
 """
 
 import asyncio
+import gc
 import json
 import os
 import random
@@ -201,6 +202,7 @@ def test_work_is_saved_again_when_the_file_is_replaced(then, serve, tmp_path, mo
     assert study.damage() == []
 
 
+@pytest.mark.filterwarnings("ignore:unclosed <socket:ResourceWarning")  # asyncio's, on Windows
 def test_a_browser_that_gives_up_while_connecting_stops_no_one_else(serve, monkeypatch):
     if sys.platform == "win32":  # where the reset below fails an accept only if it comes in time
         accept, failures = asyncio.IocpProactor.accept, [OSError(22, "The name is not available")]
@@ -218,3 +220,4 @@ def test_a_browser_that_gives_up_while_connecting_stops_no_one_else(serve, monke
         with socket.create_connection(("127.0.0.1", urlsplit(served.link).port)) as hasty:
             hasty.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, at_once)
     assert served.enrolled().send(act(0))["accepted"] == 1
+    gc.collect()
