@@ -1,6 +1,6 @@
 """The newer indices against their peers, `tune` against a plain loop, and `score` on a large set.
 
-``--full`` adds 20,000 points for the indices, a larger grid, `report`, and what sampling changes.
+``--full`` adds 10,000 points for the indices, how `score` grows, and what sampling changes.
 """
 
 import sys
@@ -20,13 +20,17 @@ from sklearn.mixture import GaussianMixture
 from benchmarks.harness import best_seconds, duration, print_markdown, reference_folder, run_python
 from lassolab import analysis, datasets
 from lassolab.algorithms import cluster
-from lassolab.algorithms.index_table import PAPER_INDICES, RANKED_INDICES
+from lassolab.algorithms.index_table import INDICES, PAPER_INDICES, RANKED_INDICES
+from lassolab.algorithms.sampling import SAMPLE_SIZE
 from lassolab.algorithms.selection import ALGORITHMS, KSweep
 from lassolab.core import PointSet, StudyData
+from lassolab.datasets.enlarge import enlarge
 from lassolab.metrics import adjusted_rand, calinski_harabasz, dbcv, dunn_nn
 from lassolab.study import Study
 
 FULL = "--full" in sys.argv
+EXACT_POINTS = 40_000  # about the most at which the exact answer is still bearable
+REFERENCES = 3
 
 
 def blobs(n, seed=0):
@@ -49,7 +53,7 @@ def index_rows():
         "DuNN, genieclust": (dunn_nn, dunnowa_index),
     }
     for name, functions in pairs.items():
-        for n in (300, 3000, 20_000) if FULL else (300, 3000):
+        for n in (300, 3000, 10_000) if FULL else (300, 3000):
             X, labels = blobs(n)
             values = [function(X, labels) for function in functions]
             ours, theirs = (best_seconds(partial(each, X, labels), 0.3) for each in functions)
@@ -79,7 +83,7 @@ def tune_rows(folder):
     Study.import_into(folder / "clams.db", reference_folder() / "data/people/clams")
     with Study(folder / "clams.db") as study:
         data = study.load()
-    ks = range(1, 13 if FULL else 9)
+    ks = range(1, 9)
     analysis.tune(analysis.example_study(), "kmeans", {"k": [2]})  # loads the kernels
     cases = [
         ("k-means", "kmeans", "k", lambda X, k: KMeans(k, n_init=10).fit_predict(X)),
@@ -94,13 +98,11 @@ def tune_rows(folder):
 
 def large_rows(folder):
     run_python("-m", "lassolab", "prepare")  # or the first row could include compiling
-    for n in (20_000, 50_000, 200_000) if FULL else (200_000,):
+    for n in (50_000, 100_000, 200_000) if FULL else (200_000,):
         path = folder / f"{n}.db"
         Study.create(path, [PointSet("blobs", *blobs(n))]).close()
-        commands = {"score": []} | ({"report": [folder / f"report-{n}"]} if FULL else {})
-        for command, more in commands.items():
-            run = run_python("-m", "lassolab", command, path, *more, "--against", "designed")
-            yield command, f"{n:,}", duration(run.seconds), f"{run.peak_megabytes:.0f} MB"
+        run = run_python("-m", "lassolab", "score", path, "--against", "designed")
+        yield f"{n:,}", duration(run.seconds), f"{run.peak_megabytes:.0f} MB"
 
 
 def other_rows():
@@ -120,12 +122,12 @@ def other_rows():
 
 
 def sampling_rows():
-    """50,000 points is about the most at which the exact answer is still bearable."""
-    from lassolab.datasets.enlarge import enlarge
-
-    sets = {name: enlarge(datasets.load(name), 50_000).points for name in ("birds", "rings")}
-    for name, X in (sets | {"seven blobs": blobs(50_000)[0]}).items():
-        exact, sampled = (KSweep(X, n_references=5, sample_size=size) for size in (None, 20_000))
+    sets = {name: enlarge(datasets.load(name), EXACT_POINTS).points for name in ("birds", "rings")}
+    for name, X in (sets | {"seven blobs": blobs(EXACT_POINTS)[0]}).items():
+        exact = KSweep(X, n_references=REFERENCES)
+        sampled = KSweep(X, n_references=REFERENCES, sample_size=SAMPLE_SIZE)
+        for sweep in exact, sampled:
+            sweep.share_work(ALGORITHMS, [INDICES[name] for name in PAPER_INDICES])
         for algorithm in ALGORITHMS:
             cells = []
             for index in PAPER_INDICES:
@@ -141,10 +143,13 @@ def main():
     print("\nOne first call each, on seven blobs, so loading the kernels is included.")
     print_markdown(["job", "points", "time"], other_rows())
     with tempfile.TemporaryDirectory() as folder:
-        print("\nThe whole command with its default methods, on one set of seven blobs.")
-        print_markdown(["command", "points", "time", "peak memory"], large_rows(Path(folder)))
+        print("\n`score` as a new process with its default methods, on one set of seven blobs.")
+        print_markdown(["points", "time", "peak memory"], large_rows(Path(folder)))
         if FULL:
-            print("\nAt 50,000 points: the exact k, the k from a sample; the two partitions' ARI.")
+            print(
+                f"\nAt {EXACT_POINTS:,} points, with {REFERENCES} reference sets: the exact k; the "
+                f"k from a sample of {SAMPLE_SIZE:,}; and the two partitions' ARI."
+            )
             print_markdown(["set", "algorithm", *PAPER_INDICES], sampling_rows())
         print(
             "\n`tune` on `clams`, workers' start included, against a loop over scikit-learn that "

@@ -1,7 +1,9 @@
-"""Input past the limits, a full disk and Ctrl-C, each in a process of its own."""
+"""Input past the limits, a full disk and Ctrl-C."""
 
 import gzip
 import os
+import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -20,16 +22,15 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's r
 LASSOLAB = [sys.executable, "-m", "lassolab"]
 
 
-def refused(*arguments, file_bytes=resource.RLIM_INFINITY):
+def refused(*arguments):
     """Run a command with 1 GB of memory and 30 s of CPU time, and return its one message."""
 
     def cap():
         resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))
         resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
-        resource.setrlimit(resource.RLIMIT_FSIZE, (file_bytes, file_bytes))
 
     before = sorted(Path().rglob("*"))
-    one_thread = os.environ | {"OPENBLAS_NUM_THREADS": "1", "PYTHONDONTWRITEBYTECODE": "1"}
+    one_thread = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
     done = subprocess.run(
         [*LASSOLAB, *map(str, arguments)],
         preexec_fn=cap,
@@ -90,8 +91,18 @@ def test_too_many_sets_or_participants(sets, people, limit):
     ],
 )
 def test_a_full_disk_leaves_nothing_behind(study, lassolab, command):
-    lassolab("agreement", study)  # compiles, while there is room
-    assert refused(*command.split(), file_bytes=1000)
+    """No file can grow beyond 1,000 bytes."""
+    lassolab(*command.split())  # compiles and imports, while there is room
+    for path in set(Path().iterdir()) - {Path("study.db"), Path("tidy")}:
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
+    before, usual = sorted(Path().rglob("*")), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1000, usual[1]))
+    try:
+        message = lassolab(*command.split(), ok=False).stderr
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+    assert re.fullmatch(r"Error: .*(too large|disk).*\n", message)
+    assert sorted(Path().rglob("*")) == before
 
 
 def test_ctrl_c_keeps_the_earlier_file():

@@ -1,4 +1,4 @@
-"""The tables in docs/indices.md are what the product gives today.
+"""The tables in docs/indices.md, and the ceiling in docs/scoring.md, are what the product gives.
 
 `clams` and the built-in sets take minutes, so they are checked only if LASSOLAB_ALL_FIGURES is set.
 """
@@ -56,7 +56,10 @@ def public(request, reference, tmp_path_factory):
 @SLOW
 def test_hits_on_the_built_in_sets():
     sets = {name: datasets.load(name) for name in datasets.NAMES}
-    check_hits(IndexExperiment(StudyData("", sets)), "our reconstructions")
+    found = IndexExperiment(StudyData("", sets))
+    check_hits(found, "our reconstructions")
+    says_one = found.table1[["kmeans_gap", "average_gap"]].eq(1).to_numpy(float).mean()
+    assert says_one == pytest.approx(0.5, abs=0.1)
 
 
 def test_hits_on_a_public_study(public):
@@ -76,6 +79,12 @@ def test_the_ranking(public):
     name, found = public
     expected = published("mean CE (0 is best)", name)
     methods = INDICES | {"best in the pool": "best in the pool", "always 2": "kmeans:k=2"}
-    ranking = IndexExperiment(found.data, indices=RANKED_INDICES).ranking.set_index("method")
+    ranked = IndexExperiment(found.data, indices=RANKED_INDICES, sweeps=found.sweeps)
+    ranking = ranked.ranking.set_index("method")
     ours = {heading: ranking["ce"][methods[heading]] for heading in expected}
     assert ours == pytest.approx(expected, abs=0.0005)
+    indices = ranking[ranking["role"] == "method"]
+    widest = indices[["ce_low", "ce_high"]].sub(indices["ce"], axis=0).abs().max(axis=None)
+    assert f"{widest:.2f} on {name}" in " ".join(PAGE.read_text("utf-8").split())
+    far, cautious = ranking["ce"][["best single answer", "other people"]]
+    assert f"| {far:.3f} to {cautious:.3f} |" in PAGE.with_name("scoring.md").read_text("utf-8")

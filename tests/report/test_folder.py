@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import shutil
 import threading
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 
@@ -9,6 +10,7 @@ import pytest
 
 from benchmarks.inputs import write_tidy
 from lassolab.core import InputError
+from lassolab.report import write_report
 from lassolab.study import Study
 from tests.analysis.studies import FOUR, HALVES, answer, study, study_of
 from tests.report.pages import SPECS, Page
@@ -23,8 +25,19 @@ def study_file(tmp_path):
     return tmp_path / "study.db"
 
 
-def test_one_seed_gives_the_same_bytes(report):
-    assert report(DATA).files() == report(DATA).files()
+@pytest.fixture(scope="module")
+def written_once(tmp_path_factory):
+    return write_report(DATA, tmp_path_factory.mktemp("once"), SPECS).parent
+
+
+@pytest.fixture
+def earlier(written_once, tmp_path):
+    """A report of DATA, in the folder that `report` writes to."""
+    return Page(shutil.copytree(written_once, tmp_path / "report") / "index.html")
+
+
+def test_one_seed_gives_the_same_bytes(report, written_once):
+    assert report(DATA).files() == Page(written_once / "index.html").files()
 
 
 def test_a_new_report_leaves_nothing_of_the_last_and_keeps_other_files(report):
@@ -54,13 +67,12 @@ def test_another_studys_report_is_not_replaced(report):
         report(DATA, owner="main")
 
 
-def test_an_edited_figure_is_not_lost(report):
-    page = report(DATA)
-    (page.folder / "figures/ranking.svg").write_text("edited")
-    before = page.files()
+def test_an_edited_figure_is_not_lost(report, earlier):
+    (earlier.folder / "figures/ranking.svg").write_text("edited")
+    before = earlier.files()
     with pytest.raises(InputError, match=r"ranking\.svg has been changed"):
         report(DATA)
-    assert page.files() == before
+    assert earlier.files() == before
 
 
 @pytest.mark.parametrize("name", ["index.html", "tables/scores.csv", "figures"])
@@ -74,20 +86,26 @@ def test_a_users_own_file_is_not_overwritten(report, tmp_path, name):
     assert own.read_text() == "mine"
 
 
-@pytest.mark.parametrize("task", ["Clustering sets", "Writing tables", "Drawing sets"])
-def test_cancelling_leaves_the_folder_as_it_was(report, tmp_path, task):
+def cancelled(report, task):
     def cancel(name, done, total):
         if name == task and done == total:
             raise CancelledError
 
     with pytest.raises(CancelledError):
-        report(DATA, progress=cancel)
+        report(study_of(FOUR), progress=cancel)
+
+
+@pytest.mark.parametrize("task", ["Clustering sets", "Writing tables", "Drawing sets"])
+def test_cancelling_leaves_the_earlier_report_as_it_was(report, earlier, tmp_path, task):
+    before = earlier.files()
+    cancelled(report, task)
+    assert earlier.files() == before
+    assert list(tmp_path.iterdir()) == [earlier.folder]
+
+
+def test_cancelling_a_first_report_leaves_no_folder(report, tmp_path):
+    cancelled(report, "Drawing sets")
     assert list(tmp_path.iterdir()) == []
-    page = report(study_of(FOUR))
-    before = page.files()
-    with pytest.raises(CancelledError):
-        report(DATA, progress=cancel)
-    assert page.files() == before
 
 
 def test_a_worker_thread_can_write_the_report(study_file, tmp_path):

@@ -10,6 +10,7 @@ import pytest
 from sklearn.base import BaseEstimator
 
 from lassolab.core import Exclusion, InputError, PointSet, StudyData
+from lassolab.report import write_report
 from lassolab.study import Study
 from tests.analysis.studies import FOUR, HALVES, NOTHING, ONE, answer, grouped, study, study_of
 from tests.report.pages import AWKWARD, SPECS, Page
@@ -29,10 +30,16 @@ class Taught(BaseEstimator):
         return True
 
 
-def test_the_page_opens_with_the_ranking_and_explains_its_words(report):
+@pytest.fixture(scope="module")
+def three_to_one(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("three_to_one")
+    return Page(write_report(study_of(FOUR, FOUR, FOUR, HALVES), folder, SPECS))
+
+
+def test_the_page_opens_with_the_ranking_and_explains_its_words(three_to_one):
     # Four clusters miss half of the points of the one person in four who drew halves: CE 1/8.
     # Halves, the best floor, do so for the three others: 3/8. Three clusters miss a quarter.
-    page = report(study_of(FOUR, FOUR, FOUR, HALVES))
+    page = three_to_one
     errors = {row[1]: row[2] for row in page.rows("ranking")}
     assert [errors[name] for name in (*SPECS, "kmeans:k=2")] == ["0.125", "0.250", "0.375"]
     drawn = page.texts("ranking")
@@ -84,8 +91,8 @@ def test_table_1_shows_each_choice_and_counts_hits(report):
     assert page.html.count('class="hit') == row[2:10].count("2")
 
 
-def test_a_strip_shows_families_and_each_methods_error(report):
-    drawn = report(study_of(FOUR, FOUR, FOUR, HALVES)).texts("sets/blobs")
+def test_a_strip_shows_families_and_each_methods_error(three_to_one):
+    drawn = three_to_one.texts("sets/blobs")
     assert drawn[2:5] == ["Consensus", "of 4 people", "4 clusters"]
     assert drawn[drawn.index("Family 2: 25%") + 1 :][:2] == ["1 of 4 people", "2 clusters"]
     assert drawn[drawn.index("k=3") + 1] == "k = 3 · CE 0.25"
@@ -181,7 +188,10 @@ EDGES = {
     ),
     "a set that no one saw": (study([answer("a", FOUR)], TWO_SETS), "They cover 1 set"),
     "one point": (StudyData("s", DOT, (answer("a", [0], "dot"),)), "No choice on dot"),
-    "piled points": (StudyData("s", PILES, (answer("a", [0, 0, 0, 1, 1, 1], "piles"),)), "piles"),
+    "piled points": (
+        StudyData("s", PILES, (answer("a", [0, 0, 0, 1, 1, 1], "piles"),)),
+        "of 6 points",
+    ),
 }
 
 
@@ -192,11 +202,7 @@ def test_a_thin_study_gives_a_page_with_reasons(report, data, reason):
     figures = [name[8:-4] for name in page.files() if name.endswith(".svg")]
     shown = " ".join([page.text, *(text for name in figures for text in page.texts(name))])
     assert not re.search(r"\b(nan|inf|None|NA)\b", shown)
-
-
-def test_an_infinite_index_is_drawn(report):
-    page = report(EDGES["piled points"][0], ["average:k=1"])
-    assert "∞" in page.texts("sets/piles")  # Dunn's, as neither pile has a width
+    assert ("∞" in shown) == (data.sets is PILES)  # Dunn's index, as neither pile has a width
 
 
 def test_no_people(report):

@@ -33,9 +33,11 @@ def test_codes_reasons_and_times_appear_only_when_asked_for(report):
     data = people_named([f"secret-{at}" for at in range(6)])
     private = [b"secret-0", b"secret-illness", b",12.3456,", b",7351,", b"median_seconds", b",pen,"]
     private.append(b"86420975")  # the seed, which a public export withholds too
-    assert all(word in b"".join(report(data, codes=True).files().values()) for word in private)
+    with_codes = b"".join(report(data, codes=True).files().values())
+    assert [word for word in private if word not in with_codes] == []
     page = report(data)
-    assert not [word for word in [b"secret", *private] if word in b"".join(page.files().values())]
+    shared = b"".join(page.files().values())
+    assert [word for word in [b"secret", *private] if word in shared] == []
     assert table(page, "people")["participant"].tolist() == [f"Person {n}" for n in range(1, 7)]
     assert "We excluded 1 person." in page.text
 
