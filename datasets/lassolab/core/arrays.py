@@ -127,7 +127,7 @@ def renumber(labels: Labels) -> Labels:
     return number[codes]
 
 
-def close_gaps(labels: Labels) -> Labels:
+def close_gaps(labels: NDArray[np.integer]) -> Labels:
     """Number the clusters 0, 1, … in the order of their present numbers."""
     shifted = labels.astype(np.intp) + 1
     if shifted.max(initial=0) > len(labels) + 1000:  # keeps the lookup table small
@@ -150,7 +150,7 @@ def count_clusters(labels: Labels) -> int:
     >>> count_clusters(check_labels([7, 7, -1, 2]))
     2
     """
-    return int(renumber(labels).max(initial=UNASSIGNED)) + 1
+    return int(close_gaps(labels).max(initial=UNASSIGNED)) + 1
 
 
 def _number_names(names: NDArray[Any]) -> NDArray[Any]:

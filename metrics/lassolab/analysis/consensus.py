@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from lassolab.analysis.panel import Panel
 from lassolab.compute.jit import lean_kernel
 from lassolab.core import UNASSIGNED, Floats, Indices, Labels, renumber
+from lassolab.core.arrays import close_gaps
 from lassolab.metrics.refinement import common_refinement
 
 CLIMBS = 6  # the starts from which a full search climbs
@@ -57,9 +58,9 @@ class Consensus:
         agreed = np.empty(len(sizes), dtype=np.int32)
         agreed[cell_of] = self.labels
         agreed_size = _size_of_group(agreed, sizes)
-        likeness = np.zeros(len(sizes))
+        likeness, k = np.zeros(len(sizes)), np.int64(agreed.max() + 1)
         for vote in votes:
-            pair = np.where((vote < 0) | (agreed < 0), -1, vote * np.int64(len(sizes)) + agreed)
+            pair = np.where((vote < 0) | (agreed < 0), -1, vote * k + agreed)
             shared = _size_of_group(pair, sizes)
             likeness += shared / (_size_of_group(vote, sizes) + agreed_size - shared)
         return (1 - likeness / len(votes))[cell_of]
@@ -100,7 +101,7 @@ def linked_answers(panel: Panel, cuts: Sequence[float] = (0.5,)) -> list[Labels]
 
 def _size_of_group(groups: NDArray[np.integer], sizes: Indices) -> Floats:
     """For each cell, the points in its group; 1 where it has none."""
-    numbers = np.unique(groups, return_inverse=True)[1]
+    numbers = close_gaps(groups) + 1
     return np.where(groups < 0, 1.0, np.bincount(numbers, weights=sizes)[numbers])
 
 
