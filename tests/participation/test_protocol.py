@@ -169,7 +169,8 @@ def test_the_example_works_and_names_every_setting(tmp_path, lassolab):
     lassolab("new", "--example", example, ok=False)
     lassolab("new", tmp_path / "s.db")
     lassolab("protocol", tmp_path / "s.db", example)
-    assert 'order = "balanced"' in lassolab("protocol", tmp_path / "s.db").output
+    shown = lassolab("protocol", tmp_path / "s.db").output.splitlines()
+    assert {'order = "balanced"', "practice = true"} <= set(shown)
     assert read_protocol(example).settings("children").child_mode
     everything = tomllib.loads(re.sub(r"(?m)^# (?=[\w.]+ = |\[)", "", example.read_text()))
     assert {*everything, *everything["groups"]["children"], "pictures"} == {*Protocol.model_fields}

@@ -3,10 +3,11 @@
 import ctypes
 import os
 import sys
-from importlib.resources import files
+from importlib.util import find_spec
 
 from lassolab.core import LassolabError
 
+_PLUGIN = "Qt/plugins/platforms/libqxcb.so"
 _DEBIAN_PACKAGES = (
     "libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 libx11-xcb1 libxkbcommon-x11-0 "
     "libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-randr0 libxcb-shape0 libxcb-sync1 "
@@ -19,8 +20,10 @@ def check_display() -> None:
     usual = "wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb"
     if sys.platform != "linux" or (os.environ.get("QT_QPA_PLATFORM") or usual) != "xcb":
         return
+    pyside = find_spec("PySide6")  # once it is imported, it slows every later import
+    assert pyside is not None
     try:
-        plugin = ctypes.CDLL(str(files("PySide6") / "Qt/plugins/platforms/libqxcb.so"))
+        plugin = ctypes.CDLL(f"{os.path.dirname(str(pyside.origin))}/{_PLUGIN}")
     except OSError as error:
         raise LassolabError(
             f"The window needs a system library ({error}). On Debian or Ubuntu, type:\n\n"

@@ -6,7 +6,7 @@ from typing import Any
 import tomli_w
 
 from lassolab.core.files import refuse_existing, writing_file
-from lassolab.study.protocol import Protocol
+from lassolab.study.protocol import CHECK_SET, PRACTICE_SET, Protocol
 
 _NEVER_OFF = {"sets", "seed", "min", "max"}  # for these, None is the same as leaving them out
 
@@ -14,7 +14,13 @@ _NEVER_OFF = {"sets", "seed", "min", "max"}  # for these, None is the same as le
 def protocol_toml(protocol: Protocol, *, with_pictures: bool = False) -> str:
     """Only the settings that it gives. Pictures are stored as long lines of letters."""
     left_out = set() if with_pictures else {"pictures"}
+    if protocol.markdown:
+        left_out.add("markdown")
     settings = protocol.model_dump(mode="json", exclude_unset=True, exclude=left_out)
+    for table in (settings, *settings.get("groups", {}).values()):
+        for key, built_in in (("practice", PRACTICE_SET), ("checks", CHECK_SET)):
+            if table.get(key) == [built_in]:
+                table[key] = True
     return tomli_w.dumps(_without_nulls(settings), multiline_strings=True)
 
 

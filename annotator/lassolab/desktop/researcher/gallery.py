@@ -102,7 +102,10 @@ class Gallery(QListView):
         self.setResizeMode(self.ResizeMode.Adjust)
         self.setVerticalScrollMode(self.ScrollMode.ScrollPerPixel)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
-        self.verticalScrollBar().setSingleStep(30)
+        bar = self.verticalScrollBar()
+        bar.setSingleStep(30)
+        bar.setEnabled(False)  # it keeps its room, so that the tiles do not jump, but is not seen
+        bar.rangeChanged.connect(lambda _, end: bar.setEnabled(end > 0))
         self.selectionModel().currentChanged.connect(self.chosen)
 
     @property

@@ -61,6 +61,7 @@ QScrollBar:horizontal {{ background: transparent; height: 14px; }}
 QScrollBar::handle:horizontal {{
     background: {theme.FAINT}; border-radius: 4px; margin: 3px 0; min-width: 40px;
 }}
+QScrollBar::handle:vertical:disabled {{ background: transparent; }}
 QScrollBar::add-line:horizontal, QScrollBar::sub-line:horizontal {{ width: 0; }}
 QAbstractScrollArea::corner {{ border: none; }}
 """

@@ -25,7 +25,9 @@ class ProgressPage(QWidget):
         self._nobody = theme.label(role="muted", centred=True)
         self._sheet = QStackedWidget()
         self._sheet.addWidget(self._nobody)
-        self._sheet.addWidget(self.grid)
+        self._grid_and_legend = QWidget()
+        self._grid_and_legend.setLayout(column(self.grid, self._legend(), grow=self.grid))
+        self._sheet.addWidget(self._grid_and_legend)
 
         self._who, self._about_person = line(role="strong"), line(role="muted")
         self._resume = CompactButton(
@@ -52,12 +54,12 @@ class ProgressPage(QWidget):
         )
         self._share = CompactButton("", lambda: SharingDialog(self.window(), opened.server))
         heading = column(line("Progress", "title"), self._summary, gap=2)
-        sheet = card(column(self._sheet, self._legend(), grow=self._sheet), 12)
+        sheet = card(self._sheet, 12)
         person = _panel(self._who, self._about_person, *self._person_buttons)
         trial = _panel(self._what, self._about_trial, self._replay, self._exclude_trial)
-        panels = column(person, trial, gap=6)
+        self._panels = card(column(person, trial, gap=6), 12)
         top = row(heading, self._find, self._share, start, grow=heading)
-        self.setLayout(column(top, sheet, card(panels, 12), gap=12, grow=sheet))
+        self.setLayout(column(top, sheet, self._panels, gap=12, grow=sheet))
 
         opened.changed.connect(self._fill)
         self._find.textChanged.connect(self._fill)
@@ -93,7 +95,10 @@ class ProgressPage(QWidget):
             if overview.people
             else "Nobody has taken part yet.\nStart a participant, or bring in answers under Data."
         )
-        self._sheet.setCurrentWidget(self.grid if self.grid.rows.people else self._nobody)
+        self._sheet.setCurrentWidget(
+            self._grid_and_legend if self.grid.rows.people else self._nobody
+        )
+        self._panels.setVisible(bool(overview.people))
 
     def _describe(self) -> None:
         person, cell = self.grid.person, self.grid.cell

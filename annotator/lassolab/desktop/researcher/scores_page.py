@@ -49,6 +49,7 @@ _NOBODY = (
 )
 _RANK_COLUMN, _METHOD_COLUMN = HEADINGS.index("rank"), HEADINGS.index("method")
 _ROW_HEIGHT = 26
+_COMPARISON_HEIGHT = 318  # one row of pictures
 _LEAST_RESULTS = 600  # on a small screen they scroll, so that the pictures stay whole
 
 
@@ -195,7 +196,7 @@ class ScoresPage(StudyPage):
         self._summary.setText("  ·  ".join([title, *chosen]))
         self._body.setCurrentWidget(self._sheet)
         height = max(self._body.height(), _LEAST_RESULTS)
-        top = min(height // 2, (len(board.rows) + 7) * _ROW_HEIGHT)
+        top = min(height - _COMPARISON_HEIGHT, (len(board.rows) + 7) * _ROW_HEIGHT)
         self._results.setSizes([top, height - top])
         ranks = [cells[_RANK_COLUMN] for cells in board.rows]
         self.ranking.selectRow(ranks.index("1" if "1" in ranks else "floor"))
