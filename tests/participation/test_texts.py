@@ -1,3 +1,4 @@
+import base64
 import re
 from pathlib import Path
 
@@ -69,9 +70,10 @@ def test_pictures_are_stored_with_the_protocol(tmp_path, lassolab):
     protocol = study.protocol()
     text = protocol.settings("", {"f": "b"}).instructions
     (address,) = re.findall('<img src="(.*?)" alt="a &quot;loop&quot;">', protocol.html(text))
-    assert markup.decode_picture(address) == ("image/png", original)
-    assert 'src="/p/10"' in protocol.html(text, lambda name: f"/p/{len(name)}")
+    assert address == f"data:image/png;base64,{base64.b64encode(original).decode()}"
     assert "base64" not in lassolab("protocol", study.path).output
+    lassolab("protocol", study.path, "--out", tmp_path / "copy.toml")
+    assert read_protocol(tmp_path / "copy.toml").pictures == protocol.pictures
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,13 @@ DOT_SHARE = 0.0124  # a dot's diameter, as a share of the plot's side
 ROOMY_POINTS = 1_200  # in a larger set the dots shrink, and zooming in grows them again
 SMALLEST_DOT = 2.0
 MAX_MARKERS = 12_000  # in view. More are too small to show a shape.
+FADED_OPACITY = 0.22  # of clusters, while unassigned dots are to stand out
+
+# In a crowd of more than that:
+LEAST_RADIUS = 0.71  # a smaller dot would cover the middle of no pixel
+LONE_DOT_INK = 0.42  # piles are darker, unless the dots' size or opacity is set
+BADGE_SHARE = 0.01  # the radius of each cluster's one large marker, as a share of the plot's side
+BADGE_SAMPLE = 4_000  # dots among which those markers are placed
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import ctypes
 import os
 import sys
 from importlib.util import find_spec
+from pathlib import Path
 
 from lassolab.core import LassolabError
 
@@ -23,7 +24,7 @@ def check_display() -> None:
     pyside = find_spec("PySide6")  # once it is imported, it slows every later import
     assert pyside is not None
     try:
-        plugin = ctypes.CDLL(f"{os.path.dirname(str(pyside.origin))}/{_PLUGIN}")
+        plugin = ctypes.CDLL(str(Path(str(pyside.origin)).parent / _PLUGIN))
     except OSError as error:
         raise LassolabError(
             f"The window needs a system library ({error}). On Debian or Ubuntu, type:\n\n"

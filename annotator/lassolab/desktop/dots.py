@@ -20,21 +20,24 @@ from PySide6.QtGui import (
 )
 from shiboken6 import Shiboken
 
-from lassolab.annotator.appearance import MAX_MARKERS, Appearance
+from lassolab.annotator.appearance import (
+    BADGE_SAMPLE,
+    BADGE_SHARE,
+    FADED_OPACITY,
+    LEAST_RADIUS,
+    LONE_DOT_INK,
+    MAX_MARKERS,
+    Appearance,
+)
 from lassolab.annotator.view import View
 from lassolab.core import UNASSIGNED, Floats, Indices, Labels
 from lassolab.core.owner_map import owner_map
 from lassolab.core.palette import BACKGROUND, MARKER_REACH, Shape, look, look_numbers
 
 _PHASES = 4  # a marker is placed to this fraction of a pixel
-_BADGE_SAMPLE = 4_000  # dots among which the large markers are placed
-_BADGE_RADIUS = 0.01
 _HALO = 0.45  # the white rim of a large marker, in its radii
-_LEAST_RADIUS = 0.71  # in a crowd, a smaller dot would cover the middle of no pixel
-_FADED = 0.22
 _SHADES = 256  # of a crowd's ink, from none to solid
 _FEW_LOOKS = 200  # beyond these clusters, the table of shades lists each look once
-_LONE_DOT = 0.42  # the ink of a dot that lies alone in a crowd that is shaded by density
 # QPainter.PixmapFragment, so that numpy can fill an array of them.
 _FRAGMENT = np.dtype(
     [
@@ -78,10 +81,10 @@ class Dots:
 
         self._crowd: _Crowd | None = None
         if len(points) > MAX_MARKERS:
-            covered, owners, depths = owner_map(x, y, max(radius, _LEAST_RADIUS), width, height)
+            covered, owners, depths = owner_map(x, y, max(radius, LEAST_RADIUS), width, height)
             self._crowd = _Crowd(covered, points[owners], _shades(depths, appearance))
-            x, y, points = x[-_BADGE_SAMPLE:], y[-_BADGE_SAMPLE:], points[-_BADGE_SAMPLE:]
-            radius = view.side * _BADGE_RADIUS * appearance.dot_scale * pixel_ratio
+            x, y, points = x[-BADGE_SAMPLE:], y[-BADGE_SAMPLE:], points[-BADGE_SAMPLE:]
+            radius = view.side * BADGE_SHARE * appearance.dot_scale * pixel_ratio
         self._x, self._y, self._points, self._radius = x, y, points, round(radius, 2)
 
     def paint(self, labels: Labels, *, faded: bool = False) -> QImage:
@@ -124,7 +127,7 @@ class Dots:
         fragments["scale_x"] = fragments["scale_y"] = 1
         fragments["opacity"] = 1 if self._crowd else self._opacity
         if faded:
-            fragments["opacity"][looks != UNASSIGNED] *= _FADED
+            fragments["opacity"][looks != UNASSIGNED] *= FADED_OPACITY
         first = Shiboken.wrapInstance(fragments.ctypes.data, QPainter.PixmapFragment)
         with QPainter(self._image) as painter:
             painter.drawPixmapFragments(cast(QPainter.PixmapFragment, first), len(x), atlas)
@@ -180,7 +183,7 @@ def _shades(depths: Indices, appearance: Appearance) -> Labels:
     piles = np.bincount(depths, minlength=2)
     if appearance.dot_size is None and appearance.opacity == 1:
         deepest = max(2, int(piles.cumsum().searchsorted(0.99 * len(depths))))  # less outliers
-        ink = _LONE_DOT + (1 - _LONE_DOT) * np.linspace(0, 1, deepest) ** 0.7
+        ink = LONE_DOT_INK + (1 - LONE_DOT_INK) * np.linspace(0, 1, deepest) ** 0.7
     else:
         ink = 1 - (1 - appearance.opacity) ** np.arange(1, len(piles))
     return np.rint(ink * (_SHADES - 1)).astype(np.int32).take(depths - 1, mode="clip")
@@ -189,7 +192,7 @@ def _shades(depths: Indices, appearance: Appearance) -> Labels:
 def _colours(highest: int, faded: bool) -> NDArray[np.uint32]:
     """Each cluster's shades up to the highest, and last, where −1 finds them, unassigned's."""
     looks = look_numbers(np.arange(highest + 1, dtype=np.int32)).tolist()
-    rows = [_pixels(number, _FADED if faded else 1.0) for number in looks]
+    rows = [_pixels(number, FADED_OPACITY if faded else 1.0) for number in looks]
     return np.concatenate([*rows, _pixels(UNASSIGNED, 1.0)])
 
 

@@ -115,18 +115,6 @@ def read_picture(folder: Path, name: str) -> str:
     return f"data:image/{subtype};base64,{base64.b64encode(path.read_bytes()).decode()}"
 
 
-def decode_picture(address: str) -> tuple[str, bytes]:
-    """The media type and the bytes of a stored picture.
-
-    Examples
-    --------
-    >>> decode_picture("data:image/gif;base64,R0lG")
-    ('image/gif', b'GIF')
-    """
-    media_type, encoded = address.removeprefix("data:").split(";base64,")
-    return media_type, base64.b64decode(encoded)
-
-
 @cache
 def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt

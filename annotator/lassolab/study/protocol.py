@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from itertools import combinations, product
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -221,12 +221,9 @@ class Protocol(Settings):
         """The largest ``plot_size`` that someone in a group could be shown, or 0 if none is set."""
         return max(self.settings(group, levels).plot_size or 0.0 for levels in self.conditions())
 
-    def html(self, text: str, address: Callable[[str], str] | None = None) -> str:
-        """Render one of its texts. ``address`` says where a picture is served, from its name."""
-        if not self.markdown:
-            return markup.plain_html(text)
-        pictures = {name: address(name) for name in self.pictures} if address else self.pictures
-        return markup.to_html(text, pictures)
+    def html(self, text: str) -> str:
+        """Render one of its texts, with its pictures in place."""
+        return markup.to_html(text, self.pictures) if self.markdown else markup.plain_html(text)
 
     def with_pictures(self, folder: Path) -> Self:
         """This protocol with every picture that its texts show, read from a folder if need be."""

@@ -90,11 +90,6 @@ class Question(Table):
     max: _Number | None = None
     bands: tuple[_Number, ...] = ()
 
-    @property
-    def numeric(self) -> bool:
-        """Whether the answer is a number."""
-        return self.min is not None
-
     def check(self, answer: str) -> str | None:
         """An answer as it is stored, "" if it may be left out and is, or None if it will not do."""
         answer = answer.strip()

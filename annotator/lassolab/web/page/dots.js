@@ -7,12 +7,7 @@ import { LOOK, marker, paintMarker, UNASSIGNED } from "./look.js";
 /** @typedef {import("./types.js").Colouring} Colouring */
 /** @typedef {import("./view.js").View} View */
 
-const FADED = 0.22;
-const LONE_DOT = 0.42; // the ink of a dot that lies alone in a crowd that is shaded by density
-const LEAST_RADIUS = 0.71; // in a crowd, a smaller dot would cover the middle of no pixel
-const BADGE_SAMPLE = 4000; // dots among which a crowd's large markers are placed
-const BADGE_SHARE = 0.01;
-const MOST_CLEARED = 20_000;
+const MAX_PATCHES = 20_000;
 
 /**
  * A dot's diameter in logical pixels.
@@ -48,7 +43,7 @@ export class Dots {
     this.pen = pen;
     this.appearance = scatter.appearance;
     this.radius = (dotSize(scatter, view) / 2) * ratio;
-    this.badgeRadius = view.side * BADGE_SHARE * scatter.appearance.dot_scale * ratio;
+    this.badgeRadius = view.side * LOOK.badgeShare * scatter.appearance.dot_scale * ratio;
     const shown = new Int32Array(scatter.x.length);
     this.x = new Float32Array(shown.length);
     this.y = new Float32Array(shown.length);
@@ -74,7 +69,7 @@ export class Dots {
   paint({ labels, looks }, faded) {
     const { pen, crowd } = this;
     const lookOf = [UNASSIGNED, ...looks];
-    const strength = (/** @type {number} */ label) => (faded && label ? FADED : 1);
+    const strength = (/** @type {number} */ label) => (faded && label ? LOOK.fadedOpacity : 1);
     if (crowd) {
       const inks = Uint32Array.from(lookOf, rgb);
       const strengths = Float32Array.from(lookOf, (_, label) => strength(label));
@@ -146,7 +141,7 @@ export class Dots {
     const pen = penOf(canvas);
     const dots = this.shown.filter((dot) => wanted.includes(labels[dot]));
     const radius = 2 * this.radius;
-    for (const dot of dots.subarray(-MOST_CLEARED)) {
+    for (const dot of dots.subarray(-MAX_PATCHES)) {
       if (this.crowd) {
         pen.fillRect(this.x[dot] - radius, this.y[dot] - radius, 2 * radius, 2 * radius);
       } else {
@@ -162,7 +157,7 @@ export class Dots {
     const { width, height } = this.pen.canvas;
     const owners = new Int32Array(width * height).fill(-1);
     const depths = new Uint16Array(width * height);
-    const radius = Math.max(this.radius, LEAST_RADIUS);
+    const radius = Math.max(this.radius, LOOK.leastRadius);
     const reach = Math.ceil(radius);
     // Each dot is centred on the nearest corner of a pixel.
     const halfWidths = Array.from({ length: 2 * reach }, (_, row) =>
@@ -194,7 +189,7 @@ export class Dots {
   #middles(labels) {
     /** @type {Map<number, number[]>} */
     const clusters = new Map();
-    for (const dot of this.shown.subarray(-BADGE_SAMPLE)) {
+    for (const dot of this.shown.subarray(-LOOK.badgeSample)) {
       if (labels[dot] && !clusters.has(labels[dot])) clusters.set(labels[dot], []);
       clusters.get(labels[dot])?.push(dot);
     }
@@ -202,8 +197,8 @@ export class Dots {
       const [x, y] = [this.x, this.y].map(
         (axis) => dots.reduce((sum, dot) => sum + axis[dot], 0) / dots.length,
       );
-      const astray = (/** @type {number} */ dot) => Math.hypot(this.x[dot] - x, this.y[dot] - y);
-      return dots.reduce((best, dot) => (astray(dot) < astray(best) ? dot : best));
+      const fromMean = (/** @type {number} */ dot) => Math.hypot(this.x[dot] - x, this.y[dot] - y);
+      return dots.reduce((best, dot) => (fromMean(dot) < fromMean(best) ? dot : best));
     });
   }
 }
@@ -223,7 +218,8 @@ function alphasOf(depths, { dot_size, opacity }) {
   }
   const inkOf = (/** @type {number} */ depth) =>
     dot_size === null && opacity === 1
-      ? LONE_DOT + (1 - LONE_DOT) * Math.min(1, (depth - 1) / Math.max(1, deepest - 1)) ** 0.7
+      ? LOOK.loneDotInk +
+        (1 - LOOK.loneDotInk) * Math.min(1, (depth - 1) / Math.max(1, deepest - 1)) ** 0.7
       : 1 - (1 - opacity) ** depth;
   const byDepth = counts.map((count, depth) => count && depth && Math.round(255 * inkOf(depth)));
   const alphas = new Uint8Array(depths.length);

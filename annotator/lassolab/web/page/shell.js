@@ -22,8 +22,8 @@ export function adopt(adopted) {
  * @param {Record<string, string | number>} values
  */
 export function say(key, values = {}) {
-  return settings.wording[key].replace(/\{\{|\}\}|\{(\w+)\}/g, (found, name) =>
-    name ? String(values[name] ?? found) : found[0],
+  return settings.wording[key].replace(/\{(\w+)\}/g, (found, name) =>
+    String(values[name] ?? found),
   );
 }
 

@@ -22,6 +22,11 @@
  * @property {number} roomyPoints
  * @property {number} smallestDot
  * @property {number} maxMarkers
+ * @property {number} badgeSample
+ * @property {number} badgeShare
+ * @property {number} leastRadius
+ * @property {number} fadedOpacity
+ * @property {number} loneDotInk
  * @property {number} maxVertices
  * @property {number} maxEvents
  * @property {number} maxRequestBytes
