@@ -19,6 +19,7 @@ def read_whole(monkeypatch):
     monkeypatch.setattr(file_bytes, "_LONG_BYTES", 1)
     monkeypatch.setattr(file_bytes, "_HEAD_BYTES", 300)
     monkeypatch.setattr(text_rows, "_BLOCK_BYTES", 500)
+    monkeypatch.setenv("LASSOLAB_THREADS", "3")
     monkeypatch.setattr(text_rows, "read_utf8", lambda path: paths.append(path) or read(path))
     return paths
 
@@ -62,6 +63,12 @@ def test_its_faults_are_still_named(saved, read_whole, last, message):
 def test_a_cell_of_text_swallows_no_rows(saved, read_whole, row, message):
     with pytest.raises(InputError, match=f"line 502: {message}"):
         read_points(saved("x,y,note\n" + BODY.replace("\n", ",a\n") + f"{row}\n2.5,3,b\n"))
+
+
+def test_a_cell_of_several_lines_is_not_cut_between_threads(saved, read_whole):
+    note = '"' + "7.5,7,a\n" * 900 + '"'
+    rows = BODY.replace("\n", ",a\n")
+    assert len(read_points(saved(f"x,y,note\n{rows}0.5,1,{note}\n{rows}")).points) == 1001
 
 
 def test_a_row_that_is_commented_out_is_no_point(saved, read_whole):

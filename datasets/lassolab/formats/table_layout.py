@@ -19,7 +19,7 @@ CLASS_NAMES = ("cluster", "class", "label", "clusters", "classes", "labels")
 ROW_NAMES = "column 1"  # as the id column, says that the header has no name for the first cells
 
 _FIRST_NAMES = {"id", "barcode", "index", "point", "name", "cell", "sample"}
-_HEAD_LINES = 200
+_HEAD_LINES = 100
 _TITLE_ROWS = 30
 _SAMPLED_LINES = 5
 _SNIFFED_CHARACTERS = 2**15

@@ -6,12 +6,13 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice, zip_longest
+from itertools import islice, pairwise, zip_longest
 
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
+from lassolab.compute.threads import thread_count, thread_map
 from lassolab.core import InputError, limits
 from lassolab.core.files import PathLike
 from lassolab.formats.columns import may_hold
@@ -19,7 +20,8 @@ from lassolab.formats.file_bytes import check_length, check_size, error_at, read
 from lassolab.formats.options import UnclearFileError
 from lassolab.formats.table_layout import ROW_NAMES, Layout, Row, split_rows
 
-_BLOCK_BYTES = 2**23  # that one core parses at a time
+_BLOCK_BYTES = 2**21  # that Arrow parses at a time
+_LINE_END = re.compile(rb"\n")
 _ROWS_AT_ONCE = 2**12
 _BYTES_A_CELL = 4  # at least, once parsed
 _COMMENT_OR_QUOTED = re.compile(rb'("[^"]*")|(?<![^\r\n])(?:#(?=[#\s])|```)[^\r\n]*')
@@ -55,15 +57,15 @@ class TextRows:
             check_size(self.path, n_lines * bytes_a_row)
             check_length(self.path, n_lines // 3, max_rows)  # some lines may be empty
         if self.content is not None or self.layout.separator == " ":
-            return self._split_regular(pa.py_buffer(self._text), self.layout.floats) or self.spelt
+            return self._split_regular(_copied(self._text), self.layout.floats) or self.spelt
         with pa.memory_map(os.fspath(self.path)) as file:
-            columns = self._split_regular(file, self.layout.floats)
+            columns = self._split_regular(file.read_buffer(), self.layout.floats)
         return columns if columns and not _may_start_comments(columns[0]) else self.spelt
 
     @cached_property
     def spelt(self) -> list[pa.ChunkedArray]:
         """Every column as text."""
-        return self._split_regular(pa.py_buffer(self._text), ()) or self._split_irregular()
+        return self._split_regular(_copied(self._text), ()) or self._split_irregular()
 
     def lines(self) -> Iterator[str]:
         """The lines below the header, with their ends."""
@@ -88,21 +90,21 @@ class TextRows:
     def _rows(self) -> Iterator[Row]:
         return split_rows(self.path, self.lines(), self.layout.separator, self.layout.first_line)
 
-    def _split_regular(self, source: object, floats: Collection[int]) -> list[pa.ChunkedArray]:
+    def _split_regular(self, text: pa.Buffer, floats: Collection[int]) -> list[pa.ChunkedArray]:
         """The columns, or none at all if the table is not regular."""
         layout = self.layout
         types = {
             str(place): pa.float64() if place in floats else pa.string()
             for place in range(len(layout.names))
         }
-        is_long = self.content is None or len(self.content) > _BLOCK_BYTES
-        try:
-            table = arrow_csv.read_csv(
-                source,
+
+        def parse(part: slice) -> pa.Table:
+            return arrow_csv.read_csv(
+                text[part],
                 arrow_csv.ReadOptions(
-                    use_threads=is_long,
+                    use_threads=False,
                     block_size=_BLOCK_BYTES,
-                    skip_rows=self._header_lines,
+                    skip_rows=0 if part.start else self._header_lines,
                     column_names=list(types),
                 ),
                 arrow_csv.ParseOptions(delimiter=layout.separator, ignore_empty_lines=False),
@@ -110,6 +112,9 @@ class TextRows:
                     column_types=types, null_values=[""], decimal_point=layout.decimal.mark
                 ),
             )
+
+        try:
+            table = pa.concat_tables(thread_map(parse, _parts(text)))
         except pa.ArrowInvalid:
             return []
         # Such a cell may have swallowed rows, by an open quote or a zeroed stretch of the disk.
@@ -139,6 +144,21 @@ class TextRows:
             return error
         cause = f"{error} The first cells may be R's row names, which have no header."
         return UnclearFileError(self.path, cause, "id_column", [ROW_NAMES])
+
+
+def _copied(text: bytes) -> pa.Buffer:
+    """A thread of Arrow's that lets go of Python's own bytes while Python exits would abort it."""
+    copy = pa.allocate_buffer(len(text))
+    memoryview(copy).cast("B")[:] = text
+    return copy
+
+
+def _parts(text: pa.Buffer) -> list[slice]:
+    """Whole lines, a share for each core. Arrow's own threads would leave one idle for a while."""
+    n_parts = min(thread_count(), len(text) // _BLOCK_BYTES + 1)
+    cuts = (_LINE_END.search(text, len(text) * part // n_parts) for part in range(1, n_parts))
+    ends = sorted({len(text), *(cut.end() for cut in cuts if cut)})
+    return [slice(start, end) for start, end in pairwise([0, *ends])]
 
 
 def _unaligned(text: bytes) -> bytes:
