@@ -34,6 +34,13 @@ def test_any_text_survives_the_round_trip(tmp_path_factory, names):
     assert table.integers("n").tolist() == list(range(len(names)))
 
 
+@pytest.mark.parametrize("unit", ["z", '"a b": [1, 2], '])
+def test_a_cell_may_be_as_long_as_a_protocol_with_pictures(tmp_path, unit):
+    long = "{" + unit * (300_000 // len(unit)) + '"}'
+    write_table(pd.DataFrame({"name": ["a", "b"], "json": [long, "{}"]}), tmp_path / "a.csv")
+    assert read_table(tmp_path / "a.csv", ("name", "json")).cells("json") == [long, "{}"]
+
+
 def test_formulas_stay_text_and_numbers_stay_numbers(tmp_path):
     frame = pd.DataFrame(
         {

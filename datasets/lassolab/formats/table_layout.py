@@ -19,7 +19,7 @@ CLASS_NAMES = ("cluster", "class", "label", "clusters", "classes", "labels")
 ROW_NAMES = "column 1"  # as the id column, says that the header has no name for the first cells
 
 _FIRST_NAMES = {"id", "barcode", "index", "point", "name", "cell", "sample"}
-_HEAD_LINES = 100
+_HEAD_LINES = 200
 _TITLE_ROWS = 30
 _SAMPLED_LINES = 5
 _SNIFFED_CHARACTERS = 2**15
@@ -27,6 +27,8 @@ _SEPARATORS = "\t;,| "  # a tie goes to the first
 _MARKS = {"point": ".", "comma": ","}
 _OPENING_COMMENTS = re.compile(rb"(?:\s*(?:%|#(?=[#\s])|```)[^\r\n]*(?:\r\n?|\n))*")
 _LAST_LINE = "\0"  # which no text holds
+
+csv.field_size_limit(2**31 - 1)  # an exported protocol is one cell, with its pictures
 
 
 class Row(NamedTuple):
@@ -85,19 +87,16 @@ def split_rows(
         lines = (line.replace("\t", " ") for line in lines)
     reader = csv.reader(chain(lines, [_LAST_LINE]), delimiter=separator, skipinitialspace=True)
     line = first_line
-    try:
-        for row in reader:
-            if row and row[-1].endswith(_LAST_LINE):
-                if whole and row != [_LAST_LINE]:
-                    raise error_at(path, line, "a quote is never closed.")
-                return
-            width, next_line = len(row), first_line + reader.line_num
-            while row and not row[-1].strip():
-                row.pop()
-            yield Row(line, next_line, row, len(row) if separator == " " else width)
-            line = next_line
-    except csv.Error as error:
-        raise error_at(path, line, "a cell is too long, or its quote is never closed.") from error
+    for row in reader:
+        if row and row[-1].endswith(_LAST_LINE):  # an open quote swallows it
+            if whole and row != [_LAST_LINE]:
+                raise error_at(path, line, "a quote is never closed.")
+            return
+        width, next_line = len(row), first_line + reader.line_num
+        while row and not row[-1].strip():
+            row.pop()
+        yield Row(line, next_line, row, len(row) if separator == " " else width)
+        line = next_line
 
 
 def find_layout(

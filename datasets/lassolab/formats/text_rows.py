@@ -99,7 +99,7 @@ class TextRows:
         }
 
         def parse(part: slice) -> pa.Table:
-            return arrow_csv.read_csv(
+            return arrow_csv.open_csv(
                 text[part],
                 arrow_csv.ReadOptions(
                     use_threads=False,
@@ -111,7 +111,7 @@ class TextRows:
                 arrow_csv.ConvertOptions(
                     column_types=types, null_values=[""], decimal_point=layout.decimal.mark
                 ),
-            )
+            ).read_all()
 
         try:
             table = pa.concat_tables(thread_map(parse, _parts(text)))
@@ -130,8 +130,9 @@ class TextRows:
             columns = list(zip_longest(*(row.cells for row in some), fillvalue=""))
             if len(columns) > width:
                 raise self._too_wide(next(row for row in some if len(row.cells) > width))
-            for chunk, cells in zip_longest(chunks, columns, fillvalue=("",) * len(some)):
-                chunk.append(pa.array(cells, pa.string()))  # type: ignore[union-attr]
+            columns += [("",) * len(some)] * (width - len(columns))
+            for chunk, cells in zip(chunks, columns, strict=True):
+                chunk.append(pa.array(cells, pa.string()))
         return [pa.chunked_array(chunk, pa.string()) for chunk in chunks]
 
     def _too_wide(self, row: Row) -> InputError:
