@@ -11,7 +11,7 @@ from lassolab.algorithms.spec import parse_spec
 from lassolab.core import UNASSIGNED, Clustering, InputError, Progress, count_clusters, silent
 from lassolab.core.files import PathLike, refuse_overwriting
 from lassolab.datasets import write_labels, write_true
-from lassolab.datasets.enlarge import Source, find_set
+from lassolab.datasets.finding import Source, find_set
 from lassolab.formats.file_bytes import file_format
 from lassolab.formats.label_columns import cluster_cells
 from lassolab.formats.options import ReadOptions

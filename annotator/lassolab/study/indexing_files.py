@@ -4,7 +4,7 @@ from typing import Any
 
 from lassolab import analysis
 from lassolab.core import StudyData
-from lassolab.datasets.enlarge import Source, find_set
+from lassolab.datasets.finding import Source, find_set
 from lassolab.formats.options import take_reading
 
 

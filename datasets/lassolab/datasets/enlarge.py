@@ -1,10 +1,7 @@
 """Make a set bigger, or add outliers to it, as Santos and Embrechts propose."""
 
-import os
-from dataclasses import replace
 from itertools import count, islice
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias, Unpack, cast
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,58 +11,24 @@ from lassolab.core import (
     UNASSIGNED,
     Floats,
     Indices,
-    InputError,
     Points,
     PointSet,
     Progress,
-    check_labels,
-    check_points,
     silent,
     track,
 )
 from lassolab.core.box import bounding_box
-from lassolab.core.files import PathLike
 from lassolab.core.limits import MAX_POINTS
 from lassolab.core.parameters import SEED, check_parameter, number, whole
-from lassolab.datasets.builtin import load
-from lassolab.formats.options import ReadOptions
+from lassolab.datasets.finding import Source, find_set
 
 if TYPE_CHECKING:
-    import pandas as pd
     from scipy.spatial import KDTree
-
-Source: TypeAlias = "PointSet | PathLike | Points | pd.DataFrame"
 
 _NEIGHBOURHOOD = 5  # points whose spacings are pooled, so that a stray point gets no wide cloud
 _BATCH = 50_000
 _CLEARANCE = 0.06  # between an outlier and the set, as a share of the set's longest side
 _MARGIN = 0.2  # round the set's box, likewise; it exceeds the clearance, so there is always room
-
-
-def find_set(source: Source, **reading: Unpack[ReadOptions]) -> PointSet:
-    """The set that is meant by a built-in name, a path, a DataFrame, an array or a `PointSet`."""
-    is_path = isinstance(source, str | os.PathLike)
-    if isinstance(source, str | os.PathLike) and _is_bare_name(source):
-        source = load(str(source))
-    if isinstance(source, PointSet):
-        if reading.get("columns"):
-            raise InputError(f"The set {source.name} is no table, so it has no columns to choose.")
-        found = source
-    elif is_path or reading or hasattr(source, "columns"):
-        from lassolab.formats.point_files import read_points
-
-        found = read_points(source, **reading)
-    else:
-        found = PointSet("points", cast(Points, source))
-    points = check_points(found.points)
-    if len(points) == 0:
-        raise InputError(f"The set {found.name} has no points.")
-    labels = None if found.labels is None else check_labels(found.labels, n=len(points))
-    return replace(found, points=points, labels=labels)
-
-
-def _is_bare_name(source: PathLike) -> bool:
-    return str(source) == Path(source).stem and not Path(source).is_file()
 
 
 def enlarge(

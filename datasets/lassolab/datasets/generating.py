@@ -7,7 +7,8 @@ import pandas as pd
 
 from lassolab.core import InputError, PointSet, Progress, silent
 from lassolab.core.files import PathLike, refuse_overwriting, writing_file
-from lassolab.datasets.enlarge import Source, add_outliers, enlarge, find_set
+from lassolab.datasets.enlarge import add_outliers, enlarge
+from lassolab.datasets.finding import Source, find_set
 from lassolab.datasets.synthetic import make_subspace_data
 from lassolab.formats.file_names import name_of_file
 from lassolab.formats.options import ReadOptions
