@@ -45,12 +45,13 @@ x86_64-w64-mingw32-objdump -p "$packages/PySide6/Qt6Core.dll" | grep -ioE '\bucn
 mkdir -p fonts
 cp "$packages"/matplotlib/mpl-data/fonts/ttf/DejaVuSans{,-Bold}.ttf fonts/
 
-# Compiled code is kept apart from Linux's. Qt can open no real window under Wine.
+# Compiled code is kept apart from Linux's. Qt can open no real window under Wine, which passes
+# on a variable for Qt only if it has the prefix WINE.
 cat > python <<END
 #!/bin/sh
-export NUMBA_CACHE_DIR="Z:$dir/numba" PYTHONPYCACHEPREFIX="Z:$dir/bytecode" QT_QPA_PLATFORM=offscreen
+export NUMBA_CACHE_DIR="Z:$dir/numba" PYTHONPYCACHEPREFIX="Z:$dir/bytecode"
 export WINEPREFIX="$dir/prefix" WINEDLLOVERRIDES="ucrtbase=n,b" WINEDEBUG=-all
-export QT_QPA_FONTDIR="Z:$dir/fonts"
+export WINEQT_QPA_PLATFORM=offscreen WINEQT_QPA_FONTDIR="Z:$dir/fonts"
 unset PYTHONDONTWRITEBYTECODE  # or each process would compile every library anew
 exec wine "$dir/py/python.exe" "\$@"
 END

@@ -41,7 +41,7 @@ LABELINGS = HEADER + "a,P,1,0,2\na,P,1,1,\na,P,1,2,1\n"
 def tidy_folder(folder, points=POINTS, labelings=LABELINGS, **others):
     folder.mkdir()
     for name, text in {"points": points, "labelings": labelings, **others}.items():
-        (folder / f"{name}.csv").write_text(text)
+        (folder / f"{name}.csv").write_bytes(text.encode())
     return folder
 
 
