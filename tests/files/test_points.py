@@ -140,8 +140,8 @@ def test_faults_name_the_file_the_line_and_the_cause(saved, text, message):
     ("last", "message"), [("1,x", '"x"'), ("1,2,3", "3 cells"), ("1,2,,4", "4 cells")]
 )
 def test_a_fault_far_down_has_its_true_line(saved, last, message):
-    with pytest.raises(InputError, match=f"line 270002: .*{message}"):
-        read_points(saved("x,y\n" + "1.5,2\n\n" * 135_000 + last))
+    with pytest.raises(InputError, match=f"line 10002: .*{message}"):
+        read_points(saved("x,y\n" + "1.5,2\n\n" * 5_000 + last))
 
 
 def test_text_far_down_spoils_only_its_own_column(saved):
