@@ -132,6 +132,14 @@ def test_a_matlab_struct_and_a_class_in_the_last_column(tmp_path):
     assert read_points(tmp_path / "a.mat", class_column="column 3").points.tolist() == POINTS
 
 
+def test_damage_that_crashes_scipy_is_named(tmp_path, saved):
+    savemat(tmp_path / "a.mat", {"a": POINTS})
+    content = bytearray((tmp_path / "a.mat").read_bytes())
+    content[-56] = 0  # the type of the six numbers
+    with pytest.raises(InputError, match=r"a\.mat is damaged"):
+        read_points(saved(bytes(content), "a.mat"))
+
+
 @pytest.fixture
 def h5ad(tmp_path):
     """As AnnData's specification of its files lays them out."""

@@ -1,17 +1,21 @@
 """Files of arrays: .npy, .npz and MATLAB's .mat. Nothing in them is ever unpickled."""
 
 import io
+import pickle
+import subprocess
+import sys
 import tokenize
 import zipfile
 import zlib
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from lassolab.core import InputError
+from lassolab.core import InputError, limits
 from lassolab.core.files import PathLike
 from lassolab.formats.declarations import DeclaredTable
 from lassolab.formats.file_bytes import check_size, read_bytes, write_bytes
@@ -52,25 +56,22 @@ def read_npz(path: PathLike, part: str | None = None) -> DeclaredTable:
 
 def read_mat(path: PathLike, part: str | None = None) -> DeclaredTable:
     """Read MATLAB's variables, and the fields of its structs as NAME.FIELD."""
-    from scipy.io import matlab
-
-    source = io.BytesIO(read_bytes(path))
-    try:
-        shapes = [shape for _, shape, kind in matlab.whosmat(source) if kind != "sparse"]
-        check_size(path, sum(8 * int(np.prod(shape, dtype=object)) for shape in shapes))
-        variables = matlab.loadmat(source, simplify_cells=True, spmatrix=False)
-    except NotImplementedError as error:
-        raise InputError(f"{path} is a MATLAB 7.3 file. Save it again with -v7.") from error
-    except InputError:
-        raise
-    except (matlab.MatReadError, ValueError, TypeError, LookupError, OSError, zlib.error) as error:
-        raise InputError(f"{path} is damaged, or is not a .mat file: {error}.") from error
-    arrays: dict[str, Any] = {}
-    for name, value in variables.items():
-        fields = value.items() if isinstance(value, dict) else ()
-        arrays |= {f"{name}.{key}": field for key, field in fields} or {name: value}
-    dense = {name: each for name, each in arrays.items() if isinstance(each, np.ndarray)}
-    return arrays_table(path, {n: a for n, a in dense.items() if not n.startswith("__")}, part)
+    script = Path(__file__).with_name("mat_child.py")
+    child = subprocess.run(
+        [sys.executable, "-P", script, str(limits.MAX_FILE_BYTES)],
+        input=read_bytes(path),
+        capture_output=True,
+        check=False,
+    )
+    if child.returncode == 1 and child.stderr:  # Python's own fault, and not the file's
+        cause = child.stderr.decode(errors="replace").splitlines()[-1]
+        raise InputError(f"Cannot read {path}: {cause}")
+    if child.returncode:
+        raise InputError(f"{path} is damaged, or is not a .mat file: it crashed SciPy's reader.")
+    answer = pickle.loads(child.stdout)  # which the script wrote, and the file did not
+    if isinstance(answer, str):
+        raise InputError(f"{path} {answer}.")
+    return arrays_table(path, answer, part)
 
 
 def array_table(source: PathLike, array: NDArray[Any]) -> DeclaredTable:
