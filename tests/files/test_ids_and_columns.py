@@ -32,6 +32,7 @@ def beside(header, cells):
     [
         (",u,v", "7 2 9 4"),
         ("id,u,v", "007 7 07 1e3"),
+        ("id,u,v", "1.1 1.10 2.1 1e-3"),
         ("cell_id,u,v", "104 93 2210 8"),
         ("country,u,v", "NA DE FR PL"),
         ("label,u,v", "1 2 3 5"),
@@ -62,6 +63,8 @@ def test_missing_and_repeated_ids_are_named(saved, cells, message):
     [
         (beside("group,u,v", "1 1 2 2"), "whole numbers in group"),
         (beside("plate,u,v", "104 93 2210 8"), "whole numbers in plate"),
+        (beside("sample_id,u,v", "1.1 1.2 2.1 2.2"), "sample_id may hold ids"),
+        (beside("index,u,v", "1.1 1.2 2.1 2.2"), "index may hold ids"),
         (beside("score,UMAP_1,UMAP_2", "0.5 0.1 0.2 0.3"), "named like the axes"),
         (beside("score,u,v", "0.5 NA 0.2 0.3"), "score is missing in row 2"),
         (beside("z,x,y", "0.5 NA 0.2 0.3"), "z has gaps"),
@@ -244,6 +247,8 @@ def test_row_numbers_are_paired_with_barcodes_only_on_request(saved):
         (six_rows("Name;x;y", "{cell};{x};{y}") + "Gesamt;10.2;10.4\n", "footer", 1),
         (six_rows("Name,x,y", "{cell},{x},{y}") + "Mittel,1.7,1.73\nStreuung,2,2\n", "footer", 2),
         (six_rows("x,y", "{x},{y}") + "0.1,0.1\n3.3,3.4\n1.7,1.733\n", "footer", 3),
+        (six_rows("Name,x,y", "{cell},{x},{y}") + "Mediana,1.7,1.75\n", "footer", 1),
+        (six_rows("Name,x,y", "{cell},{x},{y}") + "Streuung,1.646,1.649\n", "footer", 1),
         (six_rows("6 2", "{x} {y}"), "header", 1),
         (six_rows("2 6", "{x} {y}"), "header", 1),
         (six_rows("6", "{x} {y}"), "header", 1),
@@ -282,6 +287,18 @@ def test_a_count_line_names_no_columns(saved):
 def test_a_stated_header_may_hold_one_name(saved):
     path = saved("type\nAAAC 2\nCCGA 1\n")
     assert read_labels(path, header=1, class_column="type", ids=["CCGA", "AAAC"]).tolist() == [0, 1]
+
+
+def test_a_label_that_is_named_like_a_column_is_asked_about(saved):
+    path = saved("sample\ncontrol\nsample\n")
+    with pytest.raises(UnclearFileError, match=r"line 1: .* --header 0"):
+        read_labels(path)
+    assert read_labels(path, header=0).tolist() == [1, 0, 1]
+
+
+def test_a_class_may_look_like_a_power_of_ten(saved):
+    found = read_points(saved(beside("class,u,v", "1E3 10E2 1000 1e+03")))
+    assert (found.labels.tolist(), found.class_names) == ([1, 2, 0, 0], ("1000", "1E3", "10E2"))
 
 
 def test_a_count_above_labels_is_asked_about(saved):

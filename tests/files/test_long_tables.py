@@ -71,9 +71,19 @@ def test_a_cell_of_several_lines_is_not_cut_between_threads(saved, read_whole):
     assert len(read_points(saved(f"x,y,note\n{rows}0.5,1,{note}\n{rows}")).points) == 1001
 
 
-def test_a_row_that_is_commented_out_is_no_point(saved, read_whole):
+def test_a_row_that_may_be_commented_out_is_neither_used_nor_dropped(saved, read_whole):
     rows = "".join(f"run#{i},{i}.5,0.5\n" for i in range(99))
-    assert len(read_points(saved(f"id,x,y\n{rows}# old,1.5,2.5\n")).points) == 99
+    with pytest.raises(InputError, match="line 102: this may be a comment or a row"):
+        read_points(saved(f"# a,b,c\nid,x,y\n{rows}# 7,1.5,2.5\n"))
+    assert read_points(saved(f'id,x,y\n{rows}# a note\n"# 7",1.5,2.5\n')).ids[99] == "# 7"
+    assert len(read_points(saved(f"x,y\n{BODY}# 1.5,2.5\n")).points) == 500
+
+
+@pytest.mark.parametrize("separator", ", ")
+def test_quoted_barcodes_need_no_slow_parser(saved, read_whole, monkeypatch, separator):
+    monkeypatch.delattr(text_rows.TextRows, "_split_irregular")
+    text = '"","x","y"\n' + "".join(f'"AAAC{i}-1",{i}.5,0.25\n' for i in range(99))
+    assert read_points(saved(text.replace(",", separator))).ids[98] == "AAAC98-1"
 
 
 @pytest.mark.parametrize("name", ["a.csv", "a.csv.gz"])

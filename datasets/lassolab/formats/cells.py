@@ -38,6 +38,11 @@ def is_number(cell: str) -> bool:
     return _NUMBER.fullmatch(cell) is not None
 
 
+def is_quantity(cell: str) -> bool:
+    """Whether this is a number, and no code such as 007 that a float would spoil."""
+    return is_number(cell) and not re.match(r"0\d|\d{16}", cell)
+
+
 def to_number(cell: str) -> float:
     """The value of a cell that `is_number`."""
     return float(cell.replace(",", ".").replace("−", "-"))

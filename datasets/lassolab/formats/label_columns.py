@@ -9,12 +9,13 @@ import numpy as np
 import pandas as pd
 
 from lassolab.core import UNASSIGNED, Indices, InputError, Labels, PointSet
-from lassolab.formats.cells import MISSING, is_error, is_number, spell, to_number
+from lassolab.formats.cells import MISSING, is_error, is_quantity, spell, to_number
 from lassolab.formats.options import AmbiguousZeroError, UnclearFileError, Zero
 from lassolab.formats.tables import Column, Table
 
 Meaning: TypeAlias = float | str  # of a cell that names a cluster
 
+_WELL = re.compile(r"\d+[eE]\d")  # of a plate; programs write 1e+05 or 1.0e5
 _INVISIBLE = re.compile(r"[\0-\x08\xad\u200b-\u200f\u2060\ufeff]")
 _TYPOGRAPHY = str.maketrans("\u2018’“”\u2010–—−", "''\"\"----")
 
@@ -137,10 +138,10 @@ def joined_spellings(
 
 
 def cell_meaning(cell: str) -> Meaning:
-    """A class as it is compared: 1 and 1.0 are one, but 007 is a name."""
+    """A class as it is compared: 1 and 1.0 are one, but 007 is a name, as is the well 1E3."""
     if cell in MISSING:
         return float(UNASSIGNED)
-    return to_number(cell) if is_number(cell) and not re.match(r"0\d|\d{16}", cell) else cell
+    return to_number(cell) if is_quantity(cell) and not _WELL.match(cell) else cell
 
 
 def _likeness(name: str) -> str:

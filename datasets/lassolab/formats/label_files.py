@@ -23,7 +23,7 @@ from lassolab.formats.point_files import one_set
 from lassolab.formats.point_ids import Ids, join_ids
 from lassolab.formats.point_table import PointTable
 from lassolab.formats.table_files import TableSource, open_table
-from lassolab.formats.table_layout import ask_about_header, column_key
+from lassolab.formats.table_layout import Row, ask_about_header, column_key
 from lassolab.formats.table_writer import write_table
 from lassolab.formats.tables import Table
 
@@ -100,6 +100,10 @@ def read_label_file(path: TableSource, n: int | None, reading: ReadOptions) -> L
     if not table.has_header and reading.get("header") is None and n != len(table):
         _refuse_odd_first_label(table, source.class_place)
     if len(table.names) == 1 and table.text_rows:
+        name = table.names[0]
+        if table.has_header and reading.get("header") is None and name in table.text(0).categories:
+            line = table.text_rows.layout.first_line - 1
+            raise ask_about_header(table.path, Row(line, line + 1, [name], 1))
         return LabelFile(table.path, _read_list(source, n, zero))
     if source.point_place is not None and source.set_place is None and n:
         rows = order_by_point(table, np.arange(len(table)), table.integers("point"), n, "the set")

@@ -92,9 +92,9 @@ class PointTable:
     def is_index(self, place: int) -> bool:
         """Whether a column only names or counts the rows."""
         table, keys, key = self.table, self._keys, self._keys[place]
-        if place == self.declared.id_place:
+        if place == self.declared.id_place or _ID_NAME.fullmatch(key):
             return True
-        if _ID_NAME.fullmatch(key) or _ROW_NUMBER_NAME.fullmatch(key):
+        if _ROW_NUMBER_NAME.fullmatch(key):
             is_of_image = key == "row" and ("col" in keys or "column" in keys)
             return not (is_of_image or table.has_fractions(place))  # NO is also a gas
         if key == "label":  # as image analysis numbers its objects
@@ -257,6 +257,11 @@ class PointTable:
         if odd := _whole_number_suspects(numbers):
             titles = listed([table.title(place) for place in odd])
             return f"the whole numbers in {titles} may be ids, classes or coordinates."
+        for place in places:
+            if _ROW_NUMBER_NAME.fullmatch(key := self._keys[place]) or _LIKELY_ID_NAME.fullmatch(
+                key
+            ):
+                return f"{table.title(place)} may hold ids."
         if not stems[0] and all(stems[1:]):
             return f"{table.title(places[0])} has no name, and may be an index."
         if any("*" in stem and 1 < n < len(stems) for stem, n in Counter(stems).items()):

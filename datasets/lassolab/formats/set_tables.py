@@ -4,8 +4,8 @@ import re
 import unicodedata
 
 from lassolab.core import InputError
-from lassolab.formats.cells import MISSING, is_number, spell
-from lassolab.formats.label_columns import cell_meaning, joined_spellings
+from lassolab.formats.cells import MISSING, is_quantity, spell
+from lassolab.formats.label_columns import joined_spellings
 from lassolab.formats.options import ReadOptions
 from lassolab.formats.table_files import TableSource, open_table
 from lassolab.formats.tables import Table
@@ -39,9 +39,7 @@ def _values(table: Table, place: int, reading: ReadOptions) -> list[str]:
     """Sets are grouped by these, so 30 and 30.0 must be one value, also beside a word."""
     text = table.text(place)
     filled = set(text.categories) - MISSING
-    if filled and all(
-        is_number(cell) and cell_meaning(cell) != cell for cell in filled
-    ):  # 007 is a name
+    if filled and all(map(is_quantity, filled)):
         return list(map(spell, table.numbers(place, allow_empty=True).tolist()))
     names = joined_spellings(table, place, reading.get("spelling"), ("", "NA"))
     spelt = [plain_number(name) for name in names]

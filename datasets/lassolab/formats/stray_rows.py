@@ -16,6 +16,7 @@ _SUMMARY = re.compile(
 _NAMED_ROWS = 8  # at the end, that are searched for such a word
 _SUMMED_ROWS = 4  # and for a total or a mean
 _FEW_ROWS = 5
+_MOST_SORTED = 10_000  # rows, in search of a median or an SD
 _NEAR = 0.02  # of a column's range
 
 
@@ -47,14 +48,14 @@ def refuse_named_summary(table: Table) -> None:
 
 
 def refuse_totals(table: Table, points: Floats) -> None:
-    """Ask about a last row that is the total or the mean of those above, whatever its name."""
+    """Ask about a last row that is the total, mean, median or SD of those above."""
     first = max(len(points) - _SUMMED_ROWS, 2)
     with np.errstate(over="ignore", invalid="ignore"):
         totals = [float(values.sum()) for values in points[:first].T]
         last = points[first:].tolist()
         for start in range(first, len(points)):  # of the rows that would be no points
             above, (this, *below) = list(points[:start].T), last[start - first :]
-            if _sums_up(this, totals, above):
+            if _sums_up(this, totals, above) or _is_median_or_sd(this, points[:start]):
                 raise _ask_about_footer(table, start, "this row")
             if start >= _FEW_ROWS and any(_sums_up(row, totals, above) for row in below):
                 raise _ask_about_footer(table, start, "this row and those below")
@@ -71,6 +72,25 @@ def _sums_up(point: list[float], totals: list[float], above: list[Floats]) -> bo
         by_chance = (not values.all() or values[1] == 2 * values[0] for values in above)
         return n_rows >= _FEW_ROWS or not any(by_chance)
     return False
+
+
+def _is_median_or_sd(point: list[float], above: Floats) -> bool:
+    n_rows = len(above)
+    if not _FEW_ROWS <= n_rows <= _MOST_SORTED:
+        return False
+    fitting = {"median", "sample SD", "population SD"}
+    for value, values in zip(point, above.T, strict=True):
+        ordered = np.sort(values)
+        squares = float(np.square(ordered - ordered.sum() / n_rows).sum())
+        exact = {
+            "median": float(ordered[n_rows // 2] + ordered[(n_rows - 1) // 2]) / 2,
+            "sample SD": (squares / (n_rows - 1)) ** 0.5,
+            "population SD": (squares / n_rows) ** 0.5,
+        }
+        fitting = {name for name in fitting if _is_rounded(value, exact[name], values)}
+        if not fitting:
+            return False
+    return int((above == point).all(axis=1).sum()) < 2  # among ratings, the median is common
 
 
 def _is_rounded(value: float, exact: float, above: Floats) -> bool:

@@ -4,7 +4,8 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain, islice, takewhile
 from typing import NamedTuple
 
@@ -51,6 +52,7 @@ class Layout(NamedTuple):
     decimal: DecimalMark = DecimalMark()
     floats: Collection[int] = ()  # the places that are likely to hold fractions
     may_have_row_names: bool = False  # the header is one name short
+    starts_with_text: bool = False  # so that a row may start as a comment does
 
 
 class _Body(NamedTuple):
@@ -64,7 +66,7 @@ class _Body(NamedTuple):
     @classmethod
     def of(cls, rows: list[Row]) -> "_Body":
         widths = sorted(len(row.cells) for row in rows)
-        numeric = {i for row in rows for i, cell in enumerate(row.cells) if cells.is_number(cell)}
+        numeric = _places_with(cells.is_number, rows)
         return cls(rows, widths[len(widths) // 2], max(row.width for row in rows), numeric)
 
     def numeric_cells(self, row: Row) -> list[str]:
@@ -108,8 +110,8 @@ def find_layout(
 ) -> Layout:
     """Work out a table's layout from its first lines. The header may hold the expected names."""
     header_line, mark = reading.get("header"), _MARKS.get(reading.get("decimal") or "")
-    opening = _OPENING_COMMENTS.match(text)
-    comments = opening[0].decode().splitlines() if opening and not header_line else []
+    opening = None if header_line else _OPENING_COMMENTS.match(text)
+    comments = [line.decode() for line in opening[0].splitlines()] if opening else []
     skipped = header_line - 1 if header_line else len(comments)
     lines = io.TextIOWrapper(io.BytesIO(text), "utf-8", newline="")
     head = list(islice(lines, skipped, skipped + _HEAD_LINES))
@@ -126,7 +128,13 @@ def find_layout(
     check_width(path, max(row.width for row in sample))
     body = _Body.of(sample[len(sample) // 2 :])
     decimal = DecimalMark(mark, given=True) if mark else _decimal_mark(sample, separator)
-    floats = fraction_places(body.rows) if decimal.proven else ()
+    layout = partial(
+        Layout,
+        separator=separator,
+        decimal=decimal,
+        floats=_places_with(cells.has_fraction, body.rows) if decimal.proven else (),
+        starts_with_text=0 not in body.numeric,
+    )
     if header_line is None:
         top = _named_header(rows(), expected, body, separator) or _row_above_data(
             path, rows(), body
@@ -137,19 +145,18 @@ def find_layout(
         first_line = top.next_line if top else skipped + 1
         width = max(len(row.cells) for row in (body.rows if top else sample))
         names = _commented_names(path, comments, separator, width) if header_line is None else []
-        return Layout(names or [""] * width, first_line, separator, bool(names), decimal, floats)
+        return layout(names or [""] * width, first_line, has_header=bool(names))
     names = [*map(cells.unescape, top.cells), *[""] * (top.width - len(top.cells))]
     is_short = body.width == len(names) + 1
     if is_short:
         below = list(islice((row for row in rows() if row.line > top.line), 3))
         if reading.get("id_column") == ROW_NAMES or _have_row_names(below, sampled[-1]):
             names, is_short = ["", *names], False
-    return Layout(names, top.next_line, separator, True, decimal, floats, is_short)
+    return layout(names, top.next_line, may_have_row_names=is_short)
 
 
-def fraction_places(rows: Iterable[Row]) -> set[int]:
-    """The places at which these rows hold a number that is not whole."""
-    return {i for row in rows for i, cell in enumerate(row.cells) if cells.has_fraction(cell)}
+def _places_with(is_wanted: Callable[[str], bool], rows: list[Row]) -> set[int]:
+    return {place for row in rows for place, cell in enumerate(row.cells) if is_wanted(cell)}
 
 
 def _filled_rows(
@@ -220,6 +227,10 @@ def _row_above_data(path: PathLike, rows: Iterator[Row], body: _Body) -> Row | N
     above: list[Row] = []
     for row in rows:
         if _has_usual_names(row, body, is_first=not above):
+            numbers = body.numeric_cells(row)
+            are_names = _count_up(numbers, 0) or _count_up(numbers, 1)
+            if all(map(cells.is_number, numbers)) and not are_names:  # a point may be called "cell"
+                raise ask_about_header(path, row)
             return row
         if _holds_data(row, body):
             break

@@ -79,6 +79,7 @@ def read_table(
 
         content: bytes | None = read_sheet(path, reading.get("part")).encode()
         layout = find_layout(path, content or b"", expected, reading, separator="\t")
+        comments = False  # a spreadsheet has none among its rows
         if layout.decimal.mark == ".":  # as its numbers were spelt
             layout = layout._replace(decimal=layout.decimal._replace(proven=True))
     else:

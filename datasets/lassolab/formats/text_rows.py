@@ -80,8 +80,20 @@ class TextRows:
     def _text(self) -> bytes:
         text = read_utf8(self.path) if self.content is None else self.content
         if self.comments and (b"#" in text or b"`" in text):
-            text = _COMMENT_OR_QUOTED.sub(rb"\1", text)
+            text = _COMMENT_OR_QUOTED.sub(self._without_comment, text)
         return _unaligned(text) if self.layout.separator == " " and b'"' not in text else text
+
+    def _without_comment(self, match: re.Match[bytes]) -> bytes:
+        if quoted := match[1]:
+            return quoted
+        layout, comment = self.layout, match[0].decode()
+        fits = comment[0] == "#" and comment.count(layout.separator) == len(layout.names) - 1
+        if fits and layout.starts_with_text:
+            line = len(match.string[: match.end()].splitlines())
+            if line >= layout.first_line:
+                advice = "Remove it, or put quotes round its first cell."
+                raise error_at(self.path, line, f"this may be a comment or a row. {advice}")
+        return b""
 
     @property
     def _header_lines(self) -> int:
