@@ -64,7 +64,8 @@ def test_a_scribble_of_long_and_short_edges_over_many_points():
 def test_both_lobes_of_an_eight_and_a_double_loop_count():
     eight = [(-2, -1), (2, 1), (2, -1), (-2, 1)]
     assert points_in_lasso([(-1.5, 0), (1.5, 0), (0, 0.9)], eight).tolist() == [True, True, False]
-    assert points_in_lasso([(0, 0)], circle((0, 0), 1, turns=2)).all()
+    for turns in (2, 128, 256):
+        assert points_in_lasso([(0, 0)], circle((0, 0), 1, turns)).all()
 
 
 @pytest.mark.parametrize("lasso", [[], [(0, 0)], [(0, 0), (1, 1)]])

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from lassolab.annotator.brush import near_path
-from lassolab.core import Floats, Indices, Labels, Mask, Points, check_points, read_only
+from lassolab.core import Floats, Indices, Mask, Points, check_points, read_only
 
 _MANY_POINTS = 1_500  # level with one edge, which then gets a step of Python to itself
 _BATCH = 8_192  # pairs of an edge and a point: few enough to stay in the processor's cache
@@ -108,12 +108,14 @@ def _inside_by_winding(x: Floats, y: Floats, lasso: Points) -> Mask:
     first = y.searchsorted(edges.foot_y)
     counts = y.searchsorted(edges.head_y, "right") - first
     crowded = (counts >= _MANY_POINTS).nonzero()[0].tolist()
-    winding = np.zeros(len(x), dtype=np.int32)
+    # A loop cannot wind more often than it turns from down to up, so a byte nearly always does.
+    reversals = np.count_nonzero(edges.turn[1:] != edges.turn[:-1])
+    winding = np.zeros(len(x), dtype=np.int8 if reversals < 250 else np.int32)
     on_line = np.zeros(len(x), dtype=bool)
 
     def test(points: Indices, their_edges: Floats) -> None:
         turns, touches = _crossings(x[points], y[points], _Edges(*their_edges))
-        np.add.at(winding, points, turns)
+        np.add.at(winding, points, turns.astype(winding.dtype, copy=False))
         on_line[points[touches]] = True
 
     # Most of a crowd lies wholly to one side of an edge, where a comparison settles it.
@@ -126,7 +128,7 @@ def _inside_by_winding(x: Floats, y: Floats, lasso: Points) -> Mask:
         is_left = level < left
         below_head = winding[start : y.searchsorted(edges.head_y[edge])]
         add_turn = np.add if edges.turn[edge] > 0 else np.subtract
-        add_turn(below_head, is_left[: len(below_head)], out=below_head)
+        add_turn(below_head, is_left[: len(below_head)].view(np.int8), out=below_head)
         unsettled[edge] = start + ((level <= right) & ~is_left).nonzero()[0]
         n_unsettled += len(unsettled[edge])
         if n_unsettled >= _BATCH or edge == crowded[-1]:
@@ -161,7 +163,7 @@ def _edge_table(lasso: Points) -> Floats:
     return np.concatenate([foot, head, np.ldexp(step, -exponent), turn[np.newaxis]])
 
 
-def _crossings(x: Floats, y: Floats, edges: _Edges) -> tuple[Labels, Mask]:
+def _crossings(x: Floats, y: Floats, edges: _Edges) -> tuple[NDArray[np.int8], Mask]:
     """For points level with their edges: what each adds to its winding, and whether it is on it."""
     along, across = edges.step_x * (y - edges.foot_y), edges.step_y * (x - edges.foot_x)
     touches = along == across
@@ -169,4 +171,4 @@ def _crossings(x: Floats, y: Floats, edges: _Edges) -> tuple[Labels, Mask]:
         left, right = np.minimum(edges.foot_x, edges.head_x), np.maximum(edges.foot_x, edges.head_x)
         touches &= (x >= left) & (x <= right)
     crosses = (along > across) & (y < edges.head_y)
-    return np.multiply(crosses, edges.turn.astype(np.int32)), touches
+    return np.multiply(crosses, edges.turn.astype(np.int8)), touches
