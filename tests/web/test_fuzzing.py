@@ -5,6 +5,7 @@ import json
 import os
 import random
 import socket
+from contextlib import suppress
 from urllib.parse import urlsplit
 
 import pytest
@@ -142,14 +143,18 @@ def test_requests_that_are_malformed_or_too_large_as_a_whole(serve):
 
 
 def test_a_request_that_stalls_is_dropped(serve, monkeypatch):
-    monkeypatch.setattr("lassolab.web.limits.TIMEOUT_SECONDS", 0.2)
     address = urlsplit(serve().link)
     head = f"POST {address.path}api/events HTTP/1.1\r\nAuthorization: Bearer {'a' * 48}\r\n"
-    for start, reply in (
-        ("", b""),
-        (head, b""),
-        (f"{head}Content-Length: 9\r\n\r\n{{", b"HTTP/1.1 408"),
+    for start, limit, reply in (
+        ("", "HEAD_TIMEOUT_SECONDS", b""),
+        (head, "HEAD_TIMEOUT_SECONDS", b""),
+        (f"{head}Content-Length: 9\r\n\r\n{{", "BODY_TIMEOUT_SECONDS", b"HTTP/1.1 408"),
     ):
-        with socket.create_connection((address.hostname, address.port), timeout=60) as raw:
-            raw.sendall(start.encode())
-            assert raw.recv(12) == reply
+        with monkeypatch.context() as patch:
+            patch.setattr(f"lassolab.web.limits.{limit}", 0.05)
+            with socket.create_connection((address.hostname, address.port), timeout=25) as raw:
+                raw.sendall(start.encode())
+                heard = b""
+                with suppress(ConnectionResetError):  # it closed before it had read the head
+                    heard = raw.recv(12)
+                assert heard == reply

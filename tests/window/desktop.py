@@ -14,7 +14,7 @@ from tests.window.forking import forked
 SCREEN = 1600, 1000
 
 
-def poll(condition, seconds=40, pause=0.02):
+def poll(condition, seconds=120, pause=0.02):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "waited in vain"

@@ -1,7 +1,6 @@
 """Open one of the windows, from a command or a script."""
 
 import gc
-import importlib
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -98,7 +97,9 @@ def open_labeling(work: "OwnLabeling") -> bool:
 def _run(study: "StudyFile", code: str | None, group: str = "") -> None:
     with _starting():
         # PySide6 reads the source of each module that is imported after it, so the rules go first.
-        importlib.import_module("lassolab.study.participation.station")
+        from lassolab.study.participation.station import Station
+
+        Station(study).protocol()
         from lassolab.desktop.application import application, run
         from lassolab.desktop.participant.window import ParticipantWindow
 

@@ -162,7 +162,7 @@ class App:
         limiter = self._limiters.get(token, self._strangers)
         limiter.spend(max(1.0, int(length) / limits.BYTES_PER_REQUEST))
         try:
-            async with asyncio.timeout(limits.TIMEOUT_SECONDS):
+            async with asyncio.timeout(limits.BODY_TIMEOUT_SECONDS):
                 return kind.model_validate_json(await request.body())
         except (TimeoutError, ClientDisconnect) as error:
             raise HTTPException(HTTPStatus.REQUEST_TIMEOUT) from error

@@ -40,7 +40,9 @@ class LimitedConnection(HttpToolsProtocol):
 
     def _start_timer(self) -> None:
         if self._head_timer is None:
-            self._head_timer = self.loop.call_later(limits.TIMEOUT_SECONDS, self.transport.close)
+            self._head_timer = self.loop.call_later(
+                limits.HEAD_TIMEOUT_SECONDS, self.transport.close
+            )
 
     def _stop_timer(self) -> None:
         if self._head_timer is not None:

@@ -16,7 +16,7 @@ MAX_STROKE_WORK = 25_000_000  # that length times the set's points
 TURN_SECONDS = 0.25  # of processor time, after which a request's other events must be sent again
 MAX_WAITING_REQUESTS = 5_000
 MAX_HEAD_BYTES = 65_536
-TIMEOUT_SECONDS = 30.0  # for a request's head to arrive, and again for its body
+HEAD_TIMEOUT_SECONDS = BODY_TIMEOUT_SECONDS = 30.0  # for each part of a request to arrive
 BYTES_PER_REQUEST = 20_000  # a larger request counts as several
 SECONDS_PER_REQUEST = 0.005  # and so does one that takes longer to apply
 BUSY_SAVES = 6  # while so many are under way, previews are refused, so that saves come first
