@@ -16,6 +16,8 @@ from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 from benchmarks.harness import best_seconds, duration, print_markdown, reference_folder, run_python
+from benchmarks.inputs import simulated_study
+from benchmarks.perceptual_unseen import unseen_sets
 from lassolab import analysis, datasets
 from lassolab.algorithms import Perceptual, cluster
 from lassolab.algorithms.perceptual import model_file
@@ -44,6 +46,7 @@ def silhouette_search(X):
 
 
 def speed_rows():
+    Perceptual().fit(make_blobs(300, random_state=0)[0])  # loads the model and the kernels
     for n in (30, 100, 300, 1000, 3000, 100_000, 1_000_000):
         X = make_blobs(n, centers=6, random_state=0)[0]
         ours = best_seconds(partial(Perceptual().fit, X), 0.5)
@@ -56,12 +59,12 @@ def speed_rows():
 
 def other_rows():
     X = make_blobs(3000, centers=6, random_state=0)[0]
-    found, study = Perceptual().fit(X), analysis.example_study()
+    found, study = Perceptual().fit(X), simulated_study(10, 300, 10)
     calls = {
         "`n_clusters=6, assign_all=True`, 3,000 points": partial(METHODS["with assign_all"], X, 6),
         "`readings`, 3,000 points": found.readings,
         "`score_partition`, 3,000 points": partial(found.score_partition, found.labels_),
-        "`analysis.fit`, the example study": partial(analysis.fit, study),
+        "`analysis.fit`, 10 sets × 300 points × 10 people": partial(analysis.fit, study),
     }
     for name, call in calls.items():
         yield name, duration(best_seconds(call, 0.3)), ""
@@ -127,6 +130,8 @@ def main():
     print("leaves unassigned is a cluster of its own. The last four methods are told k.")
     built_in = map(datasets.load, datasets.NAMES)
     print_results("built-in set", ((each.name, each.points, [each.labels]) for each in built_in))
+    if FULL:
+        print_results("unseen set", unseen_sets())
     outside = reference_folder() / "data"
     print_results("hard shape", published_sets(outside / "shapes"))
     print_results(

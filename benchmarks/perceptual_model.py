@@ -1,18 +1,22 @@
-"""Train the perceptual model from nothing, and test it on sets, people and scenes it never saw.
+"""Train the perceptual model from nothing, and test it on sets and people that it never saw.
 
-python -m benchmarks.perceptual_model [--write]
+python -m benchmarks.perceptual_model [--write] [--cache FOLDER]
 
 With --write, it replaces the shipped models and the pictures of the worst sets in docs/images.
+All seeds are fixed, and the result does not depend on the number of cores. With --cache, the
+merging network and the examples are kept for the next run; empty it after changing what makes them.
 """
 
-import sys
+import argparse
 import tempfile
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from joblib import Parallel, delayed
+from genieclust import Genie
+from joblib import Memory, Parallel, delayed
 from scipy.stats import bootstrap, spearmanr
+from sklearn.cluster import KMeans
 from threadpoolctl import threadpool_limits
 
 from benchmarks.harness import print_markdown, reference_folder
@@ -20,17 +24,25 @@ from lassolab import analysis
 from lassolab.algorithms.perceptual import training
 from lassolab.algorithms.perceptual.fingerprint import Fingerprint
 from lassolab.algorithms.perceptual.generated.families import FAMILIES, generate
+from lassolab.algorithms.perceptual.hierarchy import Hierarchy
+from lassolab.algorithms.perceptual.model import MOST_SPARSE_POINTS
 from lassolab.algorithms.perceptual.model_file import SHIPPED, WITHOUT_PEOPLE, write_model
+from lassolab.algorithms.perceptual.network import Examples
 from lassolab.algorithms.perceptual.pair_probabilities import PairProbabilities
-from lassolab.algorithms.perceptual.patches import Patches
-from lassolab.algorithms.perceptual.scene import Scene
-from lassolab.algorithms.perceptual.training_data import combine, from_people, from_set
+from lassolab.algorithms.perceptual.training_data import (
+    combine,
+    from_people,
+    from_set,
+    merge_examples,
+    views_of,
+)
 from lassolab.analysis.agreement import SetAgreement
 from lassolab.analysis.ceiling import BEST, CEILING
 from lassolab.analysis.fitting import HELD_OUT, STOCK
 from lassolab.analysis.fitting_folds import FOLDS, split_sets
 from lassolab.analysis.uncertainty import by_set_and_person
-from lassolab.compute.threads import thread_map
+from lassolab.compute.threads import thread_count
+from lassolab.core import count_clusters
 from lassolab.metrics import adjusted_rand
 from lassolab.report.drawing import FAINT, draw_points, house_style, new_figure, save_figure
 from lassolab.study import Study
@@ -52,12 +64,12 @@ NAMES = {
     CEILING: "ceiling: other people",
     BEST: "ceiling: best single answer",
 }
-UNSEEN = ("maze", "nested", "spirals")  # families that one model is trained without
-SEEN = tuple(name for name in FAMILIES if name not in UNSEEN)
-BATCH = 2 * sum(family.weight for family in FAMILIES.values())
-BATCHES, STEPS = 30, 16_000
-TEST_SEED = 1000
-VIEWS = {"clams": 10, "marupudi": 30}
+BATCH = sum(family.weight for family in FAMILIES.values())
+# Each stage merges its batches of scenes with the last stage's network, and trains for some steps.
+MERGE_STAGES = ((range(2), 200), (range(2, 8), 800), (range(8, 54), 8000))
+CUT_BATCHES = range(100, 138)  # new scenes, as the merging network is too sure of its own
+SPARSE_BATCHES = range(200, 206)
+VIEWS = {"clams": 12, "marupudi": 30}
 WORST = 4  # sets that are drawn of each study
 IMAGES = Path(__file__).parents[1] / "docs/images"
 
@@ -70,28 +82,26 @@ def load_study(name):
 
 
 def in_parallel(work, jobs):
-    return Parallel(n_jobs=2)(delayed(work)(*job) for job in jobs)
+    return Parallel(n_jobs=thread_count())(delayed(work)(*job) for job in jobs)
 
 
-def practise(seed, families, merge):
-    """The training data of one batch of scenes, each with its family."""
+def batch_of(examples_of, seed, merge):
+    """The examples from each scene of one batch."""
     rng = np.random.default_rng(seed)
-    return [(name, from_set(each, merge, rng)) for name, each in generate(BATCH, seed, families)]
+    return [examples_of(scene, merge, rng) for _, scene in generate(BATCH, seed)]
 
 
-def generated_data():
-    """Data of all families, and of the seen ones. Each stage merges with the last one's network."""
-    merge = None
-    for seeds, steps in ((range(100, 102), 600), (range(102, 106), 2000)):
-        batches = in_parallel(practise, [(seed, SEEN, merge) for seed in seeds])
-        examples = combine([data for batch in batches for _, data in batch]).merge
-        merge = training.train_network(examples, (128, 64, 32), steps)
-    batches = in_parallel(practise, [(seed, tuple(FAMILIES), merge) for seed in range(BATCHES)])
-    scenes = [scene for batch in batches for scene in batch]
-    return [
-        combine([data for name, data in scenes if name in families], 1)
-        for families in (FAMILIES, SEEN)
-    ]
+def batches_of(examples_of, seeds, merge):
+    batches = in_parallel(batch_of, [(examples_of, seed, merge) for seed in seeds])
+    return [examples for batch in batches for examples in batch]
+
+
+def train_merge():
+    merge, examples = None, []
+    for seeds, steps in MERGE_STAGES:
+        examples += batches_of(merge_examples, seeds, merge)
+        merge = training.train_merge(Examples.joined(examples), steps)
+    return merge
 
 
 def peoples_data(studies, merge):
@@ -103,18 +113,48 @@ def peoples_data(studies, merge):
     return dict(zip(jobs, in_parallel(from_people, jobs.values()), strict=True))
 
 
+def prepare(studies):
+    """The merging network, and the examples from its trees: of generated scenes, and by set."""
+    merge = train_merge()
+    return merge, combine(batches_of(from_set, CUT_BATCHES, merge)), peoples_data(studies, merge)
+
+
+def prepare_sparse(studies, merge):
+    """Merge examples: of generated scenes, and by set for people's sets of a few dozen points."""
+    rng, people = np.random.default_rng(0), {}
+    for study, data in studies.items():
+        for name, answers in data.answers_by_set.items():
+            if len(points := data.sets[name].points) <= MOST_SPARSE_POINTS:
+                views = views_of(points, [answer.labels for answer in answers], VIEWS[study], rng)
+                people[name] = Examples.joined([merge_examples(v, merge, rng) for v in views], 1)
+    return Examples.joined(batches_of(merge_examples, SPARSE_BATCHES, merge)), people
+
+
 def expect(points, model):
-    scene = Scene(points)
-    return PairProbabilities(scene, Patches.of(scene), model)
+    return PairProbabilities(Hierarchy.of(points, model.merge_for(points)), model)
 
 
-def unseen_rows(models):
-    for family in UNSEEN:
-        aris = []
-        for _, (points, (designed,), _) in generate(30, TEST_SEED, (family,)):
-            found = (expect(points, model).labels()[designed >= 0] for model in models)
-            aris.append([adjusted_rand(designed[designed >= 0], labels) for labels in found])
-        yield family, *(f"{mean:.3f}" for mean in np.mean(aris, axis=0))
+def told_k_aris(points, answers, expected):
+    """Each method's mean ARI with a set's people, when it is told each person's number."""
+    methods = (
+        lambda k: expected.labels(k),
+        lambda k: expected.labels(k, assign_all=True),
+        lambda k: Genie(n_clusters=k).fit_predict(points) if k > 1 else np.zeros(len(points), int),
+        lambda k: KMeans(k, n_init=3, random_state=0).fit_predict(points),
+    )
+    people = [(count_clusters(answer.labels), answer.labels) for answer in answers]
+    people = [(k, labels) for k, labels in people if 0 < k < len(points)]
+    found = {k: [method(k) for method in methods] for k in {k for k, _ in people}}
+    return np.mean([[adjusted_rand(own, each) for each in found[k]] for k, own in people], axis=0)
+
+
+def told_k_rows(held_out, tested):
+    for study, data in tested.items():
+        aris = [
+            told_k_aris(data.sets[name].points, answers, held_out[name])
+            for name, answers in data.answers_by_set.items()
+        ]
+        yield study, *(f"{mean:.3f}" for mean in np.mean(aris, axis=0))
 
 
 def table(rows, method, measure):
@@ -194,6 +234,9 @@ def report(tested, base, held_out, other_study, write):
     print_markdown(["method", *tested], result_rows(by_study))
     print("\nARI less the best stock method's, paired.")
     print_markdown(["study", "cross-validated", "trained on the other study"], gain_rows(by_study))
+    print("\nMean ARI with people, told each person's number of clusters. Ours is cross-validated.")
+    told = ["study", "perceptual", "with assign_all", "Genie", "k-means"]
+    print_markdown(told, told_k_rows(held_out, tested))
     print("\nSpearman's correlation, over sets, of ambiguity with people's disagreement.")
     print_markdown(["study", "ρ"], ambiguity_rows(held_out, tested))
     if write:
@@ -201,18 +244,21 @@ def report(tested, base, held_out, other_study, write):
             draw_worst(held_out, by_study[study], data, IMAGES / f"perceptual-{study}.png")
 
 
-def train_and_test(generated, seen, write):
-    studies = {name: analysis.narrow(load_study(name), first_showing=True) for name in CREDITS}
+def train_and_test(write, memory):
+    studies = {name: load_study(name) for name in CREDITS}
     tested = {name: analysis.narrow(data, **NARROWING) for name, data in studies.items()}
     points = {name: own.points for data in studies.values() for name, own in data.sets.items()}
     fold_of = split_sets(points, SOURCE, seed=0)
 
-    base = training.train(generated, STEPS)
-    people = peoples_data(studies, base.merge[0])
+    merge, generated, people = memory.cache(prepare, ignore=["studies"])(studies)
+    merges, sparse = memory.cache(prepare_sparse, ignore=["studies"])(studies, merge)
+    base = training.train(merge, generated)
 
     def without(names):
         taught = [data for name, data in people.items() if name not in names]
-        return training.add_people(base, generated, taught)
+        model = training.add_people(base, generated, taught)
+        taught = [examples for name, examples in sparse.items() if name not in names]
+        return training.add_sparse_people(model, merges, taught)
 
     if write:
         known = tuple(map(Fingerprint.of, points.values()))
@@ -221,7 +267,7 @@ def train_and_test(generated, seen, write):
         write_model(base, WITHOUT_PEOPLE)
 
     folds = [[name for name in fold_of if fold_of[name] == fold] for fold in range(FOLDS)]
-    models = thread_map(without, [*folds, *(data.sets for data in studies.values())])
+    models = [without(names) for names in [*folds, *(data.sets for data in studies.values())]]
     held_out = {
         name: expect(own.points, models[fold_of[name]])
         for data in tested.values()
@@ -229,15 +275,15 @@ def train_and_test(generated, seen, write):
     }
     report(tested, base, held_out, dict(zip(studies, models[FOLDS:], strict=True)), write)
 
-    blind = training.train(seen, STEPS)
-    print("\nMean ARI with the designed labels of 30 new scenes of a family, noise left out.")
-    print_markdown(["family", "trained without it", "trained with it"], unseen_rows([blind, base]))
-
 
 def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--write", action="store_true")
+    parser.add_argument("--cache", metavar="FOLDER")
+    arguments = parser.parse_args()
     reference_folder()  # without it, stop before the long work
     with threadpool_limits(1):
-        train_and_test(*generated_data(), write="--write" in sys.argv)
+        train_and_test(arguments.write, Memory(arguments.cache, verbose=0))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Rebuild the probes that migrate a model of version 1. Needed only when the features change.
+"""How the probes that migrate a model of version 1 were made. They need no rebuilding.
 
 python -m benchmarks.perceptual_probes OLD_PYTHON
 
@@ -10,28 +10,13 @@ import subprocess
 import sys
 
 import numpy as np
+from scipy.cluster.hierarchy import to_tree, ward
 
 from lassolab.algorithms.perceptual.generated.families import generate
-from lassolab.algorithms.perceptual.members import Memberships
-from lassolab.algorithms.perceptual.merging import MERGE_FEATURES, merge_all
 from lassolab.algorithms.perceptual.migration import PROBES
-from lassolab.algorithms.perceptual.model_file import shipped_model
-from lassolab.algorithms.perceptual.patches import Patches
-from lassolab.algorithms.perceptual.scene import Scene
-from lassolab.algorithms.perceptual.tree import MergeTree
 
-FAMILIES = (
-    "bells",
-    "scatter",
-    "scatter",
-    "scatter",
-    "clouds",
-    "archipelago",
-    "scattered",
-    "nested",
-)
-SCENES, MOST_POINTS, MERGES, DOTS = 120, 400, 20, 5
-GROUPINGS = 130
+FAMILIES = ("bells", "scatter", "clouds", "archipelago", "scattered", "nested")
+SCENES, GROUPINGS, MOST_POINTS, PAIRS, DOTS = 116, 110, 300, 16, 6
 OLD_SIDE = """
 import pickle, sys
 import numpy as np
@@ -40,53 +25,34 @@ from lassolab.algorithms.perceptual.model_file import shipped_model
 from lassolab.algorithms.perceptual.network import mean_chance
 from lassolab.algorithms.perceptual.scene import Scene
 
-model, answers = shipped_model(), []
+model, found = shipped_model(), []
 for points, pairs, dots in pickle.load(sys.stdin.buffer):
     scene = Scene(points)
     features, group_of = Features(scene), scene.group_of[scene.dot_of]
-    one, other = group_of[np.array(pairs)]
     anywhere = np.random.default_rng(0).choice(group_of, (2, 200))
-    pair_rows = features.of_pairs(one, other).astype(np.float16)
-    dot_rows = features.of_dots()[scene.dot_of[dots]].astype(np.float16)
     mean = mean_chance(model.pairs, features.of_pairs(*anywhere)).mean()
-    answers.append({
-        "is_usable": one != other,
-        "mean_in_scene": np.full(len(one), mean),
-        "old_pair_rows": pair_rows,
-        "old_pair_answers": mean_chance(model.pairs, pair_rows.astype(np.float32)),
-        "old_dot_rows": dot_rows,
-        "old_dot_answers": mean_chance(model.dots, dot_rows.astype(np.float32)),
-    })
-pickle.dump(answers, sys.stdout.buffer)
+    pair_rows = features.of_pairs(*group_of[pairs.T])
+    found.append((pair_rows, features.of_dots()[scene.dot_of[dots]], np.full(len(pairs), mean)))
+pair_rows, dot_rows, means = map(np.concatenate, zip(*found))
+probes = {"mean_in_scene": means.astype("f")}
+for name, rows, networks in [("pair", pair_rows, model.pairs), ("dot", dot_rows, model.dots)]:
+    lows, steps = rows.min(axis=0), np.ptp(rows, axis=0) / 255
+    levels = np.rint((rows - lows) / steps).astype(np.uint8)
+    answers = mean_chance(networks, lows + steps * levels).astype("f")
+    parts = {"lows": lows, "steps": steps, "levels": levels, "answers": answers}
+    probes |= {f"{name}_{part}": values for part, values in parts.items()}
+pickle.dump(probes, sys.stdout.buffer)
 """
 
 
 def ask(points, rng):
-    """Some merges and dots of a scene: the points that stand for them, and their features."""
-    scene, network, choices = Scene(points), shipped_model().merge[0], []
-    patches = Patches.of(scene)
-
-    def judge(candidates):
-        logits = network.logits(candidates.rows)
-        region_of = candidates.region_of[patches.patch_of[scene.dot_of]]
-        for at in np.argsort(-logits)[: 1 + len(logits) // 2]:
-            sides = (region_of == side[at] for side in (candidates.small, candidates.large))
-            choices.append((*map(np.flatnonzero, sides), candidates.rows[at]))
-        # Past the model's own clusters, go on by nearness, as people who see fewer would.
-        gaps = np.exp(candidates.rows[:, MERGE_FEATURES.index("log_gap")])
-        return np.where(logits > 0, logits, -5 * gaps)
-
-    clusters = MergeTree(patches, merge_all(scene, patches, judge)).cut(0.5)
-    sizes = np.array([len(small) ** 1.3 for small, _, _ in choices])
-    chosen = [choices[at] for at in rng.choice(len(choices), MERGES, p=sizes / sizes.sum())]
-    pairs = np.array([(rng.choice(small), rng.choice(large)) for small, large, _ in chosen]).T
-    spacing = scene.texture["spacing"][scene.dot_of].astype(float)
-    dots = rng.choice(len(points), DOTS, p=spacing / spacing.sum())
-    rows = {
-        "merge_rows": np.array([row for _, _, row in chosen]),
-        "keep_rows": Memberships.present(scene, clusters).rows[scene.dot_of[dots]],
-    }
-    return (points, pairs, dots), rows
+    """Pairs of points from the two sides of large merges, and single points, often outlying."""
+    merges = [node for node in to_tree(ward(points), rd=True)[1] if not node.is_leaf()]
+    heights = np.array([node.dist for node in merges])
+    chosen = [merges[at] for at in rng.choice(len(merges), PAIRS, p=heights / heights.sum())]
+    pairs = [[rng.choice(side.pre_order()) for side in (node.left, node.right)] for node in chosen]
+    spacing = np.sort(np.linalg.norm(points[:, None] - points, axis=2))[:, 4]
+    return points, np.array(pairs), rng.choice(len(points), DOTS, p=spacing / spacing.sum())
 
 
 def tight_groups(rng):
@@ -96,22 +62,28 @@ def tight_groups(rng):
     return rng.normal(np.repeat(centres, dots, axis=0), rng.uniform(0.015, 0.05))
 
 
+def on_lattice(points):
+    """Distinct points in whole numbers of two bytes, as they are stored."""
+    unit = (points - points.min(axis=0)) / np.ptp(points, axis=0).max()
+    return np.unique(np.rint(4095 * unit), axis=0)
+
+
 def main():
     rng = np.random.default_rng(0)
     scenes = [rng.permutation(each.points) for _, each in generate(SCENES, 2000, FAMILIES)]
     scenes += [tight_groups(rng) for _ in range(GROUPINGS)]
-    questions, new = zip(*(ask(points[:MOST_POINTS], rng) for points in scenes), strict=True)
+    questions = [ask(on_lattice(points[:MOST_POINTS]), rng) for points in scenes]
     command = [sys.argv[1], "-I", "-c", OLD_SIDE]
     old = pickle.loads(subprocess.check_output(command, input=pickle.dumps(questions)))
-    probes = {
-        name: np.concatenate([each[name] for each in side])
-        for side in (new, old)
-        for name in side[0]
-    }
-    is_usable = probes.pop("is_usable")  # version 1 has no answer for two points of one group
-    for name in ("merge_rows", "mean_in_scene", "old_pair_rows", "old_pair_answers"):
-        probes[name] = probes[name][is_usable]
-    np.savez_compressed(PROBES, **{name: rows.astype(np.float16) for name, rows in probes.items()})
+    points, pairs, dots = zip(*questions, strict=True)
+    np.savez_compressed(
+        PROBES,
+        points=np.concatenate(points).astype(np.int16),
+        scene_ends=np.cumsum(list(map(len, points))),
+        pairs=np.array(pairs, np.int16),
+        dots=np.array(dots, np.int16),
+        **old,
+    )
 
 
 if __name__ == "__main__":

@@ -36,10 +36,11 @@ def blobs(n, centres=CORNERS, spread=0.7):
         blobs(400),
         blobs(50_000),
         make_moons(400, noise=0.05, random_state=0),
+        make_moons(3000, shuffle=False),
         make_circles(500, noise=0.03, factor=0.5, random_state=0),
         blobs(4000, 7 * np.argwhere(np.ones((10, 10)))),
     ],
-    ids=["24", "400", "50000", "moons", "rings", "100 blobs"],
+    ids=["24", "400", "50000", "moons", "fine lines", "rings", "100 blobs"],
 )
 def test_it_finds_plain_clusters(X, designed):
     found = Perceptual().fit(X)
@@ -57,7 +58,7 @@ def test_one_cloud_is_one_cluster(draw):
 def test_it_finds_the_designed_k_of_most_built_in_sets():
     sets = map(datasets.load, datasets.NAMES)
     hits = sum(Perceptual().fit(s.points).n_clusters_ == count_clusters(s.labels) for s in sets)
-    assert hits >= 24  # as the manual says
+    assert hits >= 25  # as the manual says
 
 
 @pytest.mark.parametrize(
@@ -174,32 +175,33 @@ def test_sums_over_the_tree_equal_sums_over_pairs():
     rng = np.random.default_rng(0)
     patch_of, dot_of = np.arange(12) % 4, np.arange(30) % 12
     patches = Patches(patch_of, np.array([(0, 1), (2, 3), (1, 2)]), None, None)
-    odds = np.log([9, 1, 3])  # the last merge cannot be likelier than the second, which it needs
-    tree = MergeTree(
-        patches, np.array([(0, 1, 0, odds[0]), (3, 2, 1, odds[1]), (2, 1, 2, odds[2])], MERGE)
-    )
+    tree = MergeTree(patches, np.array([(0, 1, 0, 0, 0), (3, 2, 1, 0, 0), (2, 1, 2, 0, 0)], MERGE))
+    probabilities = np.array([0.9, 0.4, 0.5])
     joined = np.array(
-        [(1, 0.9, 0.5, 0.5), (0.9, 1, 0.5, 0.5), (0.5, 0.5, 1, 0.5), (0.5, 0.5, 0.5, 1)]
+        [(1, 0.9, 0.5, 0.5), (0.9, 1, 0.5, 0.5), (0.5, 0.5, 1, 0.4), (0.5, 0.5, 0.4, 1)]
     )
     kept, labels = rng.random(12), rng.integers(5, size=30)
     pairs = np.array(list(combinations(range(30), 2))).T
     together = joined[*patch_of[dot_of[pairs]]] * kept[dot_of[pairs]].prod(axis=0)
 
     mass = np.bincount(dot_of).astype(float)
-    assert tree.pair_total(mass, kept) == pytest.approx(together.sum())
-    assert tree.pair_total(mass, kept**2, power=2) == pytest.approx((together**2).sum())
-    within = together[np.equal(*labels[pairs])].sum()
-    assert tree.pair_total_within(dot_of, labels, kept[dot_of]) == pytest.approx(within)
-    assert renumber(tree.cut(0.6)[:4]).tolist() == [0, 0, 1, 2]
+    assert tree.pair_total(mass, kept, probabilities) == pytest.approx(together.sum())
+    within = tree.pair_total_within(dot_of, labels, kept[dot_of], probabilities)
+    assert within == pytest.approx(together[np.equal(*labels[pairs])].sum())
+    assert tree.meetings(np.array([(0, 1), (7, 2), (1, 3), (2, 6)])).tolist() == [0, 1, 2, 1]
+    assert renumber(tree.cut(probabilities, 0.6)[:4]).tolist() == [0, 0, 1, 2]
+    # The last merge cannot be made without the second.
+    assert renumber(tree.cut(probabilities, 0.45)[:4]).tolist() == [0, 0, 1, 2]
 
 
 def test_two_pairs_of_blobs_have_two_readings_and_more_ambiguity():
-    X, four = blobs(400, [(0, 0), (5, 0), (20, 0), (25, 0)], spread=0.8)
+    X, four = blobs(400, [(0, 0), (5, 0), (20, 0), (25, 0)], spread=1)
     nested, plain = Perceptual().fit(X), Perceptual().fit(blobs(400)[0])
     first, second = nested.readings()[:2]
     np.testing.assert_array_equal(first.labels, nested.labels_)
     assert second.score == nested.score_partition(second.labels) < first.score
     for designed in (four, four // 2):
         assert max(adjusted_rand_score(designed, r.labels) for r in nested.readings()) > 0.9
-    assert nested.ambiguity_ > plain.ambiguity_ + 0.1
+    assert nested.n_clusters_ == 4
+    assert nested.ambiguity_ > 3 * plain.ambiguity_
     assert len(plain.readings()) == 1

@@ -22,7 +22,7 @@ FOUR = np.repeat(np.arange(4, dtype=np.int32), 12)
 
 @pytest.fixture(autouse=True)
 def short_training(monkeypatch):
-    monkeypatch.setattr(training, "ADAPTATIONS", {"gentle": Schedule(40, 0.002)})
+    monkeypatch.setattr(training, "ADAPTATIONS", {"strong": training.ADAPTATIONS["strong"]})
     monkeypatch.setattr(fitting_folds, "_VIEWS", 2)
 
 

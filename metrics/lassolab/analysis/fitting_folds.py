@@ -9,10 +9,9 @@ import numpy as np
 
 from lassolab.algorithms.perceptual import training
 from lassolab.algorithms.perceptual.fingerprint import digest
+from lassolab.algorithms.perceptual.hierarchy import Hierarchy
 from lassolab.algorithms.perceptual.model import Model
 from lassolab.algorithms.perceptual.pair_probabilities import PairProbabilities, Reading
-from lassolab.algorithms.perceptual.patches import Patches
-from lassolab.algorithms.perceptual.scene import Scene
 from lassolab.algorithms.perceptual.training_data import combine, from_people
 from lassolab.core import InputError, Points, Progress, StudyData, silent
 from lassolab.core.progress import track
@@ -20,7 +19,7 @@ from lassolab.metrics import adjusted_rand
 
 FOLDS = 5
 UNCHANGED = "unchanged"
-_VIEWS = 4  # of each set
+_VIEWS = 3  # of each set
 
 
 class HeldOut(NamedTuple):
@@ -74,19 +73,19 @@ class Folds:
         for name, answers in track(taught.answers_by_set.items(), "Reading sets", progress):
             labelings = [answer.labels for answer in answers]
             points = taught.sets[name].points
-            if data := from_people(points, labelings, base.merge[0], _VIEWS, guided=True):
+            if data := from_people(points, labelings, base.merge_for(points), _VIEWS):
                 self._data[name] = data
         if not self._data:
             raise InputError(f"No one in {taught.name} circled anything that a model could learn.")
-        scenes = {name: Scene(tested.sets[name].points) for name in tested.answers_by_set}
-        self._pictures = {name: (scene, Patches.of(scene)) for name, scene in scenes.items()}
+        shown = {name: tested.sets[name].points for name in tested.answers_by_set}
+        self._hierarchies = {name: Hierarchy.of(X, base.merge_for(X)) for name, X in shown.items()}
         self._model, self._ari = cache(self._adapt), cache(self._mean_ari)
 
     def best(self, without: frozenset[int] = frozenset()) -> tuple[str, Model]:
         """The setting that the other folds prefer, and the model that learned from them with it."""
         totals = dict.fromkeys([*training.ADAPTATIONS, UNCHANGED], 0.0)  # the first wins a tie
         progress = silent if without else self._progress
-        for name in track(self._pictures, "Comparing settings", progress):
+        for name in track(self._hierarchies, "Comparing settings", progress):
             inner = without | {self._fold_of[name]}
             if inner not in (without, self._folds):
                 for setting in totals:
@@ -99,9 +98,9 @@ class Folds:
         if len(self._folds) == 1:
             return {}
         found = {}
-        for name, picture in track(self._pictures.items(), "Testing", self._progress):
+        for name, hierarchy in track(self._hierarchies.items(), "Testing", self._progress):
             setting, model = self.best(frozenset([self._fold_of[name]]))
-            expected = PairProbabilities(*picture, model)
+            expected = PairProbabilities(hierarchy, model)
             found[name] = HeldOut(setting, expected.readings(expected.labels()), expected.ambiguity)
         return found
 
@@ -113,6 +112,6 @@ class Folds:
         return training.adapt(self._base, combine(people), schedule, self._seed)
 
     def _mean_ari(self, name: str, model: Model) -> float:
-        labels = PairProbabilities(*self._pictures[name], model).labels()
+        labels = PairProbabilities(self._hierarchies[name], model).labels()
         answers = self._tested.answers_by_set[name]
         return float(np.mean([adjusted_rand(answer.labels, labels) for answer in answers]))

@@ -9,11 +9,11 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from lassolab.algorithms.perceptual.fingerprint import is_among
+from lassolab.algorithms.perceptual.hierarchy import Hierarchy
 from lassolab.algorithms.perceptual.model import Model
 from lassolab.algorithms.perceptual.model_file import read_model, shipped_model
 from lassolab.algorithms.perceptual.pair_probabilities import PairProbabilities, Reading
-from lassolab.algorithms.perceptual.patches import Patches
-from lassolab.algorithms.perceptual.scene import MOST_DOTS, Scene
+from lassolab.algorithms.perceptual.scene import MOST_DOTS
 from lassolab.core import InputError, Points, check_labels, check_points, count_clusters
 from lassolab.core.files import PathLike
 from lassolab.core.parameters import check_parameter, one_of, optional, whole
@@ -74,14 +74,15 @@ class Perceptual(ClusterMixin, BaseEstimator):
             )
         except ValueError as error:
             raise InputError(f"Points must be a table of numbers: {error}") from error
-        scene = Scene(_check_picture(check_points(table)))
-        if self.n_clusters is not None and self.n_clusters > len(scene.dots):
+        points = _check_picture(check_points(table))
+        hierarchy = Hierarchy.of(points, model.merge_for(points), leaves=self.n_clusters or 1)
+        distinct = len(hierarchy.scene.dots)
+        if self.n_clusters is not None and self.n_clusters > distinct:
             raise InputError(
                 f"n_clusters = {self.n_clusters} is more than the "
-                f"{counted(len(scene.dots), 'distinct point')}."
+                f"{counted(distinct, 'distinct point')}."
             )
-        patches = Patches.of(scene, at_least=self.n_clusters or 1)
-        self._probabilities = PairProbabilities(scene, patches, model)
+        self._probabilities = PairProbabilities(hierarchy, model)
         self.labels_ = self._probabilities.labels(self.n_clusters, self.assign_all)
         self.n_clusters_ = count_clusters(self.labels_)
         self.ambiguity_ = self._probabilities.ambiguity

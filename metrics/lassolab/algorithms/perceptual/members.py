@@ -12,11 +12,10 @@ from lassolab.algorithms.perceptual.records import (
     as_rows,
     column_names,
     columns,
-    inner_kernel,
 )
 from lassolab.algorithms.perceptual.regions import REGION, SHAPE, Regions
 from lassolab.algorithms.perceptual.scene import CLOSE_NEIGHBOURS, NEIGHBOUR_SCALES, SCALES, Scene
-from lassolab.compute.jit import kernel
+from lassolab.compute.jit import inner_kernel, lean_kernel
 from lassolab.core import Floats, Indices, Points
 
 # The votes are the shares of the dot's neighbours in the cluster. `along` is high if the dot lies
@@ -60,15 +59,13 @@ class Memberships(NamedTuple):
         own = np.zeros(len(dots), MEMBERSHIP)
         surroundings = scene.dots, scene.neighbours, scene.distances, scene.texture
         _describe_memberships(surroundings, labels, regions.summaries, dots, clusters, own)
-        own["log_dots"], own["log_largest_share"] = (
-            np.log(len(labels)),
-            regions.features["log_share"].max(),
-        )
+        own["log_dots"] = np.log(len(labels))
+        own["log_largest_share"] = regions.features["log_share"].max()
         rows = np.concatenate([as_rows(own), regions.rows().take(clusters, axis=0)], axis=1)
         return cls(dots, clusters, rows)
 
 
-@kernel
+@lean_kernel
 def _describe_memberships(
     surroundings: tuple[Points, Indices, Floats, Records],
     labels: Indices,
@@ -89,9 +86,8 @@ def _describe_memberships(
             if labels[other] == cluster:
                 voter, weight = texture[other], 1 / (rank + 2)
                 dx, dy = places[other, 0] - x, places[other, 1] - y
-                aligned = (dx * dx - dy * dy) * voter["direction_cos"][0] + 2 * dx * dy * voter[
-                    "direction_sin"
-                ][0]
+                cos, sin = voter["direction_cos"][0], voter["direction_sin"][0]
+                aligned = (dx * dx - dy * dy) * cos + 2 * dx * dy * sin
                 gap = min(gap, distances[dot, rank])
                 votes += 1 / ranks
                 close_votes += (rank < CLOSE_NEIGHBOURS) / CLOSE_NEIGHBOURS

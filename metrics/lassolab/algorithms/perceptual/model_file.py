@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from lassolab.algorithms.perceptual import migration
 from lassolab.algorithms.perceptual.fingerprint import Fingerprint
+from lassolab.algorithms.perceptual.hierarchy import CUT_FEATURES
 from lassolab.algorithms.perceptual.members import MEMBER_FEATURES
 from lassolab.algorithms.perceptual.merging import MERGE_FEATURES
 from lassolab.algorithms.perceptual.model import Model
@@ -58,17 +59,21 @@ class _Header(BaseModel, strict=True):
 
 
 class _File(_Header, extra="forbid"):
-    merge_features: tuple[str, ...]
+    cut_features: tuple[str, ...]
     member_features: tuple[str, ...]
-    merge: _Networks
+    merge: _Network
+    sparse_merge: _Network
+    cut: _Networks
     assign: _Network
     keep: _Network
 
     def model(self) -> Model:
-        if (self.merge_features, self.member_features) != (MERGE_FEATURES, MEMBER_FEATURES):
+        if (self.cut_features, self.member_features) != (CUT_FEATURES, MEMBER_FEATURES):
             raise InputError("its features are not the ones that this lassolab measures")
         return Model(
-            _checked("merge", self.merge, len(MERGE_FEATURES)),
+            self.merge.checked("merge", len(MERGE_FEATURES)),
+            self.sparse_merge.checked("sparse_merge", len(MERGE_FEATURES)),
+            _checked("cut", self.cut, len(CUT_FEATURES)),
             self.assign.checked("assign", len(MEMBER_FEATURES)),
             self.keep.checked("keep", len(MEMBER_FEATURES)),
             self.credits,
@@ -117,9 +122,11 @@ def write_model(model: Model, path: PathLike) -> None:
         version=2,
         credits=model.credits,
         fingerprints=model.fingerprints,
-        merge_features=MERGE_FEATURES,
+        cut_features=CUT_FEATURES,
         member_features=MEMBER_FEATURES,
-        merge=list(map(_describe, model.merge)),
+        merge=_describe(model.merge),
+        sparse_merge=_describe(model.sparse_merge),
+        cut=list(map(_describe, model.cut)),
         assign=_describe(model.assign),
         keep=_describe(model.keep),
     )

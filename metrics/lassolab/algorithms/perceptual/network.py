@@ -16,9 +16,8 @@ from scipy.special import expit
 from lassolab.algorithms.perceptual.records import Rows
 from lassolab.core import Floats, Indices
 
-_BATCH = 256
-_NOISE_BATCHES = 16
-_SURE_LOGIT = 2.5
+_NOISE_BATCHES = 8
+_SCALING_ROWS = 25_000
 _DECIMALS = 4  # of a weight; more would only fill the file
 
 
@@ -28,6 +27,12 @@ class Examples(NamedTuple):
     rows: Rows
     shares: Floats
     weights: Floats
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self], weight: float | None = None) -> Self:
+        """Put several together. With a weight, the weights are scaled to sum to it."""
+        rows, shares, weights = map(np.concatenate, zip(*parts, strict=True))
+        return cls(rows, shares, weights * (weight / (weights.sum() or 1) if weight else 1))
 
     def draw(self, size: int, rng: Generator) -> Indices:
         """Row numbers in proportion to the weights, shuffled."""
@@ -45,6 +50,7 @@ class Schedule(NamedTuple):
     rate: float
     decay: float = 0
     noise: float = 0.1
+    batch: int = 1024
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +67,7 @@ class Network:
     @classmethod
     def untrained(cls, examples: Examples, hidden: Sequence[int], rng: Generator) -> Self:
         """Random weights, with inputs scaled to suit the examples."""
-        sample = examples.rows[examples.draw(100 * _BATCH, rng)]
+        sample = examples.rows[examples.draw(_SCALING_ROWS, rng)]
         layers = (
             np.vstack([rng.normal(0, width**-0.5, (width, units)), np.zeros(units)], dtype="f")
             for width, units in pairwise([sample.shape[1], *hidden, 1])
@@ -77,27 +83,25 @@ class Network:
         return np.asarray(expit(self.logits(rows)), np.float64)
 
     def trained(self, examples: Examples, schedule: Schedule, rng: Generator) -> Self:
-        """A copy that has learned from the examples, by AdamW on the cross-entropy."""
+        """A copy that has learned from the examples, by Muon on the cross-entropy."""
         if len(examples.rows) == 0:
             return self
         layers = [layer.copy() for layer in self.layers]
-        means, squares = ([np.zeros_like(layer) for layer in layers] for _ in range(2))
-        noise = rng.standard_normal((_NOISE_BATCHES * _BATCH, len(self.centre)), dtype=np.float32)
+        momenta = [np.zeros_like(layer) for layer in layers]
+        steps, size = schedule.steps, schedule.batch
+        noise = rng.standard_normal((_NOISE_BATCHES * size, len(self.centre)), dtype=np.float32)
         offsets = schedule.noise * noise - self.centre / self.scale
-        targets, steps = examples.shares.astype(np.float32), schedule.steps
-        for step, batch in enumerate(examples.draw(steps * _BATCH, rng).reshape(steps, -1), 1):
+        targets = examples.shares.astype(np.float32)
+        for step, batch in enumerate(examples.draw(steps * size, rng).reshape(steps, size)):
             inputs = examples.rows.take(batch, axis=0)
             inputs /= self.scale
-            inputs += offsets[rng.integers(len(offsets) - _BATCH) :][:_BATCH]
-            rate = schedule.rate * min(30 * step / steps, 1 - (step - 1) / steps)
+            inputs += offsets[rng.integers(len(offsets) - size) :][:size]
+            rate = schedule.rate * (1 - step / steps)
             gradients = _gradients(layers, inputs, targets[batch])
-            for layer, gradient, mean, square in zip(
-                layers, gradients, means, squares, strict=True
-            ):
-                mean += 0.1 * (gradient + 1e-20 - mean)  # the small terms keep off slow subnormals
-                square += 0.01 * (gradient**2 + 1e-16 - square)
-                layer[:-1] *= 1 - rate * schedule.decay
-                layer -= rate * (1 - 0.99**step) ** 0.5 * mean / np.sqrt(square)
+            for layer, gradient, momentum in zip(layers, gradients, momenta, strict=True):
+                momentum += 0.1 * (gradient + 1e-15 - momentum)  # keeps off slow subnormals
+                layer *= 1 - rate * schedule.decay
+                layer -= rate * _orthogonalised(momentum + 0.1 * gradient)
         return replace(self, layers=tuple(layer.round(_DECIMALS) for layer in layers))
 
     @cached_property
@@ -107,14 +111,18 @@ class Network:
         return np.vstack([weights, first[-1] - self.centre @ weights]), *others
 
 
-def mean_logits(networks: Sequence[Network], rows: Rows) -> Rows:
-    """The networks' mean log odds. Where the first is sure, the others are not asked."""
-    logits = networks[0].logits(rows)
-    unsure = np.flatnonzero(np.abs(logits) < _SURE_LOGIT)
-    asked = rows.take(unsure, axis=0)
-    others = sum(network.logits(asked) for network in networks[1:])
-    logits[unsure] = (logits[unsure] + others) / len(networks)
-    return logits
+def mean_logits(networks: Sequence[Network], rows: Rows) -> Floats:
+    """The networks' mean log odds."""
+    return np.asarray(np.mean([network.logits(rows) for network in networks], axis=0), np.float64)
+
+
+def _orthogonalised(matrix: Rows) -> Rows:
+    """Bring the singular values near 1 by Newton-Schulz steps, so that rare features learn too."""
+    matrix = matrix / (np.linalg.norm(matrix) + 1e-12)
+    for _ in range(4):
+        square = matrix.T @ matrix
+        matrix = 3.4445 * matrix + matrix @ (2.0315 * square @ square - 4.775 * square)
+    return np.asarray(matrix)
 
 
 def _forward(layers: Sequence[Rows], rows: Rows) -> list[Rows]:

@@ -21,7 +21,7 @@ from lassolab.algorithms.perceptual.scene import (
     SCALES,
     Scene,
 )
-from lassolab.compute.jit import kernel
+from lassolab.compute.jit import lean_kernel
 from lassolab.core import Floats, Indices, Mask, Points
 
 _LARGEST_LEAST_SIZE = 12
@@ -70,14 +70,25 @@ class Patches(NamedTuple):
         size = min(round(math.sqrt(len(scene.dots)) / 7), _LARGEST_LEAST_SIZE)
         size = min(size, len(scene.dots) // (8 * at_least))
         steps = np.argsort(scene.distances[:, :CLOSE_NEIGHBOURS], axis=None, kind="stable")
-        roots = _gather(steps, scene.neighbours, scene.distances, scene.texture, size)
+        roots, sizes = np.arange(len(scene.dots)), np.ones(len(scene.dots), np.int64)
+        _gather(
+            steps,
+            scene.neighbours,
+            scene.distances,
+            scene.texture,
+            size,
+            roots,
+            sizes,
+            sizes < size,
+        )
         patch_of = np.unique(roots, return_inverse=True)[1]
         counts = np.bincount(patch_of)
         centres = np.column_stack([np.bincount(patch_of, axis) / counts for axis in scene.dots.T])
         ends, adjacent = _find_links(centres)
         links = np.zeros(len(ends), LINK)
+        order, starts = sort_by_owner(patch_of, len(counts))
         _describe_links(
-            scene.dots, scene.neighbours, scene.texture, patch_of, len(counts), ends, links
+            scene.dots, scene.neighbours, scene.texture, patch_of, order, starts, ends, links
         )
         middles = np.column_stack([links["x"], links["y"]])
         links["log_density"][:, NEIGHBOUR_SCALES:] = scene.picture.log_density(middles)
@@ -101,9 +112,8 @@ def _find_links(centres: Points) -> tuple[Indices, Mask]:
     corners = Delaunay(places).simplices.astype(np.int64)
     starts, ends = corners[:, [1, 2, 0]], corners[:, [2, 0, 1]]  # of the side opposite each corner
     as_complex = places[:, 0] + 1j * places[:, 1]
-    turns = (as_complex[starts] - as_complex[corners]) * (
-        as_complex[ends] - as_complex[corners]
-    ).conj()
+    to_starts, to_ends = (as_complex[tips] - as_complex[corners] for tips in (starts, ends))
+    turns = to_starts * to_ends.conj()
     is_flat = np.abs(np.angle(turns)) > _FLAT_ANGLE
     sides = np.setdiff1d(keys(starts, ends), keys(starts[is_flat], ends[is_flat]))
     nearest = KDTree(centres).query(centres, min(_REACH + 1, count))[1]
@@ -114,15 +124,18 @@ def _find_links(centres: Points) -> tuple[Indices, Mask]:
     return np.column_stack(np.divmod(linked, count)), first < len(adjacent)
 
 
-@kernel
+@lean_kernel
 def _gather(
-    steps: Indices, neighbours: Indices, distances: Floats, texture: Records, size: int
-) -> Indices:
+    steps: Indices,
+    neighbours: Indices,
+    distances: Floats,
+    texture: Records,
+    size: int,
+    parent: Indices,
+    counts: Indices,
+    seeking: Mask,
+) -> None:
     """Single linkage, in which a patch stops seeking others once it has ``size`` dots."""
-    parent, counts = np.zeros(len(texture), np.int64), np.zeros(len(texture), np.int64)
-    seeking = np.zeros(len(texture), np.int64)
-    for dot in range(len(parent)):
-        parent[dot], counts[dot], seeking[dot] = dot, 1, size > 1
     ranks = min(CLOSE_NEIGHBOURS, neighbours.shape[1])
     for step in steps:
         dot, rank = step // ranks, step % ranks
@@ -139,29 +152,26 @@ def _gather(
         seeking[other] = seeking[other] and counts[other] < size
     for dot in range(len(parent)):
         parent[dot] = find_root(parent, dot)
-    return parent
 
 
-@kernel
+@lean_kernel
 def _describe_links(
     dots: Points,
     neighbours: Indices,
     texture: Records,
     patch_of: Indices,
-    patches: int,
+    order: Indices,
+    starts: Indices,
     ends: Indices,
     out: Records,
 ) -> None:
-    order, starts = sort_by_owner(patch_of, patches)
     for at in range(len(ends)):
         link, one, other = out[at], ends[at, 0], ends[at, 1]
         shortest, start, end = np.inf, 0, 0
         for i in range(starts[one], starts[one + 1]):
             for j in range(starts[other], starts[other + 1]):
-                dx, dy = (
-                    dots[order[i], 0] - dots[order[j], 0],
-                    dots[order[i], 1] - dots[order[j], 1],
-                )
+                dx = dots[order[i], 0] - dots[order[j], 0]
+                dy = dots[order[i], 1] - dots[order[j], 1]
                 if dx * dx + dy * dy < shortest:
                     shortest, start, end = dx * dx + dy * dy, order[i], order[j]
         close_contact = contact = 0

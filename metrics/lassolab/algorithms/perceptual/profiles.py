@@ -1,14 +1,17 @@
 """What two regions look like together: as a whole, and through windows on their border."""
 
 import math
+from typing import TypeAlias
 
 import numpy as np
 
 from lassolab.algorithms.perceptual.borders import squeeze
-from lassolab.algorithms.perceptual.records import Records, columns, inner_kernel
-from lassolab.algorithms.perceptual.regions import axes_of, describe_shape
-from lassolab.compute.jit import kernel
+from lassolab.algorithms.perceptual.records import Record, Records, columns
+from lassolab.algorithms.perceptual.regions import SHAPE, Regions, axes_of, describe_shape
+from lassolab.compute.jit import inner_kernel, lean_kernel
 from lassolab.core import Floats, Indices, Points
+
+_Workspace: TypeAlias = tuple[Points, Floats, Floats]  # dots, their weights, and a histogram
 
 _BINS = 14
 _WINDOWS = 2  # one of a few dozen dots, and one as large as the small region
@@ -24,13 +27,26 @@ PROFILE = columns(
 )  # fmt: skip
 
 
-@kernel
-def describe_unions(
-    dots: Points, starts: Indices, sums: Records, joints: Records, shapes: Records, out: Records
+def describe_unions(regions: Regions, joints: Records) -> tuple[Records, Records]:
+    """The `SHAPE` and the `PROFILE` of each two joined regions."""
+    shapes, profiles = np.zeros(len(joints), SHAPE), np.zeros(len(joints), PROFILE)
+    dots = regions.dots
+    workspace = np.empty((len(dots) + 1, 2)), np.empty(len(dots)), np.empty(_BINS)
+    _describe_unions(dots, regions.starts, regions.summaries, joints, workspace, shapes, profiles)
+    return shapes, profiles
+
+
+@lean_kernel
+def _describe_unions(
+    dots: Points,
+    starts: Indices,
+    sums: Records,
+    joints: Records,
+    workspace: _Workspace,
+    shapes: Records,
+    out: Records,
 ) -> None:
-    """Fill in the `SHAPE` and `PROFILE` of each two joined regions. Dots are sorted by region."""
-    taken, weights = np.zeros((len(dots) + 1, 2), np.float64), np.zeros(len(dots), np.float64)
-    histogram = np.zeros(_BINS, np.float64)
+    taken, weights, histogram = workspace
     for at in range(len(joints)):
         joint, profile = joints[at], out[at]
         small, large = sums[joint["small"]], sums[joint["large"]]
@@ -63,30 +79,37 @@ def describe_unions(
             radius += joint["gap"] / 2
             split = _take_window(of_small, (x, y), radius, taken)
             count = split + _take_window(of_large, (x, y), radius, taken[split:])
-            x1, y1, xx1, xy1, yy1 = _moments(taken[:split])
-            x2, y2, xx2, xy2, yy2 = _moments(taken[split:count])
-            _, _, xx, xy, yy = _moments(taken[:count])
-            major, minor = axes_of(xx, xy, yy)
-            thinner = min(axes_of(xx1, xy1, yy1)[1], axes_of(xx2, xy2, yy2)[1])
-            cos1, sin1 = (xx1 - yy1) / (xx1 + yy1), 2 * xy1 / (xx1 + yy1)
-            cos2, sin2 = (xx2 - yy2) / (xx2 + yy2), 2 * xy2 / (xx2 + yy2)
-            step_x, step_y = x2 - x1, y2 - y1
-            step = math.sqrt(step_x * step_x + step_y * step_y) + 1e-9
-            step_x, step_y = step_x / step, step_y / step
-            cos, sin = step_x * step_x - step_y * step_y, 2 * step_x * step_y
-            for i in range(count):  # undo the window's roundness, so that an even field is flat
-                along = taken[i, 0] * step_x + taken[i, 1] * step_y
-                weights[i] = 1 / math.sqrt(max(1 - along * along, 0.3))
-            dip = _dip(taken[:count], weights, (0.0, 0.0), (step_x, step_y), histogram)
-            profile["window_dip"][window], profile["window_dip_sureness"][window] = dip
-            profile["window_log_count"][window] = math.log(
-                (count + 1) / (len(of_small) * window + 1)
-            )
-            profile["window_log_balance"][window] = math.log((split + 1) / (count - split + 1))
-            profile["window_log_width"][window] = math.log(minor / major) / 2
-            profile["window_log_widening"][window] = math.log(minor / thinner) / 2
-            profile["window_parallel"][window] = cos1 * cos2 + sin1 * sin2
-            profile["window_along"][window] = min(cos * cos1 + sin * sin1, cos * cos2 + sin * sin2)
+            _describe_window(workspace, split, count, len(of_small), window, profile)
+
+
+@inner_kernel
+def _describe_window(
+    workspace: _Workspace, split: int, count: int, small_dots: int, window: int, profile: Record
+) -> None:
+    """The workspace holds the ``count`` dots in the window, the small region's up to ``split``."""
+    taken, weights, histogram = workspace
+    x1, y1, xx1, xy1, yy1 = _moments(taken[:split])
+    x2, y2, xx2, xy2, yy2 = _moments(taken[split:count])
+    _, _, xx, xy, yy = _moments(taken[:count])
+    major, minor = axes_of(xx, xy, yy)
+    thinner = min(axes_of(xx1, xy1, yy1)[1], axes_of(xx2, xy2, yy2)[1])
+    cos1, sin1 = (xx1 - yy1) / (xx1 + yy1), 2 * xy1 / (xx1 + yy1)
+    cos2, sin2 = (xx2 - yy2) / (xx2 + yy2), 2 * xy2 / (xx2 + yy2)
+    step_x, step_y = x2 - x1, y2 - y1
+    step = math.sqrt(step_x * step_x + step_y * step_y) + 1e-9
+    step_x, step_y = step_x / step, step_y / step
+    cos, sin = step_x * step_x - step_y * step_y, 2 * step_x * step_y
+    for i in range(count):  # undo the window's roundness, so that an even field is flat
+        along = taken[i, 0] * step_x + taken[i, 1] * step_y
+        weights[i] = 1 / math.sqrt(max(1 - along * along, 0.3))
+    dip = _dip(taken[:count], weights, (0.0, 0.0), (step_x, step_y), histogram)
+    profile["window_dip"][window], profile["window_dip_sureness"][window] = dip
+    profile["window_log_count"][window] = math.log((count + 1) / (small_dots * window + 1))
+    profile["window_log_balance"][window] = math.log((split + 1) / (count - split + 1))
+    profile["window_log_width"][window] = math.log(minor / major) / 2
+    profile["window_log_widening"][window] = math.log(minor / thinner) / 2
+    profile["window_parallel"][window] = cos1 * cos2 + sin1 * sin2
+    profile["window_along"][window] = min(cos * cos1 + sin * sin1, cos * cos2 + sin * sin2)
 
 
 @inner_kernel

@@ -1,18 +1,16 @@
 """Tables with named columns, which kernels fill by name and networks read as matrices."""
 
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lassolab.compute.jit import kernel, kernel_with
+from lassolab.compute.jit import inner_kernel, lean_kernel
 from lassolab.core import Floats, Indices
 
+Record: TypeAlias = Any  # one row, inside a kernel
 Records: TypeAlias = NDArray[np.void]
 Rows: TypeAlias = NDArray[np.float32]
-
-# For kernels that only other kernels call, which compile faster without an entry from Python.
-inner_kernel = kernel_with(no_cpython_wrapper=True)
 
 
 def columns(*scalars: str, **vectors: int) -> np.dtype[np.void]:
@@ -35,37 +33,31 @@ def as_rows(records: Records) -> Rows:
     return records.view(np.float32).reshape(len(records), records.itemsize // 4)
 
 
-@kernel
 def sort_by_owner(owner: Indices, owners: int) -> tuple[Indices, Indices]:
     """Order items by owner. Those of owner i are ``order[starts[i] : starts[i + 1]]``."""
-    starts = np.zeros(owners + 2, np.int64)
-    for each in owner:
-        starts[each + 2] += 1
-    for each in range(owners):
-        starts[each + 2] += starts[each + 1]
-    order = np.zeros(len(owner), np.int64)
-    for item in range(len(owner)):
-        order[starts[owner[item] + 1]] = item
-        starts[owner[item] + 1] += 1
-    return order, starts[:-1]
+    starts = np.zeros(owners + 1, np.int64)
+    np.bincount(owner, minlength=owners).cumsum(out=starts[1:])
+    # numpy sorts numbers of one or two bytes by radix, in linear time.
+    return owner.astype(np.min_scalar_type(owners)).argsort(kind="stable"), starts
 
 
-@kernel
 def connect(pairs: Indices, mass: Floats) -> tuple[Indices, Floats]:
     """Join pairs of items in turn. Return each item's root, and each join's product of masses."""
-    parent, total = np.zeros(len(mass), np.int64), np.zeros(len(mass), np.float64)
-    products = np.zeros(len(pairs), np.float64)
-    for item in range(len(mass)):
-        parent[item], total[item] = item, mass[item]
+    roots, products = np.arange(len(mass)), np.zeros(len(pairs))
+    _connect(pairs, mass.astype(np.float64), roots, products)
+    return roots, products
+
+
+@lean_kernel
+def _connect(pairs: Indices, total: Floats, parent: Indices, products: Floats) -> None:
     for at in range(len(pairs)):
         one, other = find_root(parent, pairs[at, 0]), find_root(parent, pairs[at, 1])
         if one != other:
             products[at] = total[one] * total[other]
             parent[one] = other
             total[other] += total[one]
-    for item in range(len(mass)):
+    for item in range(len(parent)):
         parent[item] = find_root(parent, item)
-    return parent, products
 
 
 @inner_kernel

@@ -10,11 +10,10 @@ from lassolab.algorithms.perceptual.records import (
     Rows,
     as_rows,
     columns,
-    inner_kernel,
     sort_by_owner,
 )
 from lassolab.algorithms.perceptual.scene import LEAST_LENGTH, NEIGHBOUR_SCALES, SCALES, Scene
-from lassolab.compute.jit import kernel
+from lassolab.compute.jit import inner_kernel, lean_kernel
 from lassolab.core import Floats, Indices, Points
 
 # What features are worked out from: the mean and covariance, and densities at each scale.
@@ -65,7 +64,7 @@ class Regions(NamedTuple):
         return np.concatenate([as_rows(self.features), as_rows(self.shapes)], axis=1)
 
 
-@kernel
+@lean_kernel
 def _summarise(
     dots: Points, texture: Records, mass: Floats, region_of: Indices, sums: Records, out: Records
 ) -> None:
@@ -166,7 +165,7 @@ def describe_shape(dots: Points, weights: Floats, area: float, shapes: Records, 
     shape["log_fill"] = math.log(area * area * inverse) / 2
 
 
-@kernel
+@lean_kernel
 def _describe_shapes(
     dots: Points, ones: Floats, starts: Indices, sums: Records, out: Records
 ) -> None:

@@ -7,7 +7,7 @@ from scipy.spatial import KDTree
 
 from lassolab.algorithms.perceptual.density import BLUR_WIDTHS, BlurredPicture
 from lassolab.algorithms.perceptual.records import Records, columns
-from lassolab.compute.jit import kernel
+from lassolab.compute.jit import lean_kernel
 from lassolab.compute.threads import thread_count
 from lassolab.core import Floats, Indices, Points
 from lassolab.core.box import bounding_box
@@ -88,7 +88,7 @@ def _without_far_strays(points: Points) -> Points:
     return np.clip(halves, low - size / 2, high + size / 2)
 
 
-@kernel
+@lean_kernel
 def _describe_texture(dots: Points, neighbours: Indices, distances: Floats, out: Records) -> None:
     for dot in range(len(dots)):
         texture = out[dot]
@@ -101,11 +101,9 @@ def _describe_texture(dots: Points, neighbours: Indices, distances: Floats, out:
                 x, y, xx, xy, yy = x + dx, y + dy, xx + dx * dx, xy + dx * dy, yy + dy * dy
                 reach += distances[dot, rank] / count
             texture["lopsidedness"] = math.sqrt(x * x + y * y) / (count * reach)
-            xx, xy, yy = (
-                xx - x * x / (count + 1),
-                xy - x * y / (count + 1),
-                yy - y * y / (count + 1),
-            )
+            xx -= x * x / (count + 1)
+            xy -= x * y / (count + 1)
+            yy -= y * y / (count + 1)
             cos, sin = (xx - yy) / (xx + yy), 2 * xy / (xx + yy)
             texture["direction_cos"][scale], texture["direction_sin"][scale] = cos, sin
             texture["linearity"][scale] = math.sqrt(cos * cos + sin * sin)

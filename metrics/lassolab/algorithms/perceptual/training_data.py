@@ -10,59 +10,58 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 from scipy.sparse import csr_array
-from scipy.special import expit, logit
+from scipy.special import expit
 
 from lassolab.algorithms.perceptual.generated.families import LabeledSet
+from lassolab.algorithms.perceptual.hierarchy import CUT_FEATURES, Hierarchy
 from lassolab.algorithms.perceptual.members import Memberships
-from lassolab.algorithms.perceptual.merging import Candidates, merge_all
+from lassolab.algorithms.perceptual.merging import MERGE_FEATURES, Candidates, merge_all
 from lassolab.algorithms.perceptual.network import Examples, Network
 from lassolab.algorithms.perceptual.patches import Patches
 from lassolab.algorithms.perceptual.records import Rows
 from lassolab.algorithms.perceptual.scene import Scene
-from lassolab.algorithms.perceptual.tree import MergeTree
 from lassolab.core import Floats, Indices, Labels, Points, renumber
 
-_MERGES, _DOTS = 300, 100  # rows drawn from one view of a set
+_MERGES, _CUTS, _DOTS = 400, 120, 100  # rows drawn from one view of a set
 _SMALLEST_SAMPLE, _LARGEST_SAMPLE = 500, 5000
+_NEARNESS_SHARE = 0.1  # the most that nearness alone counts for
 
 
 class TrainingData(NamedTuple):
-    """Examples for each of a `Model`'s networks."""
+    """Examples for the networks of a `Model` that judge a finished tree."""
 
-    merge: Examples
+    cut: Examples
     assign: Examples
     keep: Examples
 
 
 def combine(parts: Sequence[TrainingData], weight: float | None = None) -> TrainingData:
     """Put several together. With a weight, each network's weights are scaled to sum to it."""
-
-    def join(each: Sequence[Examples]) -> Examples:
-        rows, shares, weights = map(np.concatenate, zip(*each, strict=True))
-        return Examples(rows, shares, weights * (weight / (weights.sum() or 1) if weight else 1))
-
-    return TrainingData(*map(join, zip(*parts, strict=True)))
+    return TrainingData(*(Examples.joined(each, weight) for each in zip(*parts, strict=True)))
 
 
 def from_people(
-    points: Points, labelings: Sequence[Labels], merge: Network, views: int, guided: bool = False
+    points: Points, labelings: Sequence[Labels], merge: Network, views: int
 ) -> TrainingData | None:
-    """Data of weight 1 from a set, and from turned, stretched, shaken and thinned views of it.
+    """Data of weight 1 from some views of a set, or none if `views_of` gives none."""
+    rng = np.random.default_rng(len(points))
+    each = [from_set(view, merge, rng) for view in views_of(points, labelings, views, rng)]
+    return combine(each, 1) if each else None
+
+
+def views_of(
+    points: Points, labelings: Sequence[Labels], count: int, rng: Generator
+) -> Iterator[LabeledSet]:
+    """A set with people's answers, and then turned, stretched, shaken and thinned views of it.
 
     Those who circled under two points say nothing of what belongs together, and are left out.
-    If that is everyone, or if the points all coincide, there is none. ``guided`` is as in
-    `from_set`.
+    If that is everyone, or if the points all coincide, there are no views.
     """
     drawn = np.array([renumber(labels) for labels in labelings if (labels >= 0).sum() > 1])
     if len(drawn) == 0 or (points == points[0]).all():
-        return None
-    rng = np.random.default_rng(len(points))
+        return
     order = np.lexsort(points.T)
-    each = _views(LabeledSet(points[order], drawn[:, order]), views, rng)
-    return combine([from_set(view, merge, rng, guided) for view in each], 1)
-
-
-def _views(whole: LabeledSet, count: int, rng: Generator) -> Iterator[LabeledSet]:
+    whole = LabeledSet(points[order], drawn[:, order])
     yield whole
     halves = whole.points / 2 - whole.points[0] / 2  # halves cannot overflow
     places, most = halves / np.abs(halves).max(), min(len(halves), _LARGEST_SAMPLE)
@@ -74,37 +73,60 @@ def _views(whole: LabeledSet, count: int, rng: Generator) -> Iterator[LabeledSet
         yield LabeledSet(view, whole.labelings[:, kept])
 
 
-def from_set(
-    labeled: LabeledSet, merge: Network | None, rng: Generator, guided: bool = False
-) -> TrainingData:
-    """Cluster one set with a merging network, or at random, and note what its viewers did.
+def from_set(labeled: LabeledSet, merge: Network, rng: Generator) -> TrainingData:
+    """Build one set's tree, and note what its viewers did at the merges and with the dots."""
+    scene, tree, rows = Hierarchy.of(labeled.points, merge)
+    votes = _Votes(labeled, scene)
+    logits = np.sinh(rows[:, CUT_FEATURES.index("verdict")])
+    small, large = tree.sides(np.ones(len(scene.dots)))
+    chosen, weights = _draw(small * (large / small) ** 0.3 * (0.15 + expit(3 - logits)), _CUTS, rng)
+    one, other = tree.table_sides(votes.of(tree.patch_of))
+    clusters = tree.cut(expit(logits), rng.uniform(0.3, 0.6))
+    return TrainingData(
+        votes.examples(rows[chosen], one[chosen], other[chosen], weights),
+        _assign_examples(scene, clusters, votes, rng),
+        _keep_examples(scene, clusters, labeled, rng),
+    )
 
-    If ``guided``, their answers lead the merging. A network that is far from these viewers would
-    never reach their clusters by itself, and so never learn to stop there.
-    """
+
+def merge_examples(labeled: LabeledSet, merge: Network | None, rng: Generator) -> Examples:
+    """Merge one set's patches with a network, or at random, and note the choices on the way."""
     scene = Scene(labeled.points)
     patches = Patches.of(scene)
     votes = _Votes(labeled, scene)
-    rounds: list[tuple[Candidates, Rows]] = []
+    of_patches = votes.of(patches.patch_of)
+    circled = of_patches.sum(axis=1)
+    rounds: list[Candidates] = []
+    stakes = []
 
     def judge(candidates: Candidates) -> Rows:
         rows = candidates.rows
         logits = merge.logits(rows) if merge else rng.random(len(rows), "f")
-        if guided:
-            table = votes.of(candidates.region_of[patches.patch_of])
-            shares = votes.shares(table[candidates.small], table[candidates.large])
-            guide = logit(np.nan_to_num(shares, nan=0.5).clip(0.1, 0.9))
-            logits = (guide + np.tanh(logits / 4)).astype(np.float32)
-        rounds.append((candidates, logits))
+        # Merges of large regions decide the result. Those long past the last likely one do not.
+        sizes = np.bincount(candidates.region_of, circled) + 1e-6
+        relevance = (0.25 + expit(logits + 2)) * (0.3 + expit(logits.max() + 2))
+        stakes.append(sizes[candidates.small] ** 0.8 * sizes[candidates.large] ** 0.2 * relevance)
+        rounds.append(candidates)
         return logits
 
-    tree = MergeTree(patches, merge_all(scene, patches, judge))
-    clusters = tree.cut(rng.uniform(0.3, 0.6))
-    return TrainingData(
-        _merge_examples(rounds, patches, votes, rng),
-        _assign_examples(scene, clusters, votes, rng),
-        _keep_examples(scene, clusters, labeled, rng),
-    )
+    merge_all(scene, patches, judge)
+    chosen, weights = _draw(np.concatenate(stakes), _MERGES, rng)
+    rows, small, large, start = [], [], [], 0
+    for candidates in rounds:
+        own = chosen[(start <= chosen) & (chosen < start + len(candidates.rows))] - start
+        start += len(candidates.rows)
+        rows.append(candidates.rows[own])
+        small.append(candidates.small[own, None] == candidates.region_of)
+        large.append(candidates.large[own, None] == candidates.region_of)
+    one, other = (np.concatenate(side) @ of_patches for side in (small, large))
+    examples = votes.examples(np.concatenate(rows), one, other, weights)
+    return examples._replace(shares=np.maximum(examples.shares, _nearness(examples.rows)))
+
+
+def _nearness(rows: Rows) -> Rows:
+    """A small share, so that separate clusters merge nearest first, as people who see fewer do."""
+    gap, distance = (np.exp(rows[:, MERGE_FEATURES.index(n)]) for n in ("log_gap", "log_distance"))
+    return np.asarray(_NEARNESS_SHARE * np.exp(-5 * gap - 2.5 * distance))
 
 
 class _Votes:
@@ -148,28 +170,6 @@ class _Votes:
         circled = (one @ viewers) * (other @ viewers)
         totals = circled.sum(axis=1)
         return np.asarray((cosines * circled).sum(axis=1) / np.where(totals > 0, totals, np.nan))
-
-
-def _merge_examples(
-    rounds: list[tuple[Candidates, Rows]], patches: Patches, votes: _Votes, rng: Generator
-) -> Examples:
-    of_patches = votes.of(patches.patch_of)
-    stakes = []
-    for candidates, logits in rounds:
-        # Merges of large regions decide the result. Those long past the last likely one do not.
-        sizes = np.bincount(candidates.region_of, of_patches.sum(axis=1)) + 1e-6
-        relevance = (0.25 + expit(logits + 2)) * (0.3 + expit(logits.max() + 2))
-        stakes.append(sizes[candidates.small] ** 0.9 * sizes[candidates.large] ** 0.2 * relevance)
-    chosen, weights = _draw(np.concatenate(stakes), _MERGES, rng)
-    rows, small, large, start = [], [], [], 0
-    for candidates, logits in rounds:
-        own = chosen[(start <= chosen) & (chosen < start + len(logits))] - start
-        start += len(logits)
-        rows.append(candidates.rows[own])
-        small.append(candidates.small[own, None] == candidates.region_of)
-        large.append(candidates.large[own, None] == candidates.region_of)
-    one, other = (np.concatenate(side) @ of_patches for side in (small, large))
-    return votes.examples(np.concatenate(rows), one, other, weights)
 
 
 def _assign_examples(scene: Scene, clusters: Indices, votes: _Votes, rng: Generator) -> Examples:

@@ -1,5 +1,7 @@
 """Scenes of up to 100 compact clusters: bells that may overlap, and flat bodies that may touch."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.random import Generator
 
@@ -10,48 +12,69 @@ from lassolab.core import Floats, Indices
 _OUTLINE = np.exp(2j * np.pi * np.arange(48) / 48)
 
 
+class _Bells(NamedTuple):
+    """Each one's width, length for that width, direction, and the widths of room it needs."""
+
+    sizes: Floats
+    stretch: Floats
+    angles: Cloud
+    room: Floats
+
+    def reach(self, own: int | slice | Indices, towards: Cloud) -> Floats:
+        """How far some of the bells need room in a direction."""
+        turned = towards / (np.abs(towards) + 1e-12) / self.angles[own]
+        widths = self.sizes[own] / np.hypot(turned.real / self.stretch[own], turned.imag + 1e-12)
+        return np.asarray(self.room[own] * widths)
+
+
+def _on_grid(rng: Generator, bells: _Bells) -> Cloud:
+    count = len(bells.sizes)
+    side = round(count**0.5)
+    rows = int(rng.choice([1, side, side])) if count < 9 else side
+    row, column = np.divmod(np.arange(count), -(-count // rows))
+    width, height = (2 * bells.reach(slice(None), np.array(way)).max() for way in (1, 1j))
+    shear = rng.choice([0, 0, 0.5]) * (row % 2)
+    return np.asarray(width * (column + shear) + 1j * height * row * rng.choice([1, 1, 1.3]))
+
+
+def _packed(rng: Generator, bells: _Bells) -> Cloud:
+    """Centres, each beside an earlier one."""
+    centres, looseness = np.zeros(len(bells.sizes), np.complex128), between(rng, 1.1, 3)
+    for new in range(1, len(centres)):
+        placed, fits = slice(new), np.zeros(0)
+        while not fits.any():
+            near, ways = rng.integers(new, size=12), np.exp(2j * np.pi * rng.random(12))
+            apart = bells.reach(new, ways) + bells.reach(near, ways)
+            tries = centres[near] + ways * apart * looseness ** rng.random(12) * 1.001
+            steps = tries[:, None] - centres[placed]
+            needed = bells.reach(new, steps) + bells.reach(placed, steps)
+            fits = (np.abs(steps) > needed).all(axis=1)
+        centres[new] = tries[fits.argmax()]
+    return centres
+
+
+def _spread_of(rng: Generator, count: int, most: float, share: float) -> Floats:
+    """Factors round 1 that differ by up to ``most`` in a share of scenes, and otherwise all 1."""
+    ratio, exponents = between(rng, 1, most), rng.uniform(-0.5, 0.5, count)
+    return ratio**exponents if rng.random() < share else np.ones(count)
+
+
 def bells(rng: Generator) -> list[Cloud]:
     """Gaussian or heavy-tailed clouds. A point belongs to the one that is densest where it lies."""
     count = round(between(rng, 1.3, 100 if rng.random() < 0.4 else 12))
-    is_huge = rng.random() < 0.02
+    is_huge = rng.random() < 0.01
     usual = 100_000 / max(count, 4) if is_huge else between(rng, 18, min(9000 / count, 1100))
     usual *= rng.uniform(0.6, 1)
-    sizes = between(rng, 1, 7) ** (rng.uniform(-0.5, 0.5, count) * (rng.random() < 0.65))
-    unevenness = between(rng, 1, 16) ** (rng.uniform(-0.5, 0.5, count) * (rng.random() < 0.5))
+    sizes, unevenness = _spread_of(rng, count, 7, 0.65), _spread_of(rng, count, 16, 0.5)
     dots = np.maximum(usual * unevenness * sizes ** rng.choice([0, 0, 1]), 8).astype(int)
     stretch = rng.choice([1, 1, 1, 2, 4, 10]) ** rng.uniform(rng.random(), 1, count)
     angles = np.exp(2j * np.pi * rng.random(count if rng.random() < 0.6 else 1)) * np.ones(count)
-    # Fewer dots need a wider valley before anyone can see it.
     tails = rng.uniform(0.15, 0.6) * (rng.random() < 0.3)
+    # Fewer dots need a wider valley before anyone can see it.
     least = 1.3 + (4.5 + 9 * tails + 0.4 * np.log(count)) / np.sqrt(dots)
     room = least * between(rng, 1, 3.5) ** rng.random()
-
-    def reach(own: int | slice | Indices, towards: Cloud) -> Floats:
-        turned = towards / (np.abs(towards) + 1e-12) / angles[own]
-        return np.asarray(sizes[own] / np.hypot(turned.real / stretch[own], turned.imag + 1e-12))
-
-    if rng.random() < 0.25:
-        rows = (
-            int(rng.choice([1, round(count**0.5), round(count**0.5)]))
-            if count < 9
-            else round(count**0.5)
-        )
-        row, column = np.divmod(np.arange(count), -(-count // rows))
-        width, height = (2 * (room * reach(slice(None), np.array(way))).max() for way in (1, 1j))
-        shear = rng.choice([0, 0, 0.5]) * (row % 2)
-        centres = width * (column + shear) + 1j * height * row * rng.choice([1, 1, 1.3])
-    else:
-        centres, looseness = np.zeros(count, np.complex128), between(rng, 1.1, 3)
-        for new in range(1, count):
-            placed, fits = slice(new), np.zeros(0)
-            while not fits.any():
-                near, ways = rng.integers(new, size=12), np.exp(2j * np.pi * rng.random(12))
-                apart = room[new] * reach(new, ways) + room[near] * reach(near, ways)
-                tries = centres[near] + ways * apart * looseness ** rng.random(12) * 1.001
-                steps = tries[:, None] - centres[placed]
-                needed = room[new] * reach(new, steps) + room[placed] * reach(placed, steps)
-                fits = (np.abs(steps) > needed).all(axis=1)
-            centres[new] = tries[fits.argmax()]
+    lay_out = _on_grid if rng.random() < 0.25 else _packed
+    centres = lay_out(rng, _Bells(sizes, stretch, angles, room))
 
     cut = rng.uniform(2, 3) if rng.random() < 0.15 else np.inf
     clouds = []
@@ -82,6 +105,23 @@ def overlaps(rng: Generator) -> list[Cloud]:
     places = np.repeat(centres, dots) + figures.normal(rng, count * dots)
     owner = np.abs(places[:, None] - centres).argmin(axis=1)
     return [places[owner == at] for at in range(count)]
+
+
+def constellations(rng: Generator) -> list[Cloud]:
+    """Round bells in tight groups that lie far apart. A plain valley parts each from the next."""
+    dots, centres = round(between(rng, 35, 400)), np.zeros(0, np.complex128)
+    apart, count = rng.uniform(3.4 + 10 / dots**0.5, 7), int(rng.integers(2, 7))
+    for _ in range(count):
+        group = np.zeros(1, np.complex128)
+        for _ in range(round(between(rng, 0.6, 8))):
+            new = rng.choice(group) + turn(rng) * apart * rng.uniform(1, 1.2)
+            if np.abs(group - new).min() >= apart:
+                group = np.append(group, new)
+        way, clearance = turn(rng), apart * between(rng, 1.5, 5)
+        while np.abs(centres[:, None] - group).min(initial=np.inf) < clearance:
+            group += way * apart
+        centres = np.append(centres, group)
+    return [centre + figures.normal(rng, dots) for centre in centres]
 
 
 def bodies(rng: Generator) -> list[Cloud]:

@@ -79,6 +79,20 @@ def _drawing(
     return draw
 
 
+def _collage(rng: Generator) -> list[Cloud]:
+    """A drawing, and beside it a scene of blobs or bodies on another scale."""
+    kind = (shapes.spirals, shapes.nested, shapes.scattered, shapes.alongside)[rng.integers(4)]
+    drawing = _drawing(kind, 0)(rng)
+    others = (blobs.overlaps, blobs.bells, blobs.bells, blobs.bodies)[rng.integers(4)](rng)
+    places = np.concatenate(others)
+    if not drawing or len(places) > 4000:
+        return drawing
+    size, way = between(rng, 0.4, 1.3), turn(rng)
+    unit = size / np.abs(places - places.mean()).max()
+    shift = way * ((np.concatenate(drawing) / way).real.max() + size + rng.uniform(0.15, 0.6))
+    return [*drawing, *(shift + unit * (cloud - places.mean()) for cloud in others)]
+
+
 def _clumped(rng: Generator, points: Points, labels: Labels) -> Points:
     """Draw each cluster's points towards a few of them, as in data with near copies."""
     clumped, size = points.copy(), between(rng, 2, 7)
@@ -99,8 +113,8 @@ def _with_noise(rng: Generator, points: Points, labels: Labels) -> tuple[Points,
     margin = (high - low).max() * between(rng, 0.02, 0.3)
     low, high = low - margin, high + margin
     most = min((high - low).prod() / usual.max() ** 2 / 7, 0.7 * len(points))
-    noise = rng.uniform(low, high, (int(most * between(rng, 0.06, 1)) + 2, 2))
-    if len(points) > 2000 and rng.random() < 0.3:
+    noise = rng.uniform(low, high, (int(most * between(rng, 0.1, 1.2)) + 2, 2))
+    if len(points) > 2000 and rng.random() < 0.5:
         along = rng.random(int((high - low)[0] / np.median(usual) * between(rng, 0.4, 1.5)))
         height = rng.uniform(0.3, 0.7) + rng.uniform(0, 0.3) * np.sin(along * rng.uniform(0, 20))
         noise = np.vstack([noise, low + (high - low) * np.column_stack([along, height])])
@@ -113,20 +127,26 @@ def _with_noise(rng: Generator, points: Points, labels: Labels) -> tuple[Points,
 FAMILIES = {
     "bells": Family(_designed(blobs.bells, 0.15), 10),
     "overlaps": Family(_designed(blobs.overlaps, 0), 4),
+    "constellations": Family(_designed(blobs.constellations, 0.1), 2),
     "bodies": Family(_designed(blobs.bodies, 0.15), 5),
-    "ribbons": Family(_designed(pieces.ribbons, 0.4), 5),
-    "maze": Family(_designed(pieces.maze, 0.2), 2),
+    "ribbons": Family(_designed(pieces.ribbons, 0.5), 6),
+    "slabs": Family(_designed(pieces.slabs, 0.05), 3),
+    "cells": Family(_designed(pieces.cells, 0.05), 4),
+    "collage": Family(_designed(_collage, 0.05), 3),
+    "maze": Family(_designed(pieces.maze, 0.2), 3),
     "single": Family(_designed(_drawing(shapes.single, 0), 0.1), 2),
     "scattered": Family(_designed(_drawing(shapes.scattered, 0), 0.1), 5),
     "nested": Family(_designed(_drawing(shapes.nested), 0.2), 2),
-    "spirals": Family(_designed(_drawing(shapes.spirals), 0.15), 2),
-    "crossings": Family(_designed(_drawing(shapes.crossings), 0.1), 3),
+    "frames": Family(_designed(_drawing(shapes.frames), 0.1), 1),
+    "spirals": Family(_designed(_drawing(shapes.spirals), 0.15), 3),
+    "crossings": Family(_designed(_drawing(shapes.crossings), 0.1), 4),
     "densities": Family(_designed(_drawing(shapes.densities), 0), 2),
     "alongside": Family(_designed(_drawing(shapes.alongside), 0.2), 1),
+    "petals": Family(_designed(_drawing(shapes.petals), 0.1), 1),
     "touching": Family(_designed(_drawing(shapes.touching), 0.1), 1),
     "clouds": Family(lambda rng: LabeledSet(*clouds.clouds(rng)), 3),
     "archipelago": Family(lambda rng: LabeledSet(*clouds.archipelago(rng)), 5),
-    "scatter": Family(lambda rng: LabeledSet(*clouds.scatter(rng)), 2),
+    "scatter": Family(lambda rng: LabeledSet(*clouds.scatter(rng)), 5),
 }
 
 

@@ -138,6 +138,7 @@ class Pen:
         self._rng = rng
         self._manner = rng.choice(["random", "even", "lattice"], p=[0.45, 0.45, 0.1])
         self._tremor = rng.uniform(0, 0.25)
+        self._crowding = between(rng, 1, 4) if rng.random() < 0.3 else 1
 
     def fill(self, figure: Cloud, spacing: float) -> Cloud:
         """Dots about ``spacing`` apart all over a filled figure."""
@@ -154,12 +155,14 @@ class Pen:
         walked = np.append(0, np.cumsum(np.abs(np.diff(path))))
         rows = 1 + width / spacing
         count = int(np.clip(rows * walked[-1] / spacing, 10, 1200))
-        if self._manner == "random" and rows > 1.5:
-            places: Cloud = np.interp(rng.random(2 * count) * walked[-1], walked, path)
+        if self._manner == "random" and rng.random() < rows - 0.5:
+            count = min(round(count * self._crowding * between(rng, 1.6, 3)), DENSE)
+            places: Cloud = np.interp(rng.random(count) * walked[-1], walked, path)
             return places + width / 3.5 * normal(rng, len(places))
         if rows > 2.5:
             band = np.interp(rng.random(DENSE) * walked[-1], walked, path) + width / 2 * disc(rng)
             return _spread(band, 0.7 * spacing)
+        count = round(count * self._crowding)
         steps = np.arange(count) + 2 * self._tremor * rng.uniform(-1, 1, count)
         places = np.interp(steps / count * walked[-1], walked, path)
         return np.asarray(places + width / 4 * normal(rng, count))

@@ -1,5 +1,7 @@
 """Scenes of thick pieces that interlock, with thin gaps between them."""
 
+from itertools import pairwise
+
 import numpy as np
 from numpy.random import Generator
 from scipy.spatial import KDTree
@@ -16,8 +18,8 @@ def ribbons(rng: Generator) -> list[Cloud]:
     spacing, wanted = 2 / between(rng, 900, 16_000) ** 0.5, round(between(rng, 2, 16))
     clearance = max(between(rng, 0.1, 0.45), 5.5 * spacing)
     spines: list[Cloud] = []
-    for attempt in range(30 * wanted):
-        size = between(rng, 0.5, 1.1) / (1 + attempt / 25)
+    for attempt in range(18 * wanted):
+        size = between(rng, 0.5, 1.1) / (1 + attempt / 20)
         spine = _spine(rng) * size * turn(rng) + 0.9 * complex(*rng.uniform(-1, 1, 2))
         if np.abs(as_points(spine)).max() < 1 and all(
             np.abs(spine[::4, None] - other[::4]).min() > clearance for other in spines
@@ -56,27 +58,78 @@ def maze(rng: Generator) -> list[Cloud]:
     return _flesh_out(rng, centred, widths, spacing, norm=np.inf)
 
 
+def slabs(rng: Generator) -> list[Cloud]:
+    """Bands, rings or tiles with long thin gaps between them. A piece may fade towards one side."""
+    field = figures.field(rng, 1, spacing := 2 / between(rng, 500, 6000) ** 0.5, rng.random() < 0.1)
+    height = between(rng, 0.4, 1)
+    bend = rng.uniform(0, 0.3) * (rng.random() < 0.4) * np.sin(between(rng, 1, 4) * field.imag)
+    is_round, fading = rng.random() < 0.35, between(rng, 1, 7) ** (rng.random() < 0.6)
+    across = 2 * np.abs(field) - 1 if is_round else field.real + bend
+    inside = (np.abs(across) < 1) & (is_round | (np.abs(field.imag) < height))
+    most = np.clip(0.2 / spacing / fading**0.25 / (1 + is_round), 2, 6)
+    widths = rng.uniform(0.6, 1.4, round(between(rng, 2, most)))
+    edges = np.append(0, np.cumsum(widths)) * 2 / widths.sum() - 1
+    gap = spacing * fading**0.3 * between(rng, 1.3, 4) * (1 + is_round)
+    pieces = []
+    for low, high in pairwise(edges):
+        piece = field[inside & (low < across) & (across < high - gap)]
+        if len(piece) > 10:
+            slope = (piece * turn(rng)).real
+            pieces.append(
+                piece[rng.random(len(piece)) < fading ** ((slope.min() - slope) / np.ptp(slope))]
+            )
+    return pieces
+
+
+def cells(rng: Generator) -> list[Cloud]:
+    """Rounded bodies that nestle against each other, with only a faint seam between them."""
+    count, is_even = round(between(rng, 2, 9)), rng.random() < 0.45
+    spacing = 2 / (count * between(rng, 120, 600)) ** 0.5
+    field = figures.field(rng, 1.3, spacing, is_even)
+    size, centres = 0.9 / count**0.5, np.zeros(1, np.complex128)
+    while len(centres) < count:
+        new = rng.choice(centres) + size * rng.uniform(1.3, 1.9) * turn(rng)
+        if np.abs(centres - new).min() > 1.3 * size:
+            centres = np.append(centres, new)
+    steps = (field[:, None] - centres + centres.mean()) * np.exp(2j * np.pi * rng.random(count))
+    bent = steps.imag + rng.normal(0, 0.3, count) * steps.real**2 / size
+    flatness = between(rng, 1, 2) ** rng.random(count)
+    radii = np.hypot(steps.real / flatness, bent * flatness**0.5) / rng.uniform(0.75, 1.2, count)
+    nearest, second = np.sort(radii, axis=1)[:, :2].T
+    seam = spacing * (rng.uniform(0.6, 2) if is_even else rng.uniform(2, 5))
+    is_kept = (second - nearest > seam) | (rng.random(len(field)) < rng.uniform(0, 0.35))
+    is_kept &= nearest < size * rng.uniform(0.85, 1.1)
+    return [field[is_kept & (radii.argmin(axis=1) == at)] for at in range(count)]
+
+
 def _spine(rng: Generator) -> Cloud:
-    line = 2 * _ALONG - 1 + 0j
-    bends = sum(
-        rng.normal(0, 1.1 / wave) * np.cos(np.pi * wave * _ALONG + rng.uniform(0, 6))
-        for wave in (1, 2, 3)
-    )
-    winding = np.cumsum(np.exp(1j * bends)) * rng.uniform(2, 4) / len(_ALONG)
-    corners = np.cumsum(np.exp(1j * rng.uniform(0.6, 1.3) * (-1) ** np.arange(rng.integers(3, 7))))
-    zigzag = (
-        np.interp(_ALONG, np.linspace(0, 1, len(corners)), corners - corners.mean())
-        * 2.5
-        / len(corners)
-    )
-    branch = np.append(
-        line[::2], rng.uniform(-1, 1) + np.exp(1j * rng.uniform(1, 2.1)) * _ALONG[::2]
-    )
-    ring = figures.squash(rng, figures.loop(rng)[::20], 2.5)
-    bow = figures.arc(rng.uniform(0.3, 0.8))[::20]
-    winding -= winding.mean()
-    kinds = [line, winding, winding, zigzag, branch, ring, bow, bow, 0.001 * line, 0.03 * line]
-    return np.asarray(kinds[rng.integers(len(kinds))])
+    line = np.asarray(2 * _ALONG - 1, np.complex128)
+    match rng.choice(
+        ["line", "winding", "winding", "zigzag", "branch", "ring", "bow", "bow", "lump", "lump"]
+    ):
+        case "line":
+            return line
+        case "winding":
+            bends = sum(
+                rng.normal(0, 1.1 / wave) * np.cos(np.pi * wave * _ALONG + rng.uniform(0, 6))
+                for wave in (1, 2, 3)
+            )
+            winding = np.cumsum(np.exp(1j * bends)) * rng.uniform(2, 4) / len(_ALONG)
+            return np.asarray(winding - winding.mean())
+        case "zigzag":
+            turns = rng.uniform(0.6, 1.3) * (-1) ** np.arange(rng.integers(3, 7))
+            corners = np.cumsum(np.exp(1j * turns)) * 3 / len(turns)
+            steps = np.linspace(0, 1, len(turns))
+            return np.asarray(np.interp(_ALONG, steps, corners - corners.mean()))
+        case "branch":
+            twig = rng.uniform(-1, 1) + np.exp(1j * rng.uniform(1, 2.1)) * _ALONG[::2]
+            return np.append(line[::2], twig)
+        case "ring":
+            return figures.squash(rng, np.exp(2j * np.pi * _ALONG), 2.5)
+        case "bow":
+            return np.asarray(np.exp(2j * np.pi * rng.uniform(0.3, 0.8) * (_ALONG - 0.5)))
+        case _:
+            return np.asarray(rng.choice([0.001, 0.03]) * line)
 
 
 def _flesh_out(

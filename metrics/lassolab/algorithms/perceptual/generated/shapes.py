@@ -83,6 +83,22 @@ def nested(rng: Generator, pen: Pen, spacing: float) -> list[Cloud]:
     return clusters
 
 
+def frames(rng: Generator, pen: Pen, spacing: float) -> list[Cloud]:
+    """A closed frame with bars across it, as one figure, and at times a figure in each pane."""
+    columns, rows = int(rng.integers(2, 4)), int(rng.integers(1, 4))
+    spacing, line = min(spacing, 0.07), 2 * ALONG - 1
+    bars = [x + 1j * line for x in np.linspace(-1, 1, columns + 1)]
+    bars += [line + 1j * y for y in np.linspace(-1, 1, rows + 1)]
+    width = between(rng, 0.005, 0.08)
+    clusters = [np.concatenate([pen.trace(bar, 0.7 * spacing, width) for bar in bars])]
+    size = (1 / max(columns, rows) - 2 * spacing - width) * rng.uniform(0.6, 1)
+    for column, row in np.ndindex(columns, rows):
+        if rng.random() < 0.7:
+            centre = complex((2 * column + 1) / columns - 1, (2 * row + 1) / rows - 1)
+            clusters.append(centre + pen.fill(size * figures.patch(rng), min(spacing, size / 3)))
+    return clusters
+
+
 def spirals(rng: Generator, pen: Pen, spacing: float) -> list[Cloud]:
     """One to four arms."""
     arms = int(rng.choice([1, 2, 2, 2, 3, 3, 4]))
@@ -111,11 +127,11 @@ def crossings(rng: Generator, pen: Pen, spacing: float) -> list[Cloud]:
     ]
     if rng.random() < 0.15:
         paths[0] = figures.arc(1) * rng.uniform(0.4, 0.6)
-    elif rng.random() < 0.25:
-        apart, count = rng.uniform(0.6, 1), int(rng.integers(2, 6))
+    elif rng.random() < 0.35:
+        apart, count = rng.uniform(0.55, 1.05), int(rng.integers(2, 6))
         paths = [0.6 * figures.arc(1) + apart * at + at % 2 * shifts[0] for at in range(count)]
         width /= 2
-    elif rng.random() < 0.2:  # long Gaussian clouds
+    elif rng.random() < 0.3:  # long Gaussian clouds
         clouds = (figures.normal(rng, int(6 / spacing)) for _ in angles)
         return [
             (0.45 * cloud.real + 0.3j * width * cloud.imag) * np.exp(1j * angle)
@@ -158,6 +174,18 @@ def alongside(rng: Generator, pen: Pen, spacing: float) -> list[Cloud]:
     width = (pitch - 2.8 * spacing) * between(rng, 0.03, 0.6)
     shifts = 1j * pitch * (np.arange(count) - count / 2) + rng.uniform(-0.15, 0.15, count)
     return [pen.trace(path * rng.uniform(0.85, 1) + shift, spacing, width) for shift in shifts]
+
+
+def petals(rng: Generator, pen: Pen, spacing: float) -> list[Cloud]:
+    """Long bodies round a centre, whose tips nearly meet."""
+    count, spacing = int(rng.integers(3, 8)), min(spacing, 0.08)
+    hollow, flatness = spacing * rng.uniform(0.5, 2), rng.uniform(0.5, 0.9) * count
+    clusters = []
+    for angle in 2 * np.pi * (np.arange(count) + rng.uniform(-0.1, 0.1, count)) / count:
+        half, body = rng.uniform(0.4, 0.6), figures.disc(rng)
+        petal = hollow + half * (1 + body.real + 1j * body.imag / flatness)
+        clusters.append(pen.fill(petal * np.exp(1j * angle), 0.7 * spacing))
+    return clusters
 
 
 def touching(rng: Generator, pen: Pen, spacing: float) -> list[Cloud]:
