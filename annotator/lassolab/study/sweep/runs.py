@@ -69,4 +69,4 @@ class SweepJob(Job):
 @cache
 def _start_numba() -> None:
     """numba sets itself up when it first compiles a function, or loads one."""
-    numba.njit(lambda: None)()
+    numba.njit()(lambda: None)()
