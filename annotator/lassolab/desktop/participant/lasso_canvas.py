@@ -136,7 +136,8 @@ class LassoCanvas(Canvas):
         self._track_button(event, "pen")
 
     def _is_for_drawing(self, event: QMouseEvent) -> bool:
-        others = (event.buttons() | event.button()) & ~_LEFT
+        # Not `& ~_LEFT`: on Windows, PySide's `~` leaves only the right button.
+        others = (event.buttons() | event.button()) not in (Qt.MouseButton.NoButton, _LEFT)
         # The other buttons move the picture.
         return self._contacts.holds((device_name(event), 0)) or self.drawing or not others
 
