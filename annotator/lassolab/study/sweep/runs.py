@@ -40,6 +40,7 @@ class SweepJob(Job):
 
     def run(self, data: tuple[Points, Labels | None, Clustering], meter: Meter) -> None:
         points, classes, hidden = data
+        _start_numba()  # or a worker that was not forked would charge this to the run
         for _ in range(2):
             with seeded(self.seed or 0):
                 with meter.counting(LOADING):
