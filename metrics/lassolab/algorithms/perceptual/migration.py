@@ -51,8 +51,12 @@ def from_version_1(old: Version1, shipped: Model) -> Model:
     # Each of the old features is stored as one of 256 levels.
     pair_rows = probes["pair_lows"] + probes["pair_steps"] * probes["pair_levels"]
     dot_rows = probes["dot_lows"] + probes["dot_steps"] * probes["dot_levels"]
-    joined = _centred(_answers(old.pairs, pair_rows), probes["mean_in_scene"], old.lean)
-    usually_joined = _centred(probes["pair_answers"], probes["mean_in_scene"], _SHIPPED_LEAN)
+    answers, usual_mean = _answers(old.pairs, pair_rows), probes["mean_in_scene"]
+    # The threshold rested on a scene's mean answer, which moves with the answers to its probes.
+    changes = (answers - probes["pair_answers"]).reshape(len(scenes), -1)
+    mean = usual_mean + np.repeat(changes.mean(axis=1), changes.shape[1])
+    joined = _centred(answers, mean, old.lean)
+    usually_joined = _centred(probes["pair_answers"], usual_mean, _SHIPPED_LEAN)
     return replace(
         shipped,
         cut=tuple(_taught(each, cut_rows, joined, usually_joined) for each in shipped.cut),
