@@ -15,6 +15,7 @@ from lassolab.datasets import (
     read_set_labels,
     read_sets,
     write_labelled_table,
+    write_points,
 )
 from lassolab.formats import point_ids
 from lassolab.study import compare_files
@@ -41,6 +42,12 @@ def beside(header, cells):
 def test_ids_are_kept_as_they_are_spelt(saved, header, cells):
     found = read_points(saved(beside(header, cells)))
     assert (found.points.tolist(), found.ids.tolist()) == (POINTS, cells.split())
+
+
+def test_ids_that_start_as_comments_do_are_read_back(tmp_path):
+    ids = ["%a", "# b", "##", "```"]
+    write_points(PointSet("a", np.array(POINTS), ids=np.array(ids, object)), tmp_path / "a.csv")
+    assert read_points(tmp_path / "a.csv").ids.tolist() == ids
 
 
 def test_a_column_of_kinds_is_no_id(saved):
@@ -271,7 +278,9 @@ def test_two_rows_can_have_a_total_or_a_mean(saved, last):
         read_points(saved(f"name,x,y\na,1,2\nb,3,5\n{last}\n"))
 
 
-@pytest.mark.parametrize("rows", ["0,0 0,1 9,9 9,10", "1,2 2,4 3,6", "5,5 " * 9])
+@pytest.mark.parametrize(
+    "rows", ["0,0 0,1 9,9 9,10", "1,2 2,4 3,6", "5,5 " * 9, "-9.5,9 9,-9.5 4,5 -4,-3 1,0.5 0,0"]
+)
 def test_a_few_rows_may_add_up_by_chance(saved, rows):
     path = saved("\n".join(["x,y", *rows.split()]))
     assert len(read_points(path).points) == len(rows.split())

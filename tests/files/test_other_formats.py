@@ -166,6 +166,21 @@ def test_an_embedding_comes_with_its_barcodes_and_columns(h5ad):
     assert read_labels(h5ad, class_column="genes").tolist() == [0, -1, 1]
 
 
+def test_places_in_the_tissue_do_not_stand_in_for_the_embedding(h5ad):
+    with h5py.File(h5ad, "r+") as file:
+        file["obs/x"], file["obs/y"] = [7, 8, 9], [1, 1, 2]
+        file["obs"].attrs["column-order"] = ["x", "y"]
+    assert read_points(h5ad, part="umap").points.tolist() == POINTS
+    assert read_points(h5ad, ["x", "y"], part="umap").points.tolist() == [[7, 1], [8, 1], [9, 2]]
+
+
+def test_a_column_of_lists_is_not_passed_over(tmp_path):
+    CELLS.assign(embedding=POINTS).to_parquet(tmp_path / "a.parquet")
+    with pytest.raises(UnclearFileError, match="embedding holds lists"):
+        read_points(tmp_path / "a.parquet")
+    assert_are_the_cells(read_points(tmp_path / "a.parquet", ["u", "v"]))
+
+
 def test_an_absent_extra_gives_the_line_to_type(saved, monkeypatch):
     monkeypatch.setitem(sys.modules, "h5py", None)
     with pytest.raises(InputError, match="pip install h5py"):

@@ -32,6 +32,7 @@ _ROW_NUMBER_NAME = re.compile(r"point|index|idx|row|rowid|no|nr|#|level_0|unname
 _LIKELY_ID_NAME = re.compile(r"names?|cell|sample|(?!cluster|class|label).+[ _.-](id|name|barcode)")
 _AXIS_MARK = re.compile(r"(?<=\D)\d+$|(?<![a-z])[xyz](?![a-z\d])")  # in UMAP1 or x_centroid
 _ORANGE_FLAG = re.compile(r"[cmi][CDST]?#.+")  # a class, a meta column, or one to ignore
+_LIST = re.compile(r"\[ *-?\d.*\]")  # of numbers, in one cell
 _JUDGED_ROWS = 2000
 
 
@@ -231,7 +232,8 @@ class PointTable:
         return None if place is None or self.is_index(place) else place
 
     def _x_y_and_z(self) -> list[int]:
-        table, keys = self.table, self._keys
+        table, numeric = self.table, self.declared.numeric
+        keys = self._keys if numeric is None else [self._keys[place] for place in numeric]
         if "x" not in keys or "y" not in keys:
             return []
         x, y = table.place("x"), table.place("y")
@@ -272,6 +274,10 @@ class PointTable:
 
     def _mention_unused(self, places: list[int]) -> None:
         table, nominal = self.table, self.declared.nominal
+        for place in table.places if self.declared.numeric is None else ():
+            if not table.is_numeric(place) and _LIST.match(table.cells(place, slice(1))[0]):
+                why = "holds lists, which may be the points. If so, give each axis a column"
+                raise self.ask_for_columns(f"{table.path}: {table.title(place)} {why}.")
         taken = {*places, self.class_place, self.set_place, self.id_place}
         unused = [p for p in table.places if p not in taken and not self.is_index(p)]
         categories = listed([table.title(place) for place in unused if nominal.get(place)])

@@ -99,7 +99,9 @@ def _is_rounded(value: float, exact: float, above: Floats) -> bool:
     if not error <= 0.5:
         return False
     decimals = -int(Decimal(f"{value:.12g}").as_tuple().exponent)
-    return error <= 0.51 * 10.0**-decimals and error <= _NEAR * float(np.ptp(above))
+    if error > 0.51 * 10.0**-decimals or error > _NEAR * float(np.ptp(above)):
+        return False
+    return error <= 0.051 or bool((above == np.floor(above)).all())  # beside fractions, 3 is 3.0
 
 
 def _ask_about_footer(table: Table, start: int, what: str) -> UnclearFileError:

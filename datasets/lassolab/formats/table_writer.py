@@ -17,9 +17,9 @@ from lassolab.formats.file_bytes import check_suffix, file_format, write_bytes
 _CELLS_AT_ONCE = 200_000
 _LEAST_WITH_EXPONENT = 1e10  # as Arrow spells it
 # Any separator that a reader might settle on, or the start of a comment.
-_NEEDS_QUOTES = re.compile(r'[",;|\t\r\n]|^[#%]')
+_NEEDS_QUOTES = re.compile(r'[",;|\t\r\n]|^[#%`]')
 # Whatever may call for quotes or an apostrophe.
-_NEEDS_CARE = r"""[",;|\t\r\n]|^[#%'+=@\pZ\pC]|[\pZ\pC]$|^-"""
+_NEEDS_CARE = r"""[",;|\t\r\n]|^[#%`'+=@\pZ\pC]|[\pZ\pC]$|^-"""
 _NEGATIVE = r"^-[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?$"
 
 
