@@ -17,7 +17,7 @@ from scipy.io.arff import loadarff
 from benchmarks.harness import best_seconds, duration, print_markdown, reference_folder, run_python
 from lassolab.core import PointSet
 from lassolab.datasets import fetch, preview_axes, read_wide, write_labelled_table, write_labels
-from lassolab.formats.label_columns import cluster_numbers
+from lassolab.formats.label_columns import read_classes
 from lassolab.formats.point_files import read_points, write_points
 from lassolab.formats.table_writer import write_table
 from lassolab.formats.tables import read_table, read_table_chunks
@@ -154,7 +154,7 @@ def read_labelings(path: Path) -> dict[str, object]:
     return {
         **{name: table.text(name) for name in ("set", "participant")},
         **{name: table.integers(name) for name in ("showing", "point")},
-        "cluster": cluster_numbers(table, "cluster"),
+        "cluster": read_classes(table, "cluster").labels,
     }
 
 

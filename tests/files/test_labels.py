@@ -5,7 +5,7 @@ import pytest
 
 from lassolab.core import InputError, PointSet
 from lassolab.formats.label_files import read_labels, read_set_labels, write_labels
-from lassolab.formats.options import AmbiguousZeroError
+from lassolab.formats.options import UnclearFileError
 
 
 @pytest.mark.parametrize(
@@ -45,7 +45,7 @@ def test_a_bare_zero_must_be_explained(saved, name):
     path = saved("0\n1\n2\n", name)
     if name.endswith(".npy"):
         np.save(path, [0, 1, 2])
-    with pytest.raises(AmbiguousZeroError, match="--zero cluster or --zero noise") as refusal:
+    with pytest.raises(UnclearFileError, match="--zero cluster or --zero noise") as refusal:
         read_labels(path)
     assert refusal.value.source == str(path)
     assert read_labels(path, zero="cluster").tolist() == [0, 1, 2]

@@ -28,7 +28,6 @@ read_true = _formats.read_true
 write_true = _formats.write_true
 ReadOptions = _formats.ReadOptions
 UnclearFileError = _formats.UnclearFileError
-column_names = _formats.column_names
 read_sets = _formats.read_sets
 write_labelled_table = _formats.write_labelled_table
 read_wide = _formats.read_wide

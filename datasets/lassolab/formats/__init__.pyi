@@ -5,7 +5,6 @@ from .label_files import read_set_labels as read_set_labels
 from .label_files import write_labels as write_labels
 from .options import ReadOptions as ReadOptions
 from .options import UnclearFileError as UnclearFileError
-from .point_files import column_names as column_names
 from .point_files import numeric_columns as numeric_columns
 from .point_files import read_points as read_points
 from .point_files import read_sets as read_sets

@@ -14,6 +14,13 @@ _SAMPLE_SIZES = 20, 2000  # a few cells show that most text holds no number at a
 _MISSING = pa.array(sorted(cells.MISSING))
 
 
+def arrow_copy(content: bytes) -> pa.Buffer:
+    """A thread of Arrow's that lets go of Python's own bytes while Python exits would abort it."""
+    copy = pa.allocate_buffer(len(content))
+    memoryview(copy).cast("B")[:] = content
+    return copy
+
+
 def may_hold(column: pa.ChunkedArray, characters: bytes) -> bool:
     """Whether any of these ASCII characters is in a column's text, or in rows cut off from it."""
     if not is_text(column):

@@ -11,6 +11,7 @@ import pyarrow as pa
 from lassolab.core import InputError, limits
 from lassolab.core.files import PathLike
 from lassolab.formats.cells import spell
+from lassolab.formats.columns import arrow_copy
 from lassolab.formats.declarations import DeclaredTable
 from lassolab.formats.file_bytes import check_length, check_size, check_width, opened, read_bytes
 from lassolab.formats.options import choose_part
@@ -42,7 +43,7 @@ def read_parquet(path: PathLike, part: str | None = None) -> DeclaredTable:
     """Read a Parquet file, with the index that pandas saved in it."""
     from pyarrow import parquet
 
-    source = pa.BufferReader(read_bytes(path))
+    source = pa.BufferReader(arrow_copy(read_bytes(path)))
     try:
         file = parquet.ParquetFile(source, page_checksum_verification=True)
         check_length(path, file.metadata.num_rows, limits.MAX_POINTS)

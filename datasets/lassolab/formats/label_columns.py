@@ -10,7 +10,7 @@ import pandas as pd
 
 from lassolab.core import UNASSIGNED, Indices, InputError, Labels, PointSet
 from lassolab.formats.cells import MISSING, is_error, is_quantity, spell, to_number
-from lassolab.formats.options import AmbiguousZeroError, UnclearFileError, Zero
+from lassolab.formats.options import UnclearFileError, Zero
 from lassolab.formats.tables import Column, Table
 
 Meaning: TypeAlias = float | str  # of a cell that names a cluster
@@ -23,13 +23,6 @@ _TYPOGRAPHY = str.maketrans("\u2018’“”\u2010–—−", "''\"\"----")
 class Classes(NamedTuple):
     labels: Labels
     names: tuple[str, ...]  # what the file calls each label
-
-
-def cluster_numbers(
-    table: Table, column: Column, *, zero: Zero | None = "cluster", spelling: str | None = None
-) -> Labels:
-    """The labels of `read_classes`."""
-    return read_classes(table, column, zero=zero, spelling=spelling).labels
 
 
 def read_classes(
@@ -59,7 +52,8 @@ def read_classes(
     if any(bad):
         table.refuse(np.array(bad)[text.codes], column, why)
     if zero is None and 0 in known.values() and UNASSIGNED not in known.values():
-        raise AmbiguousZeroError(str(table.path))
+        cause = "holds the label 0, which some programs use for a cluster and others for noise."
+        raise UnclearFileError(table.path, f"{table.path} {cause}", "zero")
     unassigned = {UNASSIGNED, 0, "0"} if zero == "noise" else {UNASSIGNED}
     ordered = [known[name] for name in declared] or sorted(known.values(), key=_natural_order)
     number = {m: i for i, m in enumerate(m for m in dict.fromkeys(ordered) if m not in unassigned)}

@@ -124,15 +124,6 @@ class UnclearFileError(InputError):
         return f"{self.cause} Settle it with {listed(typed, ' or ')}."
 
 
-class AmbiguousZeroError(UnclearFileError):
-    """The bare list in ``source`` holds a 0, which may be a cluster or noise."""
-
-    def __init__(self, source: str) -> None:
-        cause = "holds the label 0, which some programs use for a cluster and others for noise."
-        super().__init__(source, f"{source} {cause}", "zero")
-        self.args = (source,)  # what pickle calls the class with
-
-
 def listed(names: Sequence[object], joint: str = ", ", most: int = _MOST_LISTED) -> str:
     """The first few names, and how many more there are."""
     more = f" and {len(names) - most:,} more" if len(names) > most else ""

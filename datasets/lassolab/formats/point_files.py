@@ -93,23 +93,6 @@ def read_sets(path: TableSource, **reading: Unpack[ReadOptions]) -> list[PointSe
     return sets_of(path, table, chosen_sets(table))
 
 
-def column_names(path: TableSource, **reading: Unpack[ReadOptions]) -> list[str]:
-    """The names of all of a file's columns. Unnamed ones are "column 1", "column 2", …
-
-    Parameters
-    ----------
-    path, **reading
-        As for `read_points`.
-
-    Examples
-    --------
-    >>> column_names(pd.DataFrame({"id": ["a"], "length": [1.5]}))
-    ['id', 'length']
-    """
-    table = PointTable.open(path, reading).table
-    return [table.title(place) for place in table.places]
-
-
 def numeric_columns(path: TableSource, **reading: Unpack[ReadOptions]) -> list[str]:
     """The names of the columns that could be coordinates.
 

@@ -15,7 +15,7 @@ from pyarrow import csv as arrow_csv
 from lassolab.compute.threads import thread_count, thread_map
 from lassolab.core import InputError, limits
 from lassolab.core.files import PathLike
-from lassolab.formats.columns import may_hold
+from lassolab.formats.columns import arrow_copy, may_hold
 from lassolab.formats.file_bytes import check_length, check_size, error_at, read_utf8
 from lassolab.formats.options import UnclearFileError
 from lassolab.formats.table_layout import ROW_NAMES, Layout, Row, split_rows
@@ -57,7 +57,7 @@ class TextRows:
             check_size(self.path, n_lines * bytes_a_row)
             check_length(self.path, n_lines // 3, max_rows)  # some lines may be empty
         if self.content is not None or self.layout.separator == " ":
-            return self._split_regular(_copied(self._text), self.layout.floats) or self.spelt
+            return self._split_regular(arrow_copy(self._text), self.layout.floats) or self.spelt
         with pa.memory_map(os.fspath(self.path)) as file:
             columns = self._split_regular(file.read_buffer(), self.layout.floats)
         return columns if columns and not _may_start_comments(columns[0]) else self.spelt
@@ -65,7 +65,7 @@ class TextRows:
     @cached_property
     def spelt(self) -> list[pa.ChunkedArray]:
         """Every column as text."""
-        return self._split_regular(_copied(self._text), ()) or self._split_irregular()
+        return self._split_regular(arrow_copy(self._text), ()) or self._split_irregular()
 
     def lines(self) -> Iterator[str]:
         """The lines below the header, with their ends."""
@@ -109,6 +109,7 @@ class TextRows:
             str(place): pa.float64() if place in floats else pa.string()
             for place in range(len(layout.names))
         }
+        quote = '"' if pa.string() in types.values() else False  # numbers parse faster without
 
         def parse(part: slice) -> pa.Table:
             return arrow_csv.open_csv(
@@ -119,7 +120,9 @@ class TextRows:
                     skip_rows=0 if part.start else self._header_lines,
                     column_names=list(types),
                 ),
-                arrow_csv.ParseOptions(delimiter=layout.separator, ignore_empty_lines=False),
+                arrow_csv.ParseOptions(
+                    delimiter=layout.separator, quote_char=quote, ignore_empty_lines=False
+                ),
                 arrow_csv.ConvertOptions(
                     column_types=types, null_values=[""], decimal_point=layout.decimal.mark
                 ),
@@ -157,13 +160,6 @@ class TextRows:
             return error
         cause = f"{error} The first cells may be R's row names, which have no header."
         return UnclearFileError(self.path, cause, "id_column", [ROW_NAMES])
-
-
-def _copied(text: bytes) -> pa.Buffer:
-    """A thread of Arrow's that lets go of Python's own bytes while Python exits would abort it."""
-    copy = pa.allocate_buffer(len(text))
-    memoryview(copy).cast("B")[:] = text
-    return copy
 
 
 def _parts(text: pa.Buffer) -> list[slice]:

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from lassolab.core import InputError, Labels, PointSet, Progress, limits, track
-from lassolab.formats.label_columns import cluster_numbers
+from lassolab.formats.label_columns import read_classes
 from lassolab.formats.options import ReadOptions, Zero
 from lassolab.formats.tables import Table, read_table, read_table_chunks
 from lassolab.storage import decisions
@@ -196,7 +196,7 @@ class TrialReader:
         with closing(PointValues(key_columns, np.int32)) as rows:
             for table in self._chunks(path, (*key_columns, "point", "cluster")):
                 # This names the line of a cell that is no cluster.
-                cluster_numbers(table, "cluster", spelling=spelling)
+                read_classes(table, "cluster", spelling=spelling)
                 cells = table.text("cluster")
                 known = [spellings.setdefault(each, len(spellings)) for each in cells.categories]
                 if "participant" in key_columns:
@@ -208,7 +208,7 @@ class TrialReader:
             if not rows.keys:
                 return
             distinct = Table(path, ["cluster"], [np.array(list(spellings), dtype=object)])
-            numbers = cluster_numbers(distinct, "cluster", zero=zero, spelling=spelling)
+            numbers = read_classes(distinct, "cluster", zero=zero, spelling=spelling).labels
             for key in track(rows.keys, f"Checking {path.name}", self._progress):
                 name, *_ = key
                 yield key, numbers.take(rows.values(key, self.sets[name].n_points))
