@@ -7,7 +7,6 @@ import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-import httpx
 import numpy as np
 import pytest
 
@@ -18,6 +17,7 @@ from lassolab.storage.records import ActionRow
 from lassolab.storage.rows import fetch
 from lassolab.study.links import personal_link_table
 from lassolab.study.protocol import Protocol
+from lassolab.study.wording import WORDING
 from lassolab.web import limits
 from lassolab.web.limits import OverLimitError, Rate, RateLimiter
 from tests.web.studies import (
@@ -248,9 +248,11 @@ def test_no_one_is_given_too_large_a_set_that_was_added_later(serve, monkeypatch
     served = serve()
     early, late = served.enrolled(), served.client()
     served.study.add_sets([PointSet("large", np.vstack([HEAPS, (0, 9)]))])
-    with pytest.raises(httpx.HTTPStatusError, match="503"):
-        late.start()
-    assert "'large' has 16 points" in caplog.text
+    for reply in (late.admit(), late.start()):  # on opening the link, and on pressing Start
+        assert reply["step"] == {"name": "refused", "text": WORDING["not_open"]}
+        assert "16 points" not in str(reply)
+    assert caplog.text.count("'large' has 16 points") == 1
+    assert early.admit()["step"]["name"] == "enrolled"
     assert (early.send(act(0))["accepted"], len(people(served.study))) == (1, 1)
     served.study.set_protocol(Protocol(sets=["first"]))
     assert late.start()["step"]["name"] == "enrolled"

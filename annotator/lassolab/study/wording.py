@@ -84,6 +84,7 @@ WORDING = {
     "preview": "Preview: nothing is stored",
     # Recruiting online
     "full": "This study has all the people that it needs. Thank you for your interest.",
+    "not_open": "This study cannot take new people just now. Please tell the researcher.",
     "id_needed": "Please open this study from the site where you signed up for it.",
     "id_known": "You have already begun this study. Go on in the browser where you began.",
     "link_needed": "This study needs the personal link that you were sent.",

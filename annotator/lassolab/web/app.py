@@ -117,6 +117,8 @@ class App:
     async def _admit(self, request: Request, token: str) -> object:
         message = await self._read(request, token, AdmitRequest)
         progress = await self._writer.run(partial(self._sessions.admit, token, message))
+        if progress.warning:
+            self._warn(progress.warning)
         return replies.admission_reply(progress)
 
     async def _events(self, request: Request, token: str) -> object:

@@ -45,6 +45,8 @@ class AdmissionProgress:
         Stands for their platform id or personal link, so that a browser can tell people apart.
     token
         What a personal link is to be used as.
+    warning
+        What the researcher must be told, and the visitor must not.
     """
 
     protocol: Protocol
@@ -55,6 +57,7 @@ class AdmissionProgress:
     step: AdmissionStep | None = None
     enrolled: bool = False
     refusal: str = ""
+    warning: str = ""
 
 
 @dataclass(frozen=True)
@@ -71,7 +74,8 @@ class Sessions:
 
     def __init__(self, study: StudyFile) -> None:
         self._database, self._station = study.database, Station(study, online=True)
-        self._check_sizes(self._station.protocol())
+        if reason := self._why_unservable(self._station.protocol()):
+            raise InputError(reason)
         self._enrolments = RateLimiter(ENROLMENT_RATE)
         self._states: TTLCache[str, SessionState] = TTLCache(
             _CACHED_BYTES, _IDLE_SECONDS, getsizeof=_bytes_of
@@ -115,6 +119,9 @@ class Sessions:
         known = self._station.find_by_link(link) if link else self._station.find_by_token(token)
         if known:
             return replace(progress, token=link, settings=known.state.settings, enrolled=True)
+        if reason := self._why_unservable(protocol):  # a set may have been added while serving
+            warning = f"{reason} Until then, no one new can start."
+            return replace(progress, refusal=progress.settings.say("not_open"), warning=warning)
         try:
             personal = self._station.check_entry(platform_id, link)
             named = (personal and personal.group) or None, query.get(GROUP_PARAMETER), request.group
@@ -141,7 +148,6 @@ class Sessions:
         if not isinstance(admission.step, Enrolled):
             return replace(progress, step=admission.step)
         self._enrolments.spend()
-        self._check_sizes(admission.protocol)  # a set may have been added while serving
         code = self._station.suggest_code()
         enrolment = replace(admission.step.enrolment, code=code, token=token, link=progress.token)
         return replace(
@@ -169,16 +175,18 @@ class Sessions:
             state = following
         return AppliedEvents(state, len(events))
 
-    def _check_sizes(self, protocol: Protocol) -> None:
+    def _why_unservable(self, protocol: Protocol) -> str:
+        """Name a set that the protocol shows and that is too large for a browser, or give ""."""
         for entry in reading.sets(self._database):
             if entry.n_points > MAX_SERVED_POINTS and any(
                 each.sets is None or entry.name in (*each.sets, *each.practice, *each.checks)
                 for each in protocol.all_settings()
             ):
-                raise InputError(
+                return (
                     f"The set {entry.name!r} has {entry.n_points:,} points, and a browser is "
                     f"served at most {MAX_SERVED_POINTS:,}. Leave it out of the protocol's sets."
                 )
+        return ""
 
 
 def _in_group(admission: Admission, names: Iterable[str | None]) -> Admission:
