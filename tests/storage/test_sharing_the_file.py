@@ -25,6 +25,14 @@ def credit(database, text):
             raise ConflictError
 
 
+def test_a_commit_waits_for_the_disk(study, monkeypatch):
+    monkeypatch.undo()  # every other test skips the syncs
+    extra = 3
+    for transaction in (study.database.writing, study.database.batch):
+        with transaction() as db:
+            assert driver(db).execute("PRAGMA synchronous").fetchall() == [(extra,)]
+
+
 def test_a_failed_save_in_a_batch_is_undone_alone(study):
     with study.database.batch():
         credit(study.database, "first")
