@@ -77,14 +77,14 @@ class _Page:
         """There is only one tab."""
 
     def evaluate(self, expression):
-        applied = self._call(
+        outcome = self._call(
             "script.evaluate",
             expression=f"JSON.stringify(({expression}) ?? null)",
             target={"context": self._context},
             awaitPromise=False,
         )
-        assert applied["type"] == "success", applied
-        return json.loads(applied["result"]["value"])
+        assert outcome["type"] == "success", outcome
+        return json.loads(outcome["result"]["value"])
 
     def wait_for_timeout(self, milliseconds):
         time.sleep(milliseconds / 1000)

@@ -65,8 +65,8 @@ class Contacts:
             self._drop(key)
             return
         contact.extend(x, y, seconds)
-        lead = self.leader.reach if self.leader else 0.0
-        if not contact.is_tap and lead < min(contact.reach, SURE_REACH):
+        leader_reach = self.leader.reach if self.leader else 0.0
+        if not contact.is_tap and leader_reach < min(contact.reach, SURE_REACH):
             self.leader = contact
 
     def release(self, key: Hashable) -> Contact | None:

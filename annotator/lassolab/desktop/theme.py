@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QLabel, QWidget
 from lassolab.annotator.colours import (
     ACCENT,
     ACCENT_TINT,
+    ASK_LINE,
     ASK_TINT,
     DANGER,
     DANGER_TINT,
@@ -53,7 +54,7 @@ QLabel[role="banner"], QLabel[role="alarm"] {{
 QLabel[role="banner"] {{ background: {INK}; }}
 QLabel[role="alarm"] {{ background: {DANGER}; }}
 QFrame[role="card"] {{ background: {PAPER}; border: 1px solid {LINE}; border-radius: 14px; }}
-QFrame[role="ask"] {{ background: {ASK_TINT}; border: 1px solid #ecd08a; border-radius: 14px; }}
+QFrame[role="ask"] {{ background: {ASK_TINT}; border: 1px solid {ASK_LINE}; border-radius: 14px; }}
 QLineEdit {{
     background: {PAPER}; border: 2px solid {LINE}; border-radius: 10px; padding: 10px 12px;
     font-size: 18px; selection-background-color: {ACCENT_TINT}; selection-color: {INK};

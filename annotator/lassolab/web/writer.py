@@ -74,7 +74,7 @@ class BatchWriter:
             time.sleep(_GAP_SHARE * min(time.monotonic() - began, _BATCH_SECONDS))
 
     def _commit(self) -> list[_Job]:
-        """Run the first of the waiting jobs, and return those that now have their applied."""
+        """Run the first of the waiting jobs, and return those that are done or have failed."""
         jobs = []
         try:
             with self._batch():

@@ -43,8 +43,9 @@ def _star(tips: int, *radii: float) -> list[complex]:
 
 
 def _spokes(count: int, length: float, half_width: float) -> list[complex]:
-    armpit = half_width / math.tan(math.pi / count)
-    spoke = [armpit - half_width * 1j, length - half_width * 1j, length + half_width * 1j]
+    """Outline bars that radiate from the origin. Neighbours meet at their root."""
+    root = half_width / math.tan(math.pi / count)
+    spoke = [root - half_width * 1j, length - half_width * 1j, length + half_width * 1j]
     return [direction * corner for direction in _star(count, 1) for corner in spoke]
 
 
@@ -89,9 +90,10 @@ COLOURS = (
     *("#5e8658", "#00cbfd", "#4619cb"),
     *("#d75512", "#c9a2b2", "#584200"),
 )
-_N_DOTS = 2  # a third would be dark, and in grey would pass for unassigned
+_N_LIGHTNESSES = 3
+_N_ROUND = 2  # clusters of round dots: a third would be dark, and in grey would pass for unassigned
 
-DISTINCT_IN_GREY = _N_DOTS + 3 * len(_SHAPES)
+DISTINCT_IN_GREY = _N_ROUND + _N_LIGHTNESSES * len(_SHAPES)
 UNASSIGNED_LOOK = Look("#303030", _DOT)
 
 
@@ -102,11 +104,11 @@ def look(cluster: int) -> Look:
     """
     if cluster == UNASSIGNED:
         return UNASSIGNED_LOOK
-    shape = _DOT if cluster < _N_DOTS else _SHAPES[(cluster - _N_DOTS) % len(_SHAPES)]
+    shape = _DOT if cluster < _N_ROUND else _SHAPES[(cluster - _N_ROUND) % len(_SHAPES)]
     return Look(COLOURS[cluster % len(COLOURS)], shape)
 
 
 def look_numbers(labels: Labels) -> Labels:
     """Replace each label by the lowest with the same look, which keeps tables of looks small."""
     period = math.lcm(len(COLOURS), len(_SHAPES))
-    return np.where(labels < _N_DOTS, labels, _N_DOTS + (labels - _N_DOTS) % period)
+    return np.where(labels < _N_ROUND, labels, _N_ROUND + (labels - _N_ROUND) % period)

@@ -30,6 +30,7 @@ export class Contact {
   extend({ x, y, seconds }) {
     if (x === this.last.x && y === this.last.y) return;
     if (this.path.length >= LOOK.maxVertices) {
+      // The server would refuse a longer path.
       this.path = this.path.filter((_, index) => index % 2 === 0);
     }
     this.path.push({ x, y, seconds: Math.max(seconds, this.last.seconds) });
@@ -50,9 +51,9 @@ export class Contacts {
   leader = null;
 
   /**
-   * @param {number} key
+   * @param {number} key The pointer's id.
    * @param {Contact} contact
-   * @param {number} size
+   * @param {number} size How wide the contact is, in pixels.
    */
   press(key, contact, size) {
     this.drop(key);
@@ -74,8 +75,10 @@ export class Contacts {
       return;
     }
     contact.extend(sample);
-    const lead = this.leader?.reach ?? 0;
-    if (!contact.isTap && lead < Math.min(contact.reach, LOOK.sureReach)) this.leader = contact;
+    const leaderReach = this.leader?.reach ?? 0;
+    if (!contact.isTap && leaderReach < Math.min(contact.reach, LOOK.sureReach)) {
+      this.leader = contact;
+    }
   }
 
   /**

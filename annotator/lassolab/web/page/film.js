@@ -7,7 +7,7 @@ import { paintStroke } from "./strokes.js";
 /** @typedef {import("./types.js").Film} Film */
 /** @typedef {import("./view.js").Place} Place */
 
-const ENLARGED = 1.5;
+const MAX_SCALE = 1.5; // the canvas stays sharp when it is shown this much larger than the film
 const HAND = { size: 84, fingertipX: 34, fingertipY: 9 };
 
 /**
@@ -19,7 +19,7 @@ export function filmOf(film) {
   const stage = element("div", "film", canvas, hand);
   stage.style.setProperty("--aspect", String(film.width / film.height));
   hand.style.width = `${(100 * HAND.size) / film.width}%`;
-  sizedPen(canvas, ENLARGED * film.width, ENLARGED * film.height).scale(
+  sizedPen(canvas, MAX_SCALE * film.width, MAX_SCALE * film.height).scale(
     canvas.width / film.width,
     canvas.height / film.height,
   );
@@ -57,7 +57,7 @@ function paintFrame(pen, film, now) {
         }
       };
       const brush = stroke.brushes ? film.brush_radius : 0;
-      paintStroke(pen, drawnBy(stroke, now), {
+      paintStroke(pen, pathSoFar(stroke, now), {
         colour: marker(stroke.cluster).colour,
         brush,
         spare,
@@ -74,7 +74,7 @@ function paintFrame(pen, film, now) {
  * @param {Film["strokes"][number]} stroke
  * @param {number} now
  */
-function drawnBy({ path, begin, end }, now) {
+function pathSoFar({ path, begin, end }, now) {
   const places = path.map(([x, y]) => ({ x, y }));
   const reached = (places.length - 1) * Math.min(1, Math.max(0, (now - begin) / (end - begin)));
   const passed = Math.floor(reached);
@@ -88,18 +88,26 @@ function drawnBy({ path, begin, end }, now) {
  * @returns {Place}
  */
 function fingertip(film, now) {
+  const rest = { x: film.width / 2, y: 0.75 * film.height };
   let since = 0;
-  let place = { x: film.width / 2, y: 0.75 * film.height };
+  let place = rest;
   for (const stroke of film.strokes) {
-    const [tip] = drawnBy(stroke, now).slice(-1);
-    if (now < stroke.begin) {
-      const share = (now - since) / (stroke.begin - since);
-      return between(place, tip, share * share * (3 - 2 * share));
-    }
+    const [tip] = pathSoFar(stroke, now).slice(-1);
+    if (now < stroke.begin) return glide(place, tip, (now - since) / (stroke.begin - since));
     if (now <= stroke.end) return tip;
     [since, place] = [stroke.end, tip];
   }
-  return place;
+  return glide(place, rest, (now - since) / (film.seconds - since));
+}
+
+/**
+ * Like `between`, but it sets off and arrives gently.
+ * @param {Place} start
+ * @param {Place} end
+ * @param {number} share
+ */
+function glide(start, end, share) {
+  return between(start, end, share * share * (3 - 2 * share));
 }
 
 /**
