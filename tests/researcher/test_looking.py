@@ -13,9 +13,10 @@ from lassolab.core.palette import look
 from lassolab.desktop.canvas import Canvas
 from lassolab.desktop.researcher import open_study, replay
 from lassolab.desktop.researcher.gallery import Gallery
-from lassolab.desktop.researcher.models.overview import TrialName
+from lassolab.desktop.researcher.models.overview import TrialName, name_of
 from lassolab.storage.packing import pack_labels
 from lassolab.storage.rows import put
+from lassolab.study import Study
 from lassolab.study.participation.events import Answers
 from tests.researcher.people import HALVES, QUARTERS, label
 from tests.storage.simulated import copy_of, record
@@ -170,6 +171,22 @@ def test_a_replay_names_the_levels_of_its_trial(new_study):
     for answer in study.load().answers:
         facts = replay.Playback.of(study, TrialName("Ann", "a", answer.showing)).facts()
         assert f"size: {answer.levels['size']}" in facts
+
+
+@pytest.mark.parametrize("has_protocol", [True, False])
+def test_a_trial_from_a_public_export_is_replayed_as_seen(new_study, tmp_path, has_protocol):
+    task = {"vary": "between", "levels": {"one": {}, "other": {}}}
+    study = new_study({"a": HEAPS}, factors={"task": task}, child_mode=True)
+    label(study, "Ann", HALVES)
+    study.export(tmp_path / "tidy", public=True)
+    if not has_protocol:
+        (tmp_path / "tidy" / "protocols.csv").unlink()
+    Study.import_into(tmp_path / "imported.db", tmp_path / "tidy")
+    with Study(tmp_path / "imported.db") as imported:
+        [cell], [answer] = imported.grid(), study.load().answers
+        playback = replay.Playback.of(imported, name_of(cell))
+    assert f"task: {answer.levels['task']}" in playback.facts()
+    assert playback.appearance.dot_scale == 1
 
 
 def test_someone_who_left_at_the_last_questions_can_be_resumed(research, new_study):

@@ -77,17 +77,12 @@ def _factors(answers: Sequence[Answer], protocols: Iterable[Protocol]) -> dict[s
     }
 
 
-def _is_of_format_1(person: ParticipantRow) -> bool:
-    """Such people have no station, and had only the lasso."""
-    return bool(person.enrolled_at and not person.station)
-
-
 def _procedures(
     people: Sequence[ParticipantRow], protocols: Mapping[str, Protocol]
 ) -> tuple[Procedure, ...]:
     """How each group was run, under each version and each level that varies between people."""
     kinds = {
-        (row.enrolled_group, row.protocol, row.levels, _is_of_format_1(row))
+        (row.enrolled_group, row.protocol, row.levels, row.is_from_format_1)
         for row in people
         if row.protocol
     }

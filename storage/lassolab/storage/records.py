@@ -112,6 +112,11 @@ class ParticipantRow(NamedTuple):
         return self.group if self.first_group is None else self.first_group
 
     @property
+    def is_from_format_1(self) -> bool:
+        """Such people have no station. Nor have those of a public export, but they have no time."""
+        return bool(self.enrolled_at and not self.station)
+
+    @property
     def codes(self) -> set[str]:
         """Every code that they have had."""
         return {self.code, *json.loads(self.earlier_codes)}

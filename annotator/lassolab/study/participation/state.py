@@ -129,8 +129,11 @@ class SessionState:
     @property
     def dot_scale(self) -> float:
         """What multiplies the default size of dots. Format 1 enlarged them for a child."""
-        is_enlarged = self._is_from_format_1 and self.settings.child_mode
-        return _FORMAT_1_CHILD_SCALE if is_enlarged else 1.0
+        if not self.person.is_from_format_1:
+            return 1.0
+        # Not `settings`: someone who was imported may have levels that no protocol here defines.
+        is_child = self.protocol.settings(self.person.enrolled_group).child_mode
+        return _FORMAT_1_CHILD_SCALE if is_child else 1.0
 
     @property
     def largest_plot(self) -> float:
@@ -223,10 +226,6 @@ class SessionState:
         state = self._with_trial(row, None if row.finished else replace(change.state, row=row))
         return state, self._save(state, at, row, change.action, change.event)
 
-    @property
-    def _is_from_format_1(self) -> bool:
-        return not self.person.station
-
     def _continue(self, event: Continue, at: str) -> tuple[Self, Save | None]:
         if event.page == "debrief":
             return self._leave_debrief(at)
@@ -295,7 +294,7 @@ class SessionState:
         known = self._context.settings_by_levels
         if levels not in known:
             settings = self.protocol.settings(self.person.enrolled_group, json.loads(levels))
-            if self._is_from_format_1:  # it had no brush, and named its lasso otherwise
+            if self.person.is_from_format_1:  # it had no brush, and named its lasso otherwise
                 wording = {"lasso": "New group"} | settings.wording
                 settings = settings.model_copy(update={"tools": ("lasso",), "wording": wording})
             known[levels] = settings
