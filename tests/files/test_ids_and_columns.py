@@ -286,6 +286,16 @@ def test_a_few_rows_may_add_up_by_chance(saved, rows):
     assert len(read_points(path).points) == len(rows.split())
 
 
+@pytest.mark.parametrize("statistic", [np.median, np.std, partial(np.std, ddof=1)])
+@pytest.mark.parametrize("n_below", range(4))
+def test_a_median_or_an_sd_needs_no_name(tmp_path, statistic, n_below):
+    points = np.random.default_rng(n_below).normal(1000, 3, (50 + n_below // 2, 2))
+    rows = np.vstack([points, statistic(points, axis=0).round(4), np.ones((n_below, 2))])
+    np.savetxt(tmp_path / "a.txt", rows)
+    with pytest.raises(UnclearFileError, match=f"--footer {n_below + 1} or"):
+        read_points(tmp_path / "a.txt")
+
+
 def test_a_count_line_names_no_columns(saved):
     path = saved("3 3\n5 1 8\n6 2 4\n9 3 1\n")
     with pytest.raises(UnclearFileError, match="--header 1"):

@@ -1,7 +1,11 @@
 """Ask about rows of a text table that may be no points: a count above them, or totals below."""
 
+import math
 import re
+from collections.abc import Iterator
 from decimal import Decimal
+from statistics import median
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,7 +21,14 @@ _NAMED_ROWS = 8  # at the end, that are searched for such a word
 _SUMMED_ROWS = 4  # and for a total or a mean
 _FEW_ROWS = 5
 _MOST_SORTED = 10_000  # rows, in search of a median or an SD
+_HALF_A_TENTH = 0.051
 _NEAR = 0.02  # of a column's range
+
+
+class _Fit(NamedTuple):
+    start: int  # of the rows that would be no points
+    row: int  # among them, which holds the statistic of those above
+    statistic: str
 
 
 def refuse_count_line(table: Table) -> None:
@@ -37,7 +48,7 @@ def refuse_count_line(table: Table) -> None:
 
 def refuse_named_summary(table: Table) -> None:
     """Ask about a last row that is called Mean, Total or the like."""
-    place = next((p for p in table.places if table.plain_numbers(p) is None), None)
+    place = next((p for p in table.places if not table.is_plain(p)), None)
     if place is None or len(table.names) == 1:
         return
     last = table.cells(place, slice(-_NAMED_ROWS, None))
@@ -49,59 +60,70 @@ def refuse_named_summary(table: Table) -> None:
 
 def refuse_totals(table: Table, points: Floats) -> None:
     """Ask about a last row that is the total, mean, median or SD of those above."""
-    first = max(len(points) - _SUMMED_ROWS, 2)
     with np.errstate(over="ignore", invalid="ignore"):
-        totals = [float(values.sum()) for values in points[:first].T]
-        last = points[first:].tolist()
-        for start in range(first, len(points)):  # of the rows that would be no points
-            above, (this, *below) = list(points[:start].T), last[start - first :]
-            if _sums_up(this, totals, above) or _is_median_or_sd(this, points[:start]):
-                raise _ask_about_footer(table, start, "this row")
-            if start >= _FEW_ROWS and any(_sums_up(row, totals, above) for row in below):
-                raise _ask_about_footer(table, start, "this row and those below")
-            totals = [total + value for total, value in zip(totals, this, strict=True)]
+        fits = set(_fits(points[:, 0]))
+        for values in points.T[1:]:
+            if not fits:
+                return
+            fits &= set(_fits(values))
+        for start, row, statistic in sorted(fits):
+            if not _may_be_chance(statistic, points[row], points[:start]):
+                what = "this row" if row == start else "this row and those below"
+                raise _ask_about_footer(table, start, what)
 
 
-def _sums_up(point: list[float], totals: list[float], above: list[Floats]) -> bool:
+def _fits(values: Floats) -> Iterator[_Fit]:
+    """Each way in which one of a column's last values sums up those above."""
+    first = max(len(values) - _SUMMED_ROWS, 2)
+    last = values[first:].tolist()
+    for start, summaries in enumerate(_summaries(values[:first], last), first):
+        stated, above = last[start - first :], values[:start]
+        for statistic, exact in summaries.items():
+            may_follow = statistic in {"total", "mean"} and start >= _FEW_ROWS  # Min and Max, say
+            for row, value in enumerate(stated if may_follow else stated[:1], start):
+                if _is_rounded(value, exact, above):
+                    yield _Fit(start, row, statistic)
+
+
+def _summaries(head: Floats, last: list[float]) -> Iterator[dict[str, float]]:
+    """The statistics of all the values above each of the last ones."""
+    total, is_short = float(head.sum()), len(head) <= _MOST_SORTED
+    if is_short:
+        squares = float(np.square(head - total / len(head)).sum())
+        outer = max(len(head) // 2 - _SUMMED_ROWS, 0)  # at each end, which cannot be the median
+        middle = np.sort(head)[outer : len(head) - outer].tolist()
+    for n, value in enumerate(last, len(head)):
+        summaries = {"total": total, "mean": total / n}
+        if is_short:
+            summaries["median"] = median(middle)
+            summaries["sample SD"] = math.sqrt(squares / (n - 1))
+            summaries["population SD"] = math.sqrt(squares / n)
+            squares += (value - total / n) * (value - total / n) * n / (n + 1)  # as Welford did
+            middle.append(value)
+        yield summaries
+        total += value
+
+
+def _may_be_chance(statistic: str, point: Floats, above: Floats) -> bool:
     """Few rows may add up by chance, as 1, 2, 3 do, or the corners of a square at the origin."""
-    n_rows = len(above[0])
-    if all(map(_is_rounded, point, [total / n_rows for total in totals], above)):
-        is_new = any(value not in values for value, values in zip(point, above, strict=True))
-        return is_new or (n_rows >= _FEW_ROWS and all(map(np.ptp, above)))
-    if all(map(_is_rounded, point, totals, above)):
-        by_chance = (not values.all() or values[1] == 2 * values[0] for values in above)
-        return n_rows >= _FEW_ROWS or not any(by_chance)
-    return False
-
-
-def _is_median_or_sd(point: list[float], above: Floats) -> bool:
-    n_rows = len(above)
-    if not _FEW_ROWS <= n_rows <= _MOST_SORTED:
-        return False
-    fitting = {"median", "sample SD", "population SD"}
-    for value, values in zip(point, above.T, strict=True):
-        ordered = np.sort(values)
-        squares = float(np.square(ordered - ordered.sum() / n_rows).sum())
-        exact = {
-            "median": float(ordered[n_rows // 2] + ordered[(n_rows - 1) // 2]) / 2,
-            "sample SD": (squares / (n_rows - 1)) ** 0.5,
-            "population SD": (squares / n_rows) ** 0.5,
-        }
-        fitting = {name for name in fitting if _is_rounded(value, exact[name], values)}
-        if not fitting:
-            return False
-    return int((above == point).all(axis=1).sum()) < 2  # among ratings, the median is common
+    is_few = len(above) < _FEW_ROWS
+    if statistic == "total":
+        return is_few and bool(not above.all() or (above[1] == 2 * above[0]).any())
+    if statistic == "mean":
+        is_new = not (above == point).any(axis=0).all()
+        return not is_new and (is_few or not np.ptp(above, axis=0).all())
+    return is_few or int((above == point).all(axis=1).sum()) > 1  # as a common rating is
 
 
 def _is_rounded(value: float, exact: float, above: Floats) -> bool:
     """Whether ``value`` is ``exact``, to the digits that it has."""
     error = abs(value - exact)
-    if not error <= 0.5:
+    if not error <= (0.5 if value.is_integer() else _HALF_A_TENTH):
         return False
     decimals = -int(Decimal(f"{value:.12g}").as_tuple().exponent)
     if error > 0.51 * 10.0**-decimals or error > _NEAR * float(np.ptp(above)):
         return False
-    return error <= 0.051 or bool((above == np.floor(above)).all())  # beside fractions, 3 is 3.0
+    return error <= _HALF_A_TENTH or not (above % 1).any()  # beside fractions, 3 is 3.0
 
 
 def _ask_about_footer(table: Table, start: int, what: str) -> UnclearFileError:

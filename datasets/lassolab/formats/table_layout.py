@@ -164,7 +164,7 @@ def _filled_rows(
 ) -> Iterator[Row]:
     for row in split_rows(path, lines, separator, first_line, whole=False):
         if row.cells:
-            yield row._replace(cells=[cell.strip() for cell in row.cells])
+            yield Row(row.line, row.next_line, [cell.strip() for cell in row.cells], row.width)
 
 
 def _sample_lines(head: list[str]) -> list[str]:

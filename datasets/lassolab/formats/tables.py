@@ -319,13 +319,15 @@ class Table:
             self._numbers[place] = plain_numbers(self._columns[place], self._decimal)
         return self._numbers[place]
 
+    def is_plain(self, place: int) -> bool:
+        """Whether a column holds nothing but numbers and missing values."""
+        return not is_text(self._columns[place]) or self.plain_numbers(place) is not None
+
     def is_numeric(self, column: Column) -> bool:
         """Whether at least half of a column's filled cells are numbers, even spoilt ones."""
         place = self.place(column)
         if place not in self._numeric:
-            values = self._columns[place]
-            is_plain = not is_text(values) or self.plain_numbers(place) is not None
-            self._numeric[place] = is_plain or resembles_numbers(values)
+            self._numeric[place] = self.is_plain(place) or resembles_numbers(self._columns[place])
         return self._numeric[place]
 
     def has_fractions(self, place: int) -> bool:
