@@ -15,7 +15,7 @@ from lassolab.storage.rows import driver, put
 from lassolab.study.file import StudyFile
 from lassolab.study.participation.admission import Enrolment
 from lassolab.study.participation.station import Station
-from tests.storage.simulated import answer, answers, copy_of, draw, enrol, rows, sql
+from tests.storage.simulated import answer, answers, copy_of, draw, enrol, finish, rows, sql
 
 
 def credit(database, text):
@@ -88,7 +88,7 @@ def test_jobs_get_their_turn_beside_a_writer_that_never_rests(study, tmp_path):
 
 
 @pytest.mark.parametrize("then", ["draws on", "has finished"])
-def test_work_is_saved_again_when_the_file_is_replaced(then, study, tmp_path):
+def test_work_is_saved_again_when_the_file_is_replaced(then, study, tmp_path, caplog):
     station = Station(study)
     older = copy_of(study, tmp_path / "older.db")
     enrol(older, "B")  # the other copy has given this code to someone else
@@ -106,6 +106,21 @@ def test_work_is_saved_again_when_the_file_is_replaced(then, study, tmp_path):
     finished = {row.participant: row.finished for row in study.participant_progress()}
     assert finished == {"A": 3, "B": 0, "B-2": 1 if then == "draws on" else 3}
     assert study.damage() == []
+    assert caplog.text.count("has been replaced") == 1
+
+
+@pytest.mark.parametrize("damaged", ["before this station began", "as the last saved"])
+def test_a_damaged_stroke_stops_no_one_elses_batch(damaged, study):
+    station = Station(study)
+    first = Station(study) if damaged == "before this station began" else station
+    draw(session := first.enrol(Enrolment("A", first.protocol())), [0, 1])
+    finish(session)
+    sql(study.path, "UPDATE actions SET device = 'moose'")
+    with station.batch():
+        draw(station.find("A"), [0, 1])
+        answer(station.enrol(Enrolment("B", station.protocol())), seed=1)
+    assert [row.finished for row in study.participant_progress()] == [1, 3]
+    assert len(study.damage()) == 1
 
 
 def test_saving_again_leaves_out_a_failed_save_and_parts_two_with_one_code(study, tmp_path):

@@ -1,5 +1,6 @@
 """Save a station's work again if the file is replaced by an older copy, as a sync tool may do."""
 
+import logging
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -9,7 +10,7 @@ from sqlalchemy import Connection
 
 from lassolab.storage.database import SAVE_BUSY_TIMEOUT, Database
 from lassolab.storage.decisions import with_code
-from lassolab.storage.errors import SaveError
+from lassolab.storage.errors import DamageError, SaveError
 from lassolab.storage.merging import MergeOptions, merge_rows
 from lassolab.storage.records import (
     PARTICIPANT_STAGES,
@@ -102,15 +103,16 @@ class SavedWork:
             self._remember([*earlier, *written])
 
     def _all_about(self, db: Connection, participant: str) -> Iterator[AnyRow]:
-        for person in fetch(db, ParticipantRow, id=participant):
-            trials = fetch(db, TrialRow, participant=participant)
+        """Damage is passed over: it would undo the saves of everyone else in the batch."""
+        for person in fetch_intact(db, ParticipantRow, id=participant):
+            trials = fetch_intact(db, TrialRow, participant=participant)
             for each in {trial.set for trial in trials} - self._sets:
-                yield from fetch(db, SetRow, id=each)
-            yield from fetch(db, ProtocolRow, id=person.protocol)
+                yield from fetch_intact(db, SetRow, id=each)
+            yield from fetch_intact(db, ProtocolRow, id=person.protocol)
             yield person
             yield from sorted(trials, key=lambda trial: (trial.started_at, trial.finished_at))
-            yield from fetch(db, ActionRow, participant=participant)
-            yield from fetch(db, EventRow, participant=participant)
+            yield from fetch_intact(db, ActionRow, participant=participant)
+            yield from fetch_intact(db, EventRow, participant=participant)
 
     def _remember(self, rows: Iterable[AnyRow]) -> None:
         for row in rows:
@@ -146,9 +148,10 @@ class SavedWork:
             if _count_withdrawn(db) < len(withdrawn):
                 return True
         for row in self._last.values():
-            stored = fetch_again(db, row)
-            if stored is None or _progress(stored) < _progress(row):
-                return True
+            with suppress(DamageError):  # which is no sign of an older copy
+                stored = fetch_again(db, row)
+                if stored is None or _progress(stored) < _progress(row):
+                    return True
         return False
 
     def _forget(self, people: set[str]) -> None:
@@ -177,7 +180,12 @@ class SavedWork:
                 events=fetch(kept, EventRow),
                 withdrawn=self._withdrawn,
             )
-            merge_rows(db, str(self._database.path), [work], MergeOptions(keep_first=True))
+            name = str(self._database.path)
+            summary = merge_rows(db, name, [work], MergeOptions(keep_first=True))
+        if any(summary):
+            logging.getLogger(__name__).warning(
+                "%s has been replaced, so the work done here is saved again. %s", name, summary
+            )
 
 
 def _without_constraints(blank: Database) -> Database:
