@@ -8,9 +8,9 @@ from lassolab.desktop.researcher.models.scoreboard import split_specs
 from lassolab.study import Study
 from tests.researcher.odd_jobs import dying, hanging, healthy, stalled_merge
 from tests.researcher.people import HALVES, label
-from tests.storage.simulated import copy_of, files
+from tests.storage.simulated import bare_labelings, copy_of, files
 from tests.window.driver import wait_until
-from tests.window.heaps import answers, by_heap
+from tests.window.heaps import HEAPS, answers, by_heap
 
 
 def ranking(user):
@@ -113,6 +113,36 @@ def test_a_clash_is_named_and_then_settled_in_the_window(research, study, tmp_pa
     user.click("Data")
     user.pick("Merge…", station.path)
     assert "Added 1 participant, 2 labelings." in user.text()
+
+
+@pytest.mark.parametrize(("button", "box"), [("Merge…", 0), ("Import…", 1)])
+def test_codes_are_trusted_only_when_ticked_and_only_once(
+    button, box, research, new_study, tmp_path
+):
+    def namesake(code):
+        """A source without ids, in which someone has only half of our namesake's easy answers."""
+        label(station := copy_of(empty, tmp_path / f"{code}.db"), code, HALVES, trials=1)
+        source = bare_labelings(station, tmp_path / code)
+        if button == "Merge…":
+            Study.import_into(path := tmp_path / f"{code}-bare.db", source)
+            return path
+        return source
+
+    study = new_study({"a": HEAPS, "b": HEAPS[::-1]})
+    empty = copy_of(study, tmp_path / "empty.db")
+    for code in ("Di", "Ed"):
+        label(study, code, HALVES)
+    di, ed, user = namesake("Di"), namesake("Ed"), research(study)
+    user.click("Data")
+    user.pick(button, di)
+    assert "trust the codes" in user.text()
+    user.click("Dismiss")
+    user.tick("Trust the codes", box)
+    user.pick(button, di)
+    assert "trust the codes" not in user.text()
+    user.pick(button, ed)
+    assert "'Ed'" in user.text()
+    assert "trust the codes" in user.text()
 
 
 def test_import_asks_what_zero_means(research, study, tmp_path):

@@ -423,3 +423,16 @@ def test_bytes_that_are_not_text_get_a_message(study, lassolab):
     enrol(study, "A")
     for arguments in (("A", "--reason", "caf\udce9"), ("\udce9", "--reason", "late")):
         assert "not UTF-8" in lassolab("exclude", study.path, *arguments, ok=False).stderr
+
+
+def test_codes_can_be_trusted_in_an_import_that_makes_a_study(tmp_path):
+    north = new_study(tmp_path / "north.db", blob_sets())
+    south = copy_of(north, tmp_path / "south.db")
+    answer_obviously(enrol(south, "P01"))
+    north.import_folder(bare_labelings(south, tmp_path / "bare"))
+    north.withdraw("P01")
+    answer_obviously(enrol(north, "P01"))
+    north.export(folder := tmp_path / "out")
+    with pytest.raises(ConflictError, match="trust the codes"):
+        StudyFile.import_into(tmp_path / "new.db", folder)
+    assert StudyFile.import_into(tmp_path / "new.db", folder, trust_codes=True).blocked == 1

@@ -15,7 +15,8 @@ _REMEDIES = {
 trust_codes_option = click.option(
     "--trust-codes",
     is_flag=True,
-    help="Take two records for one person where only a code and easy answers say so.",
+    help="Take two records for one person where only a code and easy answers say so. "
+    "If one has been withdrawn, this erases the other.",
 )
 
 

@@ -216,5 +216,7 @@ class StudyFile(DesignMethods, ViewingMethods, MovingMethods, PeopleMethods):
             with cls(path) as study:
                 return merging.merge_and_repair(study.database, [contents], choices, progress)
         with creating(path, contents.sets, None, contents.study, progress) as database:
-            summary = merging.merge_contents(database, [contents], progress=progress)
+            summary = merging.merge_contents(
+                database, [contents], choices._replace(append_sets=False), progress
+            )
         return summary._replace(sets=sum(not row.practice for row in contents.sets))

@@ -35,7 +35,10 @@ _FORMATS = {
     "Files for Weka (ARFF)": "arff",
 }
 _KEEP_FIRST = "If someone finished one set in two copies, keep their first answer"
-_TRUST_CODES = "If two records share only a code and easy answers, they are one person"
+_TRUST_CODES = (
+    "Trust the codes, this once: records that share only a code and easy answers are one person.\n"
+    "If one has been withdrawn, this erases the other."
+)
 
 
 class DataPage(QScrollArea):
@@ -153,11 +156,15 @@ class DataPage(QScrollArea):
         opened.jobs.short(deal, opened.announce, owner=self)
 
     def _merge(self, *others: Path) -> None:
-        first, trust = self._merge_first.isChecked(), self._merge_trust.isChecked()
+        first, trust = self._merge_first.isChecked(), _untick(self._merge_trust)
         job = partial(self._opened.study.merge, *others, keep_first=first, trust_codes=trust)
         self._opened.run("Merging", job)
 
-    def _import(self, folder: Path, **answers: Any) -> None:
+    def _import(self, folder: Path) -> None:
+        first, trust = self._import_first.isChecked(), _untick(self._import_trust)
+        self._import_with(folder, keep_first=first, trust_codes=trust)
+
+    def _import_with(self, folder: Path, **options: Any) -> None:
         def ended(result: MergeSummary | UnclearFileError) -> None:
             if isinstance(result, MergeSummary):
                 self._opened.announce(str(result))
@@ -166,14 +173,19 @@ class DataPage(QScrollArea):
 
             def answered(answer: dict[str, object]) -> None:
                 dialog.accept()
-                self._import(folder, **answers, **answer)
+                self._import_with(folder, **options, **answer)
 
             dialog.present(FileQuestion(result, answered))
 
-        first, trust = self._import_first.isChecked(), self._import_trust.isChecked()
-        study = self._opened.study
-        job = partial(import_folder, study, folder, keep_first=first, trust_codes=trust, **answers)
+        job = partial(import_folder, self._opened.study, folder, **options)
         self._opened.jobs.long("Importing", job, ended, owner=self)
+
+
+def _untick(box: QCheckBox) -> bool:
+    """Whether it was ticked. Left so, it would erase people in a later merge without asking."""
+    was_ticked = box.isChecked()
+    box.setChecked(False)
+    return was_ticked
 
 
 def _section(title: str, text: str, controls: QLayout) -> QWidget:
