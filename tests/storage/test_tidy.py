@@ -306,3 +306,16 @@ def test_a_published_clustbench_folder_imports(reference, tmp_path, lassolab):
     assert len(found) == 10
     assert found["flame", "labels1", 1] == (np.loadtxt(folder / "flame.labels1.gz") - 1).tolist()
     assert "Nothing new" in lassolab("import", tmp_path / "s.db", folder).output
+
+
+def test_a_time_that_a_folder_does_not_give_stays_unknown(tmp_path):
+    strokes = "set,participant,showing,stroke,kind,elapsed\na,P,1,1,lasso,0\na,P,1,2,undo,\n"
+    pauses = "set,participant,showing,kind,at\na,P,1,stop,2020-01-01T00:00:00+00:00\n"
+    folder = tidy_folder(tmp_path / "in", strokes=strokes, pauses=pauses)
+    StudyFile.import_into(tmp_path / "s.db", folder)
+    study = StudyFile(tmp_path / "s.db")
+    np.testing.assert_equal([a.elapsed for a in study.trial_log("P", "a").actions], [0, np.nan])
+    study.export(tmp_path / "out")
+    for name, expected in {"strokes": [0, np.nan], "pauses": [np.nan]}.items():
+        np.testing.assert_equal(list(pd.read_csv(tmp_path / f"out/{name}.csv").elapsed), expected)
+    assert not any(study.import_folder(folder))

@@ -64,7 +64,8 @@ class Action:
     times
         For each vertex, seconds since the stroke began.
     elapsed
-        Seconds that the trial had been on screen when the action ended.
+        Seconds that the trial had been on screen when the action ended. NaN if an imported
+        file did not say.
     device
         "mouse", "touch", "pen" or "key".
     canvas

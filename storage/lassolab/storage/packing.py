@@ -176,7 +176,7 @@ def unpack_action(row: ActionRow) -> Action:
         cluster=row.cluster,
         vertices=unpack_points(row.vertices),
         times=times,
-        elapsed=row.elapsed,
+        elapsed=np.nan if row.elapsed is None else row.elapsed,
         device=row.device,
         canvas=None if width is None or height is None else (width, height),
         radius=row.radius,

@@ -186,7 +186,7 @@ class ActionRow(NamedTuple):
     number: int
     kind: str
     cluster: int | None
-    elapsed: float
+    elapsed: float | None  # an imported file may not say
     device: str
     canvas_width: int | None
     canvas_height: int | None
@@ -213,7 +213,7 @@ class EventRow(NamedTuple):
     showing: int
     at: str
     kind: str
-    elapsed: float
+    elapsed: float | None  # an imported file may not say
     seconds: float | None = None  # of a break
     zoom: float | None = None
     focus_x: float | None = None  # the middle of the view, in the set's own coordinates

@@ -21,7 +21,7 @@ from lassolab.study.exchange.long_tables import Key, SpillFile, no_labeling, row
 _VERTEX = np.dtype([("stroke", "i8"), ("vertex", "i8"), ("xy", "f8", 2), ("seconds", "f8")])
 _BLANK_STROKE: dict[str, Any] = {
     "cluster": None,
-    "elapsed": 0.0,
+    "elapsed": None,
     "device": "",
     "canvas_width": None,
     "canvas_height": None,

@@ -231,7 +231,7 @@ class TrialReader:
         for table in self._chunks(path, (*tidy.TRIAL_KEY, *required)):
             rows = tidy.read_fields(table, columns)
             for row, key in enumerate(row_keys(table, tidy.TRIAL_KEY)):
-                blank = EventRow(*self._trial(table, row, key).key, at="", kind=kind, elapsed=0.0)
+                blank = EventRow(*self._trial(table, row, key).key, at="", kind=kind, elapsed=None)
                 self.events.append(blank._replace(**rows[row]))
 
     def _set(self, table: Table, row: int, name: str) -> SetRow:

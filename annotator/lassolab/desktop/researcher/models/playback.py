@@ -79,7 +79,7 @@ class Playback:
         whole = View(self.scatter, 0, 0)
         until = self.log.actions[step - 1].elapsed if step else -1.0
         for event in reversed(self.log.events):
-            if event.zoom is not None and event.elapsed <= until:
+            if event.zoom is not None and event.elapsed is not None and event.elapsed <= until:
                 centre = np.array([[event.focus_x, event.focus_y]])
                 return whole.centred(self._trial.to_view(centre), event.zoom)
         return whole
@@ -115,7 +115,8 @@ class Playback:
             return f"The start  ·  {counted(self.steps, 'step')} to come"
         action = self.log.actions[step - 1]
         done = _DESCRIPTIONS[action.kind] + (f" by {action.device}" if action.device else "")
-        return f"Step {step} of {self.steps}, at {action.elapsed:.1f} s: {done}  ·  {state}"
+        when = "" if np.isnan(action.elapsed) else f", at {action.elapsed:.1f} s"
+        return f"Step {step} of {self.steps}{when}: {done}  ·  {state}"
 
     def facts(self) -> str:
         trial = self.log.trial
