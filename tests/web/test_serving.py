@@ -178,6 +178,13 @@ def replace_by(older, study):
             return arriving.replace(study.path)
 
 
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+
+
 @pytest.mark.parametrize("then", ["a request", "nothing"])
 def test_work_is_saved_again_when_the_file_is_replaced(then, serve, tmp_path, monkeypatch):
     monkeypatch.setattr("lassolab.storage.recovery._ROWS_IN_MEMORY", 3)
@@ -194,12 +201,23 @@ def test_work_is_saved_again_when_the_file_is_replaced(then, serve, tmp_path, mo
     replace_by(tmp_path / "older.db", study)
     if then == "a request":
         drawing.send()
-    deadline = time.monotonic() + (60 if then == "nothing" else 0)
-    while (people(study), actions(study)) != before:
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
+    wait_until(lambda: (people(study), actions(study)) == before, 60 if then == "nothing" else 0)
     assert sorted(labelings(study)) == [heap_labels(-1, 0, -1), heap_labels(0, -1, -1)]
     assert study.damage() == []
+
+
+def test_a_server_holds_on_to_work_that_the_new_file_refuses(serve, tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr("lassolab.web.serving._RESTORE_SECONDS", 0)
+    served = serve([PointSet("same name", np.eye(2))])
+    study = served.study
+    study.backup(tmp_path / "older.db")
+    StudyFile.create(tmp_path / "other.db", [PointSet("same name", 2 * np.eye(2))])
+    served.enrolled()
+    before = people(study)
+    replace_by(tmp_path / "other.db", study)
+    wait_until(lambda: "only this server still holds" in caplog.text)
+    replace_by(tmp_path / "older.db", study)
+    wait_until(lambda: people(study) == before)
 
 
 @pytest.mark.filterwarnings("ignore:unclosed <socket:ResourceWarning")  # asyncio's, on Windows

@@ -25,7 +25,7 @@ from starlette.types import Receive, Scope, Send
 
 from lassolab.core import InputError
 from lassolab.core.limits import MAX_PARTICIPANTS
-from lassolab.storage import SaveError, reading
+from lassolab.storage import ConflictError, SaveError, reading
 from lassolab.study.file import StudyFile
 from lassolab.study.participation.steps import Draw
 from lassolab.web import limits, replies
@@ -81,7 +81,7 @@ class App:
             response = PlainTextResponse(error.detail, error.status_code, error.headers)
         except OverLimitError:
             response = _retry_later(HTTPStatus.TOO_MANY_REQUESTS)
-        except (SaveError, InputError) as error:  # it names the file, and is for the researcher
+        except (SaveError, InputError, ConflictError) as error:  # it is for the researcher
             self._warn(f"{error} Browsers keep their work, and try again.")
             response = _retry_later(HTTPStatus.SERVICE_UNAVAILABLE)
         except UnknownPersonError:
@@ -91,8 +91,11 @@ class App:
 
     async def restore(self) -> None:
         """Save everyone's work again, if the file has been replaced by an older copy."""
-        with suppress(SaveError, InputError, OverLimitError):  # a request would tell of these
-            await self._writer.run(lambda: None)  # every batch begins with that
+        try:
+            with suppress(SaveError, OverLimitError):  # these pass, and a request would tell
+                await self._writer.run(lambda: None)  # every batch begins with that
+        except (InputError, ConflictError) as error:
+            self._warn(f"{error}\nThe study's file lacks work that only this server still holds.")
 
     def _warn(self, message: str) -> None:
         if message not in self._warnings:
