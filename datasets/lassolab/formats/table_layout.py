@@ -27,6 +27,7 @@ _SNIFFED_CHARACTERS = 2**15
 _SEPARATORS = "\t;,| "  # a tie goes to the first
 _MARKS = {"point": ".", "comma": ","}
 _OPENING_COMMENTS = re.compile(rb"(?:\s*(?:%|#(?=[#\s])|```)[^\r\n]*(?:\r\n?|\n))*")
+_NAME_LIKE_COMMENT = re.compile(r"%[^%\s]|[%#]$")
 _LAST_LINE = "\0"  # which no text holds
 
 csv.field_size_limit(2**31 - 1)  # an exported protocol is one cell, with its pictures
@@ -95,10 +96,26 @@ def split_rows(
                 raise error_at(path, line, "a quote is never closed.")
             return
         width, next_line = len(row), first_line + reader.line_num
+        if next_line > line + 1 and any(_lies_between_dittos(c, separator, width) for c in row):
+            raise error_at(path, line, 'a lone " may be a ditto mark. Write the value out.')
         while row and not row[-1].strip():
             row.pop()
         yield Row(line, next_line, row, len(row) if separator == " " else width)
         line = next_line
+
+
+def _lies_between_dittos(cell: str, separator: str, width: int) -> bool:
+    """Two cells that are only a quote make one cell of all that is between them: whole rows."""
+    ends = (separator, "\r", "\n")
+    n_breaks = cell.count("\n") or cell.count("\r")
+    holds_rows = n_breaks > 0 and cell.count(separator) == n_breaks * (width - 1)
+    return holds_rows and cell.startswith(ends) and cell.endswith(ends)
+
+
+def comment_or_row(path: PathLike, line: int) -> InputError:
+    """The refusal of a line that starts as a comment does, but would fit the table."""
+    advice = "Remove it, or put quotes round its first cell."
+    return error_at(path, line, f"this may be a comment or a row. {advice}")
 
 
 def find_layout(
@@ -127,6 +144,8 @@ def find_layout(
         raise InputError(f"{path} is empty{f' from line {header_line}' if header_line else ''}.")
     check_width(path, max(row.width for row in sample))
     body = _Body.of(sample[len(sample) // 2 :])
+    if 0 not in body.numeric:
+        _refuse_rows_among(path, comments, separator, body)
     decimal = DecimalMark(mark, given=True) if mark else _decimal_mark(sample, separator)
     layout = partial(
         Layout,
@@ -300,6 +319,15 @@ def _may_be_names(row: Row, body: _Body) -> bool:
 
 def _count_up(numbers: list[str], start: int) -> bool:
     return numbers == [str(start + place) for place in range(len(numbers))]
+
+
+def _refuse_rows_among(path: PathLike, comments: list[str], separator: str, body: _Body) -> None:
+    """Where rows start with text, an opening %mito or a bare # may be a name."""
+    for line, comment in enumerate(comments, 1):
+        if _NAME_LIKE_COMMENT.match(comment):
+            for row in _filled_rows(path, [comment], separator):
+                if len(row.cells) == body.width and (body.has_number(row) or not body.numeric):
+                    raise comment_or_row(path, line)
 
 
 def _commented_names(path: PathLike, comments: list[str], separator: str, width: int) -> list[str]:

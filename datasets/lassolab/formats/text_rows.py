@@ -18,7 +18,7 @@ from lassolab.core.files import PathLike
 from lassolab.formats.columns import arrow_copy, may_hold
 from lassolab.formats.file_bytes import check_length, check_size, error_at, read_utf8
 from lassolab.formats.options import UnclearFileError
-from lassolab.formats.table_layout import ROW_NAMES, Layout, Row, split_rows
+from lassolab.formats.table_layout import ROW_NAMES, Layout, Row, comment_or_row, split_rows
 
 _BLOCK_BYTES = 2**21  # that Arrow parses at a time
 _LINE_END = re.compile(rb"\n")
@@ -91,8 +91,7 @@ class TextRows:
         if fits and layout.starts_with_text:
             line = len(match.string[: match.end()].splitlines())
             if line >= layout.first_line:
-                advice = "Remove it, or put quotes round its first cell."
-                raise error_at(self.path, line, f"this may be a comment or a row. {advice}")
+                raise comment_or_row(self.path, line)
         return b""
 
     @property
