@@ -88,8 +88,9 @@ def test_any_small_or_degenerate_set_has_a_result(points):
     assert len(set(zip(points, found.labels_, strict=True))) == len(set(points))
 
 
-def test_a_far_stray_point_does_not_hide_the_clusters():
-    X, designed = blobs(400)
+@pytest.mark.parametrize("n", [24, 400])
+def test_a_far_stray_point_does_not_hide_the_clusters(n):
+    X, designed = blobs(n)
     labels = Perceptual().fit_predict(np.vstack([X, [5000, 5000]]))
     assert adjusted_rand_score(designed, labels[:-1]) > 0.95
     assert labels[-1] == -1
@@ -126,6 +127,14 @@ def test_strays_are_neither_left_out_nor_clusters_when_all_are_assigned():
     for k in (None, 4):
         labels = Perceptual(n_clusters=k, assign_all=True).fit_predict(X)
         assert adjusted_rand_score([*designed, 0, 3], labels) == 1
+
+
+@pytest.mark.parametrize("draw", ["normal", "uniform"])
+def test_assigning_all_points_does_not_split_one_cloud(draw):
+    clouds = getattr(np.random.default_rng(0), draw)(size=(12, 300, 2))
+    lone = [X for X in clouds if Perceptual().fit(X).n_clusters_ == 1]
+    assert len(lone) >= 9
+    assert not any(Perceptual(assign_all=True).fit_predict(X).any() for X in lone)
 
 
 @pytest.mark.parametrize("k", [2, 3, 4, 5])

@@ -80,7 +80,8 @@ class Perceptual(ClusterMixin, BaseEstimator):
         if self.n_clusters is not None and self.n_clusters > distinct:
             raise InputError(
                 f"n_clusters = {self.n_clusters} is more than the "
-                f"{counted(distinct, 'distinct point')}."
+                f"{counted(distinct, 'distinct point')}. Points that would coincide on a screen "
+                "count as one."
             )
         self._probabilities = PairProbabilities(hierarchy, model)
         self.labels_ = self._probabilities.labels(self.n_clusters, self.assign_all)

@@ -18,9 +18,6 @@ _THRESHOLD = 0.5  # regions are joined above this probability
 _KEEP_THRESHOLD_MIX = 0.5
 _LEAST_KEPT = 0.5  # a cluster of which less would be kept is background, and is left out whole
 _SPECK = 0.002  # a cluster is left out if it is smaller than this share of the largest
-# People who must assign every point seldom see one cluster. They part a lone one below this
-# probability, if that gives a second with this share of the points.
-_LONE_THRESHOLD, _LEAST_SECOND = 0.75, 0.1
 _SWEEPS = 2
 _OTHER_THRESHOLDS = (0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 _LEAST_CHANGE = 0.04  # CE between two readings, on the points that both assign
@@ -53,8 +50,6 @@ class PairProbabilities:
 
     def labels(self, n_clusters: int | None = None, assign_all: bool = False) -> Labels:
         """The most likely partition, or the most likely with that many clusters."""
-        if n_clusters is None and assign_all and self._is_doubtfully_one():
-            n_clusters = 2
         if n_clusters is None:
             return self._leave_out(self._clusters, assign_all)
         clusters = self._tree.cut_into(n_clusters, self._logits, self._scene.mass * self._kept)
@@ -95,12 +90,6 @@ class PairProbabilities:
             if all(_differ(other.labels, reading.labels) for reading in readings):
                 readings.append(other)
         return readings
-
-    def _is_doubtfully_one(self) -> bool:
-        mass = self._scene.mass
-        is_large = np.minimum(*self._tree.sides(mass)) >= _LEAST_SECOND * mass.sum()
-        is_lone = np.bincount(self._clusters, mass).max() > (1 - _LEAST_SECOND) * mass.sum()
-        return bool(is_lone and (expit(self._logits[is_large]) < _LONE_THRESHOLD).any())
 
     def _settle(self, clusters: Indices, keep_count: bool = False) -> Indices:
         """Move each dot on a border to the cluster that it most likely belongs to."""

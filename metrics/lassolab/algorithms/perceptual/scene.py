@@ -20,6 +20,7 @@ NEIGHBOURS, CLOSE_NEIGHBOURS = 20, 6
 NEIGHBOUR_SCALES = 2
 SCALES = NEIGHBOUR_SCALES + len(BLUR_WIDTHS)
 _FAR = 25  # times the size of the rest, a picture's strays would shrink it to a speck
+_LEAST_FOR_STRAYS = 10  # points; among fewer, the outermost are a large part of the picture
 
 # Of a dot. `linearity` is 1 on a thin line, and the line's direction is a vector of that length at
 # twice its angle, so that opposite directions are equal. `lopsidedness` is high at an edge.
@@ -80,7 +81,7 @@ class Scene:
 def _without_far_strays(points: Points) -> Points:
     """Bring the outermost 1% near if they are very far, as someone would zoom in on the rest."""
     n, halves = len(points), points / 2
-    strays = (n + 50) // 100
+    strays = max((n + 50) // 100, 1) if n >= _LEAST_FOR_STRAYS else 0
     low, high = np.partition(halves.T, [strays, n - 1 - strays])[:, [strays, n - 1 - strays]].T
     size, (least, most) = (high - low).max(), bounding_box(halves)
     if not 0 < size < (most - least).max() / _FAR:
