@@ -22,6 +22,8 @@ from tests.perceptual.test_fitting import FOUR, two_pairs
 
 # Written by `fit` in lassolab 0.1.0, from two simulated people who lump two_pairs(0) to (2).
 VERSION_1 = Path(__file__).with_name("fixtures") / "version-1-lumpers.json.gz"
+# Adapted by lassolab 0.1.0 to the 8 answers with the fewest clusters on each of 14 marupudi sets.
+FEW_CLUSTERS = VERSION_1.with_name("version-1-few-clusters.json.gz")
 
 
 def test_the_shipped_model_is_small_credited_and_written_back_exactly(tmp_path):
@@ -73,6 +75,31 @@ def test_a_model_of_version_1_still_clusters_as_its_people_did(tmp_path):
     assert Perceptual(path).was_fitted_to(two_pairs(0))
     assert read_model(path).credits[-1] == "simulated: 2 people, 3 sets"
     assert path.read_bytes() == stored
+
+
+def test_a_model_of_version_1_that_sees_few_clusters_does_not_come_to_see_one(tmp_path):
+    path = tmp_path / "old.json"
+    path.write_bytes(gzip.decompress(FEW_CLUSTERS.read_bytes()))
+    scatters = np.random.default_rng(0).random((10, 25, 2))
+    then = [4, 2, 4, 2, 3, 3, 2, 3, 3, 3]  # by 0.1.0, whose shipped model found 4 to 6
+    now = [Perceptual(path).fit(X).n_clusters_ for X in scatters]
+    assert np.mean(now) == pytest.approx(np.mean(then), abs=1.2)
+
+
+@pytest.mark.parametrize("weight", [0, 1000, -1000])
+def test_the_most_extreme_weights_that_a_file_may_hold_give_a_result(tmp_path, weight):
+    model = json.loads(SHIPPED.read_bytes())
+    for network in [model["sparse_merge"], *model["cut"], model["assign"], model["keep"]]:
+        *hidden, last = map(np.shape, network["layers"])
+        layers = [*(np.full(shape, abs(weight)) for shape in hidden), np.full(last, weight)]
+        width = len(network["scale"])
+        network.update(centre=[-1000] * width, scale=[0.001] * width)
+        network["layers"] = [layer.tolist() for layer in layers]
+    (tmp_path / "m.json").write_text(json.dumps(model))
+    X = two_pairs(0)[::2]
+    assert 0 <= Perceptual(tmp_path / "m.json").fit(X).ambiguity_ <= 1
+    told = Perceptual(tmp_path / "m.json", n_clusters=3, assign_all=True)
+    assert set(told.fit_predict(X)) == {0, 1, 2}
 
 
 def test_a_spoilt_model_of_version_1_is_refused_with_the_place(tmp_path):
