@@ -13,7 +13,7 @@ from lassolab.algorithms.perceptual.hierarchy import Hierarchy
 from lassolab.algorithms.perceptual.model import Model
 from lassolab.algorithms.perceptual.pair_probabilities import PairProbabilities, Reading
 from lassolab.algorithms.perceptual.training_data import combine, from_people
-from lassolab.core import InputError, Points, Progress, StudyData, silent
+from lassolab.core import Clustering, InputError, Points, Progress, StudyData, silent
 from lassolab.core.progress import track
 from lassolab.metrics import adjusted_rand
 
@@ -66,7 +66,7 @@ class Folds:
         seed: int,
         progress: Progress,
     ) -> None:
-        self._tested, self._fold_of, self._base, self._seed = tested, fold_of, base, seed
+        self._fold_of, self._base, self._seed = fold_of, base, seed
         self._progress = progress
         self._folds = frozenset(fold_of.values())
         self._data = {}
@@ -79,6 +79,10 @@ class Folds:
             raise InputError(f"No one in {taught.name} circled anything that a model could learn.")
         shown = {name: tested.sets[name].points for name in tested.answers_by_set}
         self._hierarchies = {name: Hierarchy.of(X, base.merge_for(X)) for name, X in shown.items()}
+        self._answers = {
+            name: [Clustering.from_labels(answer.labels) for answer in answers]
+            for name, answers in tested.answers_by_set.items()
+        }
         self._model, self._ari = cache(self._adapt), cache(self._mean_ari)
 
     def best(self, without: frozenset[int] = frozenset()) -> tuple[str, Model]:
@@ -112,6 +116,5 @@ class Folds:
         return training.adapt(self._base, combine(people), schedule, self._seed)
 
     def _mean_ari(self, name: str, model: Model) -> float:
-        labels = PairProbabilities(self._hierarchies[name], model).labels()
-        answers = self._tested.answers_by_set[name]
-        return float(np.mean([adjusted_rand(answer.labels, labels) for answer in answers]))
+        found = Clustering.from_labels(PairProbabilities(self._hierarchies[name], model).labels())
+        return float(np.mean([adjusted_rand(answer, found) for answer in self._answers[name]]))

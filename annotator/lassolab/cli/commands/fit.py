@@ -1,5 +1,6 @@
 """``lassolab fit``: fit the perceptual model to a study's people."""
 
+import gc
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +18,7 @@ from lassolab.cli.output import (
     save_frame,
 )
 from lassolab.cli.targets import refuse_clashes
+from lassolab.compute.garbage import gc_paused
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -47,8 +49,11 @@ def command(study_path: Path, model: Path, seed: int, out: Path | None, **option
     """
     refuse_clashes([model, out])
     with progress_bar() as progress:
-        from lassolab.analysis import ranking
-        from lassolab.study import Study
+        with gc_paused():
+            from lassolab.analysis import fitting, ranking  # noqa: F401 - brings in scikit-learn
+            from lassolab.study import Study
+
+            gc.freeze()  # modules are never garbage, so later collections can skip them
 
         with Study(study_path) as study:
             fit = study.fitted(model, random_state=seed, progress=progress, **options)
