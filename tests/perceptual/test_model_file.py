@@ -62,7 +62,7 @@ def test_a_spoilt_model_is_refused_with_the_place(tmp_path, spoil, message):
 )
 def test_other_files_are_refused(tmp_path, content):
     (tmp_path / "m.json").write_bytes(content)
-    with pytest.raises(InputError, match=r"m\.json"):
+    with pytest.raises(InputError, match=r"m\.json is not a usable model"):
         Perceptual(tmp_path / "m.json").fit(BLOBS)
 
 

@@ -1,5 +1,6 @@
 """Models as JSON files. Reading one runs no code."""
 
+import codecs
 from dataclasses import replace
 from functools import cache, lru_cache, partial
 from pathlib import Path
@@ -18,7 +19,7 @@ from lassolab.algorithms.perceptual.network import Network
 from lassolab.algorithms.perceptual.records import Rows
 from lassolab.core import InputError
 from lassolab.core.files import PathLike
-from lassolab.formats.file_bytes import read_utf8, write_bytes
+from lassolab.formats.file_bytes import read_bytes, write_bytes
 
 SHIPPED = Path(__file__).with_name("model.json")
 WITHOUT_PEOPLE = Path(__file__).with_name("model_without_people.json")
@@ -106,7 +107,7 @@ def shipped_model() -> Model:
 
 def read_model(path: PathLike) -> Model:
     """Read a model, or say what is wrong with the file. An older file is migrated in memory."""
-    text = read_utf8(path)
+    text = read_bytes(path).removeprefix(codecs.BOM_UTF8)
     try:
         return _parse(text)
     except ValidationError as error:
