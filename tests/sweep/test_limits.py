@@ -14,6 +14,7 @@ from lassolab.study.sweep import run_sweep
 from lassolab.study.sweep.runs import SweepJob
 from tests.sweep.helpers import ACTOR, actor_plan, is_running, starts, wait_until
 from tests.sweep.misbehaving import COMPILE_SECONDS
+from tests.systems import not_under_wine
 
 LIMIT = COMPILE_SECONDS * 2 / 3
 OUTCOMES = {
@@ -65,6 +66,7 @@ def test_only_a_higher_limit_or_retry_repeats_a_stopped_run(runs, folder):
     assert waiting(retry=True) == list(OUTCOMES)[:-2]
 
 
+@not_under_wine("asked for another process's CPU time, it gives the caller's own")
 def test_workers_started_as_on_windows_and_macos(monkeypatch):
     monkeypatch.setattr(supervisor, "_START_METHOD", "spawn")
     points = np.arange(20.0).reshape(10, 2)
