@@ -58,7 +58,8 @@ class TextRows:
             check_length(self.path, n_lines // 3, max_rows)  # some lines may be empty
         if self.content is not None or self.layout.separator == " ":
             return self._split_regular(arrow_copy(self._text), self.layout.floats) or self.spelt
-        with pa.memory_map(os.fspath(self.path)) as file:
+        # Not mapped: Arrow lets go of a map late, and until then Windows cannot rewrite the file.
+        with pa.OSFile(os.fspath(self.path)) as file:
             columns = self._split_regular(file.read_buffer(), self.layout.floats)
         return columns if columns and not _may_start_comments(columns[0]) else self.spelt
 
