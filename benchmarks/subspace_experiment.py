@@ -17,7 +17,6 @@ import tomli_w
 
 from benchmarks.harness import print_markdown, reference_folder
 from lassolab.cli.output import progress_bar
-from lassolab.core.words import counted
 from lassolab.study.sweep import best_and_worst, run_sweep, write_example_plan
 from lassolab.study.sweep.tables import MEASURES
 
@@ -69,8 +68,8 @@ def print_all_sets(runs: pd.DataFrame) -> None:
 # The full plan on all 23 sets
 
 {WRITTEN_BY} It has every setting of the plan `full`, with
-{ALL_SETS_CPU_SECONDS} CPU seconds a run and without accuracy. A random algorithm's value is the
-median over {counted(runs["seed"].nunique(), "seed")}. The runs: {statuses}.
+{ALL_SETS_CPU_SECONDS} CPU seconds a run and one seed, without accuracy.
+The runs: {statuses}.
 
 A set's best value is bold, and a dash means that no setting finished.""")
     summary = best_and_worst(runs)
