@@ -9,7 +9,7 @@ app="libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 libfreetype6 libx11-
 case "$1" in
     venv) wanted="python3-venv" ;;
     app) wanted="$app" ;;
-    test) wanted="$app xvfb xdotool chromium-headless-shell firefox-esr" ;;
+    test) wanted="$app xvfb xdotool chromium-headless-shell firefox-esr libatomic1" ;;
     lint) wanted="nodejs npm" ;;
     windows) wanted="wine wine64 binutils-mingw-w64-x86-64" ;;
 esac
