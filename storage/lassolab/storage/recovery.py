@@ -40,7 +40,7 @@ from lassolab.storage.rows import (
 
 _OF_A_PERSON = ParticipantRow, TrialRow, ActionRow, EventRow
 _KEPT = ProtocolRow, SetRow, *_OF_A_PERSON
-_ROWS_IN_MEMORY = 500
+_ROWS_IN_MEMORY = 40  # saves wait while these are put aside, so few at a time
 
 
 class SavedWork:
