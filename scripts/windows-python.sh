@@ -56,4 +56,4 @@ unset PYTHONDONTWRITEBYTECODE  # or each process would compile every library ane
 exec wine "$dir/py/python.exe" "\$@"
 END
 chmod +x python
-./python -c "import os, PySide6.QtWidgets; print('Ready:', os.name)" </dev/null | cat
+./python -c "import os, PySide6.QtWidgets; print('Ready:', os.name)" </dev/null 2>&1 | cat
